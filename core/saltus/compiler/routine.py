@@ -1,0 +1,97 @@
+"""A function bound to its arguments, which compiled code and Python call alike."""
+
+import ctypes
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+from saltus.compiler.kernel import is_kernel
+from saltus.compiler.packing import pack
+from saltus.compiler.struct import Constant, Struct, python_only, struct
+from saltus.errors import InputError, PluginError
+
+_named: weakref.WeakValueDictionary[int, "Routine"] = weakref.WeakValueDictionary()
+
+
+@struct
+class Routine(Struct):
+    """One entry of the call table. `blame` is the plugin part that its errors name."""
+
+    _address: Constant  # of the machine code; 0 for plain Python
+    _arguments: Constant  # address of the packed arguments, or of the Python callable
+    _failed: int  # set while an exception passes through a compiled call
+
+    def __init__(self, function: Callable[..., Any], *arguments: Any, blame: str = "") -> None:
+        self._blame = blame
+        if not is_kernel(function):
+            self._call = _plain(function, arguments, blame)
+            self._arguments = id(self._call)
+            return
+        from saltus.compiler import backend  # numba takes a while to import
+
+        self._held = list[Any]()
+        try:
+            named = [(f"argument {at + 1}", each) for at, each in enumerate(arguments)]
+            layout, self._arguments = pack("Arguments", named, self._held)
+            if len(layout.fields) != len(arguments):
+                raise TypeError("a kernel's data must be a NamedTuple, an array or a number")
+            self._address = backend.entry_address(function, layout)
+        except (TypeError, ValueError) as error:
+            raise PluginError(f"{blame or function.__name__}: {error}") from error
+        self._invoke = backend.invoker()
+        if blame:
+            _named[id(self)] = self
+
+    @python_only  # the backend gives compiled code its own
+    def run(self) -> float:
+        """Call the function. None counts as 0."""
+        if not self._address:
+            return self._call()
+        try:
+            return self._invoke(ctypes.addressof(self))
+        except BaseException as error:
+            failed = [each for each in _named.values() if each._failed]
+            for each in failed:
+                each._failed = 0
+            if not failed or not _is_fault(error):
+                raise
+            culprit = next((each for each in failed if each is not self), self)
+            raise _blamed(culprit._blame, error) from error
+
+
+def _plain(function: Callable[..., Any], arguments: Any, blame: str) -> Callable[[], float]:
+    def call() -> float:
+        try:
+            return float(function(*arguments) or 0.0)
+        except Exception as error:
+            if blame and _is_fault(error):
+                raise _blamed(blame, error) from error
+            raise
+
+    return call
+
+
+def _is_fault(error: BaseException) -> bool:
+    return isinstance(error, Exception) and not isinstance(error, PluginError | InputError)
+
+
+def _blamed(blame: str, error: BaseException) -> PluginError:
+    return PluginError(f"{blame} failed with {type(error).__name__}: {error}")
+
+
+def call_plugin(blame: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a plugin's Python function and return its result, naming the plugin if it fails."""
+    try:
+        return function(*arguments)
+    except (PluginError, InputError, OSError):
+        raise
+    except Exception as error:
+        raise _blamed(blame, error) from error
+
+
+def execute(function: Callable[..., Any], *arguments: Any) -> float:
+    """Run a function once, compiled if it is a kernel, and return its number.
+
+    For bulk work outside the loop: pass in the arrays that it should fill.
+    """
+    return Routine(function, *arguments).run()

@@ -1,0 +1,130 @@
+"""Objects whose fields and methods Python and compiled code share."""
+
+import ctypes
+from types import FunctionType
+from typing import Annotated, Any, ClassVar, TypeVar, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+from saltus.compiler.layout import (
+    ArrayOf,
+    Field,
+    Layout,
+    PointerTo,
+    Scalar,
+    Shape,
+    array_words,
+)
+
+# Python reads these fields as memoryviews, which yield plain numbers and so cannot overflow.
+Int8Pointer = Annotated[Any, PointerTo(Scalar("int8"))]
+Int32Pointer = Annotated[Any, PointerTo(Scalar("int32"))]
+Int64Pointer = Annotated[Any, PointerTo(Scalar("int64"))]
+FloatPointer = Annotated[Any, PointerTo(Scalar("float64"))]
+Int32Array = Annotated[Any, ArrayOf("int32")]
+Int64Array = Annotated[Any, ArrayOf("int64")]
+FloatArray = Annotated[Any, ArrayOf("float64")]
+Constant = Annotated[int, "constant"]  # lets the compiler keep it in a register
+
+_SCALARS: dict[Any, tuple[str, Any]] = {
+    int: ("int64", ctypes.c_int64),
+    float: ("float64", ctypes.c_double),
+    bool: ("bool", ctypes.c_bool),
+}
+_ARRAY_WORDS = 7
+
+
+class Struct(ctypes.Structure):
+    """Base of the classes that `@struct` lays out.
+
+    Annotated attributes are shared with compiled code; any others are Python's alone. Methods
+    are compiled from the same source, when a kernel first calls them.
+    """
+
+    _layout: ClassVar[Layout]
+
+
+StructClass = TypeVar("StructClass", bound=type[Struct])
+
+
+class _Reference:
+    """Mirrors an attribute into memory. It has no __get__, so reading costs Python nothing."""
+
+    def __init__(self, name: str, shape: Shape) -> None:
+        self.name, self.shape = name, shape
+
+    def __set__(self, instance: Struct, value: Any) -> None:
+        shape = self.shape
+        if isinstance(shape, Layout):
+            words = [ctypes.addressof(value)]
+        elif isinstance(shape, PointerTo) and isinstance(shape.item, Layout):
+            table = np.array([ctypes.addressof(each) for each in value], np.int64)
+            vars(instance)[f"{self.name} table"] = table
+            words = [table.ctypes.data]
+        else:
+            item: Any = shape.item if isinstance(shape, PointerTo) else shape
+            array = np.ascontiguousarray(value, item.dtype)
+            words = array_words(array) if isinstance(shape, ArrayOf) else [array.ctypes.data]
+            value = array.data
+        vars(instance)[self.name] = value
+        getattr(instance, f"{self.name} words")[:] = words
+
+
+def _shape_of(hint: Any) -> Shape:
+    if get_origin(hint) is list:
+        return PointerTo(get_args(hint)[0]._layout)
+    if hint == Constant:
+        return Scalar("int64")
+    shape: Shape
+    if get_origin(hint) is Annotated:
+        shape = get_args(hint)[1]
+    else:
+        shape = Scalar(_SCALARS[hint][0]) if hint in _SCALARS else hint._layout
+    return shape
+
+
+def struct(cls: StructClass) -> StructClass:
+    """Lay out a Struct from its annotations."""
+    hints = get_type_hints(cls, include_extras=True)
+    del hints["_layout"]
+    shapes = {name: _shape_of(hint) for name, hint in hints.items()}
+    members: dict[str, tuple[str, Any]] = {}
+    for name, shape in shapes.items():
+        if isinstance(shape, Scalar):
+            members[name] = (name, _SCALARS.get(hints[name], _SCALARS[int])[1])
+        else:
+            count = _ARRAY_WORDS if isinstance(shape, ArrayOf) else 1
+            members[name] = (f"{name} words", ctypes.c_int64 * count)
+            setattr(cls, name, _Reference(name, shape))
+    cls._fields_ = list(members.values())
+    fields = []
+    for name, shape in shapes.items():
+        varies = hints[name] in _SCALARS or (isinstance(shape, PointerTo) and shape.moves)
+        fields.append(Field(name, shape, getattr(cls, members[name][0]).offset, not varies))
+    cls._layout = Layout(cls.__name__, tuple(fields), ctypes.sizeof(cls), cls)
+    return cls
+
+
+def methods(cls: type) -> dict[str, FunctionType]:
+    """Return the methods that compiled code may call."""
+    found = {
+        name: member
+        for base in reversed(cls.__mro__)
+        if issubclass(base, Struct)
+        for name, member in vars(base).items()
+        if isinstance(member, FunctionType)
+    }
+    return {
+        name: member
+        for name, member in found.items()
+        if name != "__init__" and not hasattr(member, "_python_only")
+    }
+
+
+Method = TypeVar("Method")
+
+
+def python_only(method: Method) -> Method:
+    """Hide a Struct's method from compiled code."""
+    vars(method)["_python_only"] = True
+    return method
