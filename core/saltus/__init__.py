@@ -1,0 +1,83 @@
+"""Fast search in structured prediction. The names here are the whole public API."""
+
+from saltus.compiler.kernel import kernel
+from saltus.compiler.routine import execute
+from saltus.discovery.discovery import Discovery, rank_options
+from saltus.discovery.ranking import Candidate
+from saltus.errors import InputError, PluginError
+from saltus.files import read_bytes, read_text, replacing
+from saltus.hooks.registry import installed, using
+from saltus.hooks.specs import hookimpl
+from saltus.inference.chain import Chain
+from saltus.inference.problem import Problem
+from saltus.inference.result import Result
+from saltus.inference.training import Training
+from saltus.inference.trajectory import Trajectory
+from saltus.inference.trajectory_file import load_trajectories, save_trajectories
+from saltus.inference.transfer import load_options, save_options
+from saltus.model.caches import FloatCache, IntCache
+from saltus.model.domain import Domain, Setting
+from saltus.model.features import Features
+from saltus.model.learner import Learner
+from saltus.model.metric import Metric
+from saltus.model.model import Model
+from saltus.model.option import Option
+from saltus.model.partition import Partition
+from saltus.model.schedule import Schedule
+from saltus.model.template import Edges, FactorTemplate
+from saltus.model.variables import Variables
+from saltus.model.world import World
+from saltus.moves.mapping import Link, Mapping
+from saltus.moves.move import Move
+from saltus.moves.proposer import Proposer
+from saltus.progress import progress
+from saltus.verbs import discover, evaluate, run, train
+
+__all__ = [
+    "Candidate",
+    "Chain",
+    "Discovery",
+    "Domain",
+    "Edges",
+    "FactorTemplate",
+    "Features",
+    "FloatCache",
+    "InputError",
+    "IntCache",
+    "Learner",
+    "Link",
+    "Mapping",
+    "Metric",
+    "Model",
+    "Move",
+    "Option",
+    "Partition",
+    "PluginError",
+    "Problem",
+    "Proposer",
+    "Result",
+    "Schedule",
+    "Setting",
+    "Training",
+    "Trajectory",
+    "Variables",
+    "World",
+    "discover",
+    "evaluate",
+    "execute",
+    "hookimpl",
+    "installed",
+    "kernel",
+    "load_options",
+    "load_trajectories",
+    "progress",
+    "rank_options",
+    "read_bytes",
+    "read_text",
+    "replacing",
+    "run",
+    "save_options",
+    "save_trajectories",
+    "train",
+    "using",
+]

@@ -1,0 +1,5 @@
+"""Lets `python -m saltus` stand for the command."""
+
+from saltus.cli.main import main
+
+main()

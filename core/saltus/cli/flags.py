@@ -1,0 +1,73 @@
+"""The flags that the verbs share."""
+
+from typing import Any
+
+import click
+
+from saltus.discovery.discovery import METHODS
+from saltus.model.domain import Domain
+from saltus.moves.mix import MIXES
+
+COUNT, POSITIVE = click.IntRange(min=0), click.IntRange(min=1)
+
+
+def flag(names: str, text: str, metavar: str | None = None, **more: Any) -> click.Option:
+    return click.Option(names.split(), help=text, metavar=metavar, **more)
+
+
+def output(what: str) -> click.Option:
+    return flag("-o --output", f"Where to write {what}.", "FILE", required=True)
+
+
+def model() -> click.Option:
+    return flag("--model", "A trained model.", "FILE", required=True)
+
+
+def common(domain: Domain) -> list[click.Parameter]:
+    own = [
+        flag(f"--{each.name.replace('_', '-')}", each.help, default=None, is_flag=True)
+        if each.convert is bool
+        else flag(f"--{each.name.replace('_', '-')}", each.help, type=each.convert)
+        for each in domain.settings
+    ]
+    return [
+        click.Argument(["data"]),
+        *own,
+        flag("--seed", "The same seed gives the same result. Default: 0.", "N", type=COUNT),
+        flag("--workers", "Threads for bulk work. Default: one a core.", "N", type=POSITIVE),
+        flag("--samples", "Make exactly this many samples.", "N", type=COUNT),
+        flag("--proposers", "Proposers to use, with commas.", "NAMES"),
+        flag("--options", "An options file to use, or 'none'.", "FILE"),
+        flag("--mix", "How to pick the next move. Default: uniform.", type=click.Choice(MIXES)),
+        flag("--metric", "The metric to learn from, trace or race to.", "NAME"),
+    ]
+
+
+def searching(domain: Domain) -> list[click.Parameter]:
+    return [
+        model(),
+        *common(domain),
+        flag("--start", "The state to start from.", type=click.Choice(list(domain.starts))),
+        flag("--search", "The search to use. Default: the model's.", "NAME"),
+        flag("--temperature", "Hold the temperature here.", "T", type=float),
+        flag("--templates", "Use only these of the model's templates.", "NAMES"),
+    ]
+
+
+def mappings() -> click.Option:
+    return flag("--mappings", "Mappings that options may use. Default: all.", "NAMES")
+
+
+def discovering() -> list[click.Parameter]:
+    return [
+        flag("--method", "Default: closed-loop.", type=click.Choice(METHODS)),
+        mappings(),
+        flag("--runs", "Searches to record, a round.", "N", type=POSITIVE),
+        flag("--rounds", "Rounds of the closed loop, at most. Default: 4.", "N", type=POSITIVE),
+        flag("--max-length", "Moves in the longest chain. Default: 4.", "N", type=int),
+        flag("--threshold", "The least savings that an option needs.", "X", type=float),
+        flag("--tail", "Weigh moves by their lateness to this power.", "X", type=float),
+        flag("--target", "Share of the limit to race to. Default: 0.95.", "X", type=float),
+        flag("--trajectories", "Read trajectories, as JSON lines.", "FILE"),
+        flag("--save-trajectories", "Write the trajectories, as JSON lines.", "FILE"),
+    ]

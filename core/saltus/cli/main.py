@@ -1,0 +1,72 @@
+"""The launcher: gathers every domain's verbs and every plugin's commands."""
+
+import logging
+import os
+import sys
+
+import click
+
+from saltus.cli.listing import plugins
+from saltus.cli.terminal import showing_progress
+from saltus.cli.verbs import domain_group
+from saltus.errors import InputError, PluginError
+from saltus.hooks.registry import faults, installed
+
+
+class _Launcher(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        words = {e.name.split()[0] for e in installed() if e.kind in ("domain", "command")}
+        return sorted(words | {"plugins"})
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        found: list[click.Command] = [plugins] if cmd_name == "plugins" else []
+        for entry in installed():
+            if entry.kind == "domain" and entry.name == cmd_name:
+                found.append(domain_group(entry.part))
+            elif (
+                entry.kind == "command" and entry.part.name == cmd_name and entry.part not in found
+            ):
+                found.append(entry.part)
+        return _merged(found) if found else None
+
+
+def _merged(commands: list[click.Command]) -> click.Command:
+    """Join groups of one name. In a clash, which is warned of, the first wins."""
+    first = commands[0]
+    for other in commands[1:]:
+        if isinstance(first, click.Group) and isinstance(other, click.Group):
+            first.commands = {**other.commands, **first.commands}
+    return first
+
+
+@click.group(
+    cls=_Launcher,
+    epilog="Example: saltus demo",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="saltus", prog_name="saltus")
+def launcher() -> None:
+    """Fast search in structured prediction. Each domain has train, run, evaluate and discover."""
+
+
+def main() -> None:
+    """Run the command line. Bad input exits 2, a plugin's fault 1, and Ctrl-C 130."""
+    for fault in faults():
+        click.echo(f"Warning: {fault}", err=True)
+    logging.getLogger("saltus").setLevel(logging.INFO)
+    try:
+        with showing_progress():
+            sys.exit(launcher.main(prog_name="saltus", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except (InputError, PluginError) as error:
+        if os.environ.get("SALTUS_TRACEBACK"):
+            raise
+        is_input = isinstance(error, InputError)
+        more = "" if is_input else "\nSet SALTUS_TRACEBACK=1 to see the traceback."
+        click.echo(f"Error: {error}{more}", err=True)
+        sys.exit(2 if is_input else 1)
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("Stopped.", err=True)
+        sys.exit(130)

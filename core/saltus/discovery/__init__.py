@@ -1,0 +1,1 @@
+"""From trajectories to options: dependencies, chains, abstraction, ranking, selection."""

@@ -1,0 +1,58 @@
+"""The dependency graph of a trajectory (Singh 2009, 3.4.1)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from saltus.compiler.kernel import kernel
+from saltus.compiler.layout import Array
+from saltus.compiler.routine import execute
+from saltus.inference.trajectory import Trajectory
+
+
+class Dependencies(NamedTuple):
+    """The graph's edges, in order of their child."""
+
+    child: Array
+    parent: Array
+
+
+def dependencies(trajectory: Trajectory, single_parent: bool) -> Dependencies:
+    """A move's parents are the last writers of its arguments.
+
+    With `single_parent`, moves that have several lose their edges, and so begin chains (3.4.2).
+    """
+    arguments, changed = trajectory._arguments, trajectory._changed
+    cells = max((each.stop for each in trajectory._kinds.values()), default=0)
+    graph = Dependencies(*np.zeros((2, len(arguments.values)), np.int64))
+    writer = np.full(cells, -1)
+    lists = (arguments.starts, arguments.values, changed.starts, changed.values)
+    count = int(execute(_find_edges, *lists, writer, graph))
+    child, parent = graph.child[:count], graph.parent[:count]
+    keep = np.bincount(child)[child] == 1 if single_parent else slice(None)
+    return Dependencies(child[keep], parent[keep])
+
+
+@kernel
+def _find_edges(
+    argument_start: Array,
+    arguments: Array,
+    changed_start: Array,
+    changed: Array,
+    writer: Array,
+    graph: Dependencies,
+) -> int:
+    count = 0
+    for move in range(len(argument_start) - 1):
+        first = count
+        for at in range(argument_start[move], argument_start[move + 1]):
+            parent = writer[arguments[at]]
+            is_new = parent >= 0
+            for edge in range(first, count):
+                is_new &= graph.parent[edge] != parent
+            if is_new:
+                graph.child[count], graph.parent[count] = move, parent
+                count += 1
+        for at in range(changed_start[move], changed_start[move + 1]):
+            writer[changed[at]] = move
+    return count

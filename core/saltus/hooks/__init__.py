@@ -1,0 +1,1 @@
+"""Hook specs, and the registry of the parts that plugins give."""

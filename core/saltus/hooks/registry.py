@@ -1,0 +1,69 @@
+"""Looks parts up by name."""
+
+import functools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from saltus.errors import InputError, unknown
+from saltus.hooks.loading import Entry, entries_of, load_plugins
+from saltus.model.part import Part
+
+AnyPart = TypeVar("AnyPart", bound=Part)
+_added: list[Entry] = []
+_load = functools.cache(load_plugins)
+
+
+def installed() -> list[Entry]:
+    """Return every part and command: its `kind`, `domain`, `name`, `package` and `part`."""
+    return sorted(_load()[0] + _added, key=lambda e: (e.kind, e.domain or "", e.name, e.package))
+
+
+@contextmanager
+def using(*parts: Part) -> Iterator[None]:
+    """Treat parts as installed, within a `with` block. For notebooks and tests."""
+    before = len(_added)
+    _added.extend(entry for part in parts for entry in entries_of(part, "(this program)"))
+    try:
+        yield
+    finally:
+        del _added[before:]
+
+
+def faults() -> list[str]:
+    """Return a message for each plugin that failed to load and each name that two claim."""
+    claims: dict[Any, list[Entry]] = {}
+    for entry in installed():
+        top_level = entry.kind in ("domain", "command")  # both are words after `saltus`
+        claims.setdefault((top_level or entry.kind, entry.domain, entry.name), []).append(entry)
+    return [*_load()[1].values(), *(_clash(each) for each in claims.values() if len(each) > 1)]
+
+
+def _clash(entries: list[Entry]) -> str:
+    first = entries[0]
+    name = f"{first.domain}.{first.name}" if first.domain else first.name
+    packages = " and ".join(entry.package for entry in entries)
+    return f"The {first.kind} '{name}' is given by both {packages}. Rename or uninstall one."
+
+
+def serving(kind: type[AnyPart], domain: str | None) -> list[AnyPart]:
+    """Return the parts of a kind that a domain can name, leaving out those that clash."""
+    parts = [e.part for e in installed() if e.kind == kind.kind and e.domain in (None, domain)]
+    names = [part.full_name for part in parts]
+    own = {part.name for part in parts if part.domain}
+    return [p for p in parts if names.count(p.full_name) == 1 and (p.domain or p.name not in own)]
+
+
+def find(kind: type[AnyPart], name: str, domain: str | None = None) -> AnyPart:
+    """Return a part by its full or short name. A domain's own part wins over a general one."""
+    scope, _, short = name.rpartition(".")
+    usable = [e for e in installed() if e.kind == kind.kind and e.domain in (None, domain)]
+    for wanted in [scope] if scope else [domain, None]:
+        matches = [e for e in usable if e.name == short and e.domain == wanted]
+        if len(matches) > 1:
+            raise InputError(_clash(matches))
+        if matches:
+            part: AnyPart = matches[0].part
+            return part
+    advice = "Run `saltus plugins` to see what is installed."
+    raise unknown(kind.kind, name, (entry.name for entry in usable), advice)

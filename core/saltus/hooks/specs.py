@@ -1,0 +1,62 @@
+"""The hooks. Each runs once, when plugins load, and must neither read data nor compile."""
+
+from collections.abc import Iterable
+
+import click
+import pluggy
+
+from saltus.model.domain import Domain
+from saltus.model.learner import Learner
+from saltus.model.metric import Metric
+from saltus.model.template import FactorTemplate
+from saltus.moves.mapping import Mapping
+from saltus.moves.proposer import Proposer
+
+hookspec = pluggy.HookspecMarker("saltus")
+hookimpl = pluggy.HookimplMarker("saltus")
+
+
+@hookspec
+def saltus_domains() -> Iterable[Domain]:  # type: ignore[empty-body]
+    """Return domains. Each gets the verbs train, run, evaluate and discover."""
+
+
+@hookspec
+def saltus_proposers() -> Iterable[Proposer]:  # type: ignore[empty-body]
+    """Return proposers."""
+
+
+@hookspec
+def saltus_mappings() -> Iterable[Mapping]:  # type: ignore[empty-body]
+    """Return mappings."""
+
+
+@hookspec
+def saltus_factor_templates() -> Iterable[FactorTemplate]:  # type: ignore[empty-body]
+    """Return factor templates."""
+
+
+@hookspec
+def saltus_metrics() -> Iterable[Metric]:  # type: ignore[empty-body]
+    """Return metrics."""
+
+
+@hookspec
+def saltus_learners() -> Iterable[Learner]:  # type: ignore[empty-body]
+    """Return learners."""
+
+
+@hookspec
+def saltus_commands() -> Iterable[click.Command]:  # type: ignore[empty-body]
+    """Return commands. Groups that have the same name are merged."""
+
+
+GIVES: dict[str, type] = {
+    "saltus_domains": Domain,
+    "saltus_proposers": Proposer,
+    "saltus_mappings": Mapping,
+    "saltus_factor_templates": FactorTemplate,
+    "saltus_metrics": Metric,
+    "saltus_learners": Learner,
+    "saltus_commands": click.Command,
+}

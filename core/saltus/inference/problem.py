@@ -1,0 +1,178 @@
+"""A model applied to one set of data: built once, searched as often as wanted."""
+
+import functools
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+
+from saltus.compiler.layout import Array
+from saltus.compiler.routine import Routine, call_plugin
+from saltus.errors import InputError, unknown
+from saltus.hooks.registry import find
+from saltus.inference.chain import Chain
+from saltus.inference.result import Result
+from saltus.inference.search import SEARCHES, make_loop, run_loop
+from saltus.inference.settings import Search, domain_settings, search_settings
+from saltus.inference.transfer import load_options
+from saltus.model.documents import located
+from saltus.model.domain import Domain, Settings
+from saltus.model.metric import Metric
+from saltus.model.model import Model
+from saltus.model.option import Step
+from saltus.model.part import Binder
+from saltus.model.scorer import Scorer
+from saltus.model.template import FactorTemplate
+from saltus.model.world import World
+from saltus.moves.action import Action, Actions
+from saltus.moves.mapping import Mapping
+from saltus.moves.mix import Mix
+from saltus.moves.proposer import Proposer
+
+
+def read_data(domain: Domain, data: Any, settings: Settings) -> Any:
+    """Read `data` if it is a path; anything else is taken to have been read."""
+    if isinstance(data, str | os.PathLike):
+        return call_plugin(str(domain), domain.read, Path(data), settings)
+    return data
+
+
+class Problem:
+    """`data` is a path, or what the domain's reader returns. `settings` are the domain's.
+
+    `world` holds the variables, `instance` is what the domain built, and `size` counts the
+    variables that are not groups. An empty array of weights stands for zeros.
+    """
+
+    def __init__(self, model: Model, data: Any, **settings: Any) -> None:
+        with located(model.source):
+            domain = find(Domain, model.domain)
+            templates = [find(FactorTemplate, name, domain.name) for name in model.weights]
+        self.model, self.domain, self.world = model, domain, World()
+        given = domain_settings(domain, model.settings, settings)
+        data = read_data(domain, data, given)
+        self.instance = call_plugin(str(domain), domain.build, self.world, data, given)
+        self.size = sum(len(kind) for kind in self.world._kinds.values() if kind._members < 0)
+        self._binder = Binder(self.world, self.instance)
+        self._scorer = Scorer(self._binder, templates)
+        self._scorer.load({k: w for k, w in model.weights.items() if len(w)}, model.source)
+        self._actions = Actions(
+            self._scorer,
+            functools.cache(lambda name: find(Proposer, name, domain.name)),
+            functools.cache(lambda name: find(Mapping, name, domain.name)),
+        )
+        self._bound: dict[Step, Action] = {}
+        self._bind_metric = functools.cache(self._binder.bind)
+
+    def search(self, **settings: Any) -> Result:
+        """Run one search, and leave the world in the best state that it found."""
+        search = search_settings(settings)
+        search = attrs.evolve(search, search=search.search or self.model.search)
+        if search.search in self.domain.searches:
+            return self._own_search(search)
+        if search.search not in SEARCHES:
+            raise unknown("search", str(search.search), [*SEARCHES, *self.domain.searches])
+        measured = search.until is not None or search.trace or search.metric is not None
+        metric = self._metric(search.metric) if measured else None
+        steps = self._steps(search)
+        chain = self._chain(steps, search, metric, learning=False)
+        loop = make_loop(chain, self._actions.relations, self.model.schedule, self.size, search)
+        loop.metric = self.measure(search.metric) if measured else 0.0
+        seconds, trace = run_loop(loop, search.keep_best)
+        moves = [action.move for action in chain._actions]
+        return self._result(
+            samples=chain.samples,
+            calls=chain._effort.calls,
+            accepted=chain.accepted,
+            seconds=seconds,
+            gain=loop.best_score,
+            reached=loop.metric >= loop.target,
+            steps=tuple(map(str, steps)),
+            trace=trace,
+            trajectory=loop.recorder.trajectory(self.world, steps, moves)
+            if search.record
+            else None,
+            writes=chain._effort.writes,
+        )
+
+    def chain(self, *, learning: bool = False, **settings: Any) -> Chain:
+        """Return a chain at its start, to drive step by step. It takes a search's settings."""
+        search = search_settings(settings)
+        metric = self._metric(search.metric) if learning else None
+        return self._chain(self._steps(search), search, metric, learning)
+
+    def features(self) -> Array:
+        """Return the present state's features, computed from nothing."""
+        return self._scorer.whole_features()
+
+    def score(self) -> float:
+        """Return the present state's score, computed from nothing."""
+        return float(self.features() @ self._scorer.weights)
+
+    def measure(self, metric: str | None = None) -> float:
+        """Return a metric of the present state: by default, the domain's."""
+        part = self._metric(metric)
+        return self._bind_metric(part, part.value).run()
+
+    def _metric(self, name: str | None) -> Metric:
+        part = find(Metric, name or self.domain.metric, self.domain.name)
+        self._binder.data(part)  # its caches must exist before the state is copied
+        return part
+
+    def _steps(self, search: Search) -> tuple[Step, ...]:
+        """Return the proposers and options of a search. A model's options go with its proposers."""
+        if search.proposers is None:
+            with located(self.model.source):
+                proposers = [self._actions.proposer(name).name for name in self.model.proposers]
+        else:
+            proposers = [self._actions.proposer(name).name for name in search.proposers]
+        options = search.options
+        if options is None:
+            options = self.model.options if set(proposers) == set(self.model.proposers) else ()
+        elif isinstance(options, str | os.PathLike):
+            options = () if options == "none" else load_options(options, self.domain.name)
+        if not proposers and not options:
+            raise InputError("A search needs a proposer. Name one with --proposers.")
+        return (*proposers, *options)
+
+    def _chain(
+        self, steps: tuple[Step, ...], search: Search, metric: Metric | None, learning: bool
+    ) -> Chain:
+        for step in steps:
+            if step not in self._bound:
+                self._bound[step] = self._actions.bind(step)
+        self._scorer.record_features(learning)
+        delta: Routine | None = self._bind_metric(metric, metric.delta) if metric else None
+        mix = Mix(len(steps), search.mix == "learned")
+        chain = Chain(self._actions, [self._bound[step] for step in steps], mix, delta)
+        self._start(search.start, search.seed, metric)
+        return chain
+
+    def _start(self, name: str | None, seed: int, metric: Metric | None) -> None:
+        starts = self.domain.starts
+        name = name or next(iter(starts))
+        self.world._undo(0)
+        self.world._seed(seed)
+        if name in starts:
+            call_plugin(str(self.domain), starts[name], self.instance, np.random.default_rng(seed))
+        elif name != "current":
+            raise unknown("start", name, starts)
+        self.world._commit()
+        if metric and metric.reset:
+            self._bind_metric(metric, metric.reset).run()
+        self._scorer.reset()
+
+    def _own_search(self, search: Search) -> Result:
+        self._start(search.start, search.seed, None)
+        began = time.perf_counter()
+        decode = self.domain.searches[str(search.search)]
+        call_plugin(str(self.domain), decode, self.world, self.instance)
+        self.world._commit()
+        return self._result(seconds=time.perf_counter() - began)
+
+    def _result(self, **totals: Any) -> Result:
+        values = {name: kind.values() for name, kind in self.world._kinds.items()}
+        return Result(values=values, problem=self, state=self.world._snapshot(), **totals)

@@ -1,0 +1,43 @@
+"""What a search reports."""
+
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from saltus.compiler.layout import Array
+from saltus.compiler.routine import call_plugin
+from saltus.files import FilePath, replacing
+from saltus.inference.trajectory import Trajectory
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class Result:
+    """Totals of one search, and the state that it ended in.
+
+    A sample is one proposal, scored or declined; a call is one run of a primitive proposer.
+    `gain` is the best state's score less the start's. `values` holds that state by kind.
+    `trace` has one array a column and one row an accepted move; `step` indexes `steps`.
+    """
+
+    samples: int = 0
+    calls: int = 0
+    accepted: int = 0
+    seconds: float
+    gain: float = 0.0
+    reached: bool = False  # the metric got to `until`
+    metrics: dict[str, float] = attrs.field(factory=dict)
+    values: dict[str, Array] = attrs.field(repr=False)
+    steps: tuple[str, ...] = attrs.field(default=(), repr=False)
+    trace: dict[str, Array] = attrs.field(factory=dict, repr=False)
+    trajectory: Trajectory | None = attrs.field(default=None, repr=False)
+    _writes: int = attrs.field(default=0, repr=False)
+    _problem: Any = attrs.field(repr=False)
+    _state: Array = attrs.field(repr=False)
+
+    def write(self, path: FilePath) -> None:
+        """Write the state as the domain's output file."""
+        problem = self._problem
+        problem.world._restore(self._state)
+        with replacing(path) as draft:
+            call_plugin(str(problem.domain), problem.domain.write, problem.instance, Path(draft))

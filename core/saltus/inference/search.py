@@ -1,0 +1,69 @@
+"""Runs one search from start to finish."""
+
+import math
+import time
+
+import numpy as np
+
+from saltus.compiler.buffer import FloatBuffer
+from saltus.compiler.layout import Array
+from saltus.compiler.routine import Routine
+from saltus.inference.best import Best
+from saltus.inference.chain import Chain
+from saltus.inference.loop import TRACE_COLUMNS, Loop, keep, sample
+from saltus.inference.settings import Search
+from saltus.inference.slices import SECONDS, slice_sizes, undoing
+from saltus.inference.trajectory import Recorder
+from saltus.model.schedule import Schedule
+from saltus.moves.relations import Relations
+from saltus.progress import progress
+
+SEARCHES = {"metropolis": 0, "greedy": 16}  # samples compared for each move
+PATIENCE = 100  # samples a variable
+MIN_PATIENCE = 5000
+TRACED_SECONDS = 0.0002  # a traced move's time is read off the slice that it falls in
+
+
+def make_loop(
+    chain: Chain, relations: Relations, schedule: Schedule, size: int, search: Search
+) -> Loop:
+    loop = Loop()
+    loop.chain, loop.best, loop.trace = chain, Best(chain.world), FloatBuffer()
+    loop.recorder = Recorder(relations, loop.best.cells if search.record else np.zeros(0))
+    loop.keep = Routine(keep, loop)
+    loop.recording, loop.tracing = search.record, search.trace
+    loop.candidates = SEARCHES[search.search or "metropolis"]
+    if search.temperature is not None:
+        schedule = Schedule(search.temperature, search.temperature)
+    loop.temperature, loop.coldest = schedule.start, min(schedule.end, schedule.start)
+    loop.cooling = 0.5 ** (1 / (schedule.half_life * max(size, 1)))
+    loop.limit = min(n for n in (search.samples, search.max_samples, 2**62) if n is not None)
+    loop.patience = max(PATIENCE * size, MIN_PATIENCE) if search.samples is None else 0
+    loop.target = math.inf if search.until is None else search.until - 1e-12
+    return loop
+
+
+def run_loop(loop: Loop, keep_best: bool) -> tuple[float, dict[str, Array]]:
+    """Sample until the loop is done. Return the seconds that it took, and the trace."""
+    chain, advance_loop = loop.chain, Routine(sample, loop)
+    loop.done = loop.limit == 0 or loop.metric >= loop.target
+    sizes = slice_sizes(TRACED_SECONDS if loop.tracing else SECONDS)
+    counts, times = [0], [0.0]
+    with undoing(chain._scorer), progress("Sampling", None if loop.patience else loop.limit) as bar:
+        began = time.perf_counter()
+        while not loop.done:
+            loop.pause = chain.samples + next(sizes)
+            advance_loop.run()
+            bar(chain.samples - counts[-1])
+            counts.append(chain.samples)
+            times.append(time.perf_counter() - began)
+    if keep_best and loop.metric < loop.target:
+        chain.world._restore(np.asarray(loop.best.cells))
+    if not loop.tracing:
+        return times[-1], {}
+    columns = loop.trace.array().reshape(-1, len(TRACE_COLUMNS)).T
+    trace = dict(zip(TRACE_COLUMNS, columns, strict=True))
+    trace["seconds"] = np.interp(trace["samples"], counts, times)
+    for name in ("samples", "calls", "accepted", "step"):
+        trace[name] = trace[name].astype(np.int64)
+    return times[-1], trace

@@ -1,0 +1,103 @@
+"""Trajectories as JSON lines, one move a line, which any system can write."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from saltus.errors import InputError
+from saltus.files import FilePath, read_text, replacing
+from saltus.inference.trajectory import Ragged, Trajectory
+from saltus.model import documents
+from saltus.model.documents import field
+from saltus.model.option import Option, Step
+
+_FIX = "Each line is one move, as the manual's page on formats shows."
+Variable = tuple[str, int]
+
+
+def save_trajectories(path: FilePath, trajectories: Iterable[Trajectory]) -> None:
+    """Write the moves of trajectories. The states that they passed through are not saved."""
+    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
+        for number, trajectory in enumerate(trajectories):
+            for at, code in enumerate(trajectory._moves):
+                step, line = trajectory._steps[code], dict[str, Any](trajectory=number)
+                if isinstance(step, Option):
+                    line["option"] = documents.option_to_json(step)
+                else:
+                    line["proposer"] = step
+                line["arguments"] = _named(trajectory, trajectory._arguments[at].tolist())
+                line["changed"] = _named(trajectory, trajectory._changed[at].tolist())
+                file.write(json.dumps(line) + "\n")
+
+
+def _named(trajectory: Trajectory, cells: list[int]) -> list[Variable]:
+    kinds = trajectory._kinds.items()
+    return [(k, cell - span.start) for cell in cells for k, span in kinds if cell in span]
+
+
+class _Reader:
+    """Numbers the steps, and each kind's variables, in the order that they appear."""
+
+    def __init__(self) -> None:
+        self.signatures: dict[Step, tuple[str, ...]] = {}
+        self.indices: dict[str, dict[Any, int]] = {}
+        self.moves: dict[str, list[tuple[Step, list[Variable], list[Variable]]]] = {}
+
+    def add(self, line: Any) -> None:
+        step = documents.step_from_json(line)
+        arguments, changed = self._variables(line, "arguments"), self._variables(line, "changed")
+        kinds = tuple(kind for kind, _ in arguments)
+        if self.signatures.setdefault(step, kinds) != kinds:
+            raise InputError(f"'{step}' took ({', '.join(self.signatures[step])}) on earlier lines")
+        move = step, arguments, list(dict.fromkeys(changed))
+        self.moves.setdefault(str(line.get("trajectory", 0)), []).append(move)
+
+    def _variables(self, line: Any, key: str) -> list[Variable]:
+        variables = []
+        for entry in field(line, key, list):
+            match entry:
+                case [str(kind), int(name) | str(name)]:
+                    known = self.indices.setdefault(kind, {})
+                    variables.append((kind, known.setdefault(name, len(known))))
+                case _:
+                    raise InputError(f"each of '{key}' must be [kind, index or name]")
+        return variables
+
+    def trajectories(self) -> list[Trajectory]:
+        kinds, first = {}, 0
+        for kind, known in self.indices.items():
+            kinds[kind] = range(first, first + len(known))
+            first += len(known) + len(known) % 2  # as a world lays them out
+
+        def ragged(lists: Iterable[list[Variable]]) -> Ragged:
+            cells = [[kinds[kind][index] for kind, index in each] for each in lists]
+            values = np.array([cell for each in cells for cell in each], np.int64)
+            return Ragged(np.cumsum([0, *map(len, cells)]), values)
+
+        codes = {step: code for code, step in enumerate(self.signatures)}
+        return [
+            Trajectory(
+                tuple(codes),
+                tuple(self.signatures.values()),
+                kinds,
+                np.array([codes[step] for step, _, _ in moves]),
+                ragged(arguments for _, arguments, _ in moves),
+                ragged(changed for _, _, changed in moves),
+            )
+            for moves in self.moves.values()
+        ]
+
+
+def load_trajectories(path: FilePath) -> list[Trajectory]:
+    """Read trajectories. Having no states, they are explained by stateless mappings only."""
+    reader = _Reader()
+    for number, text in enumerate(read_text(path).split("\n"), 1):
+        if text.strip():
+            line = documents.parse(text, str(path), _FIX, number)
+            with documents.located(f"{path}, line {number}", _FIX):
+                reader.add(line)
+    if not reader.indices:
+        raise InputError(f"{path}: it holds no move with a variable. {_FIX}")
+    return reader.trajectories()

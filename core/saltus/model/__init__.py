@@ -1,0 +1,1 @@
+"""The factor graph: its variables, templates and metrics, and what training saves."""

@@ -1,0 +1,54 @@
+"""Domains: a kind of problem, how its files are read and written, and its default parts."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+
+from saltus.model.option import Option
+from saltus.model.part import Part, check_name
+from saltus.model.schedule import Schedule
+from saltus.model.world import World
+
+Settings = Mapping[str, Any]
+Start = Callable[[Any, np.random.Generator], object]
+
+
+@attrs.frozen
+class Setting:
+    """A keyword of the Python verbs and a flag of the command line."""
+
+    name: str = attrs.field(validator=check_name)
+    help: str
+    default: Any = None
+    convert: Callable[[str], Any] = str  # `bool` makes it a flag with no value
+    saved: bool = False  # the model remembers the value that it was trained with
+
+
+@attrs.frozen
+class Domain(Part):
+    """A kind of problem. The hooks page of the manual describes each field."""
+
+    kind: ClassVar[str] = "domain"
+    summary: str
+    read: Callable[[Path, Settings], Any] = attrs.field(kw_only=True)
+    build: Callable[[World, Any, Settings], Any] = attrs.field(kw_only=True)
+    write: Callable[[Any, Path], object] = attrs.field(kw_only=True)
+    starts: Mapping[str, Start] = attrs.field(kw_only=True, validator=attrs.validators.min_len(1))
+    proposers: Sequence[str] = attrs.field(kw_only=True)
+    templates: Sequence[str] = attrs.field(kw_only=True)
+    metric: str = attrs.field(kw_only=True)
+    training_metric: str | None = attrs.field(default=None, kw_only=True)
+    learner: str = attrs.field(default="samplerank", kw_only=True)
+    options: Sequence[Option] = attrs.field(default=(), kw_only=True)
+    settings: Sequence[Setting] = attrs.field(default=(), kw_only=True)
+    fit: Callable[[Any, Settings], Settings] | None = attrs.field(default=None, kw_only=True)
+    item: str | None = attrs.field(default=None, kw_only=True)
+    group: str | None = attrs.field(default=None, kw_only=True)
+    schedule: Schedule = attrs.field(default=Schedule(), kw_only=True)
+    searches: Mapping[str, Callable[[World, Any], object]] = attrs.field(factory=dict, kw_only=True)
+    example: Callable[[int, np.random.Generator], tuple[Any, Settings]] | None = attrs.field(
+        default=None, kw_only=True
+    )

@@ -1,0 +1,90 @@
+"""Options as plain data: which proposers to chain, through which mappings (Singh 2009, 3.5)."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import attrs
+
+from saltus.errors import InputError
+
+MAX_CALLS = 256
+
+
+@attrs.frozen(init=False)
+class Option:
+    """Proposers that run as one move: `Option("shatter", "any-two", "merge-entities")`.
+
+    Proposers and mappings alternate, and a proposer may itself be an Option. `termination` is
+    the chance of stopping before each step after the first. With `pass_on`, a step that has
+    nothing to do hands its arguments to the next mapping, where otherwise the option would end.
+    With `best_prefix`, the steps after the best-scoring one are undone.
+    """
+
+    steps: tuple["str | Option", ...]
+    mappings: tuple[str, ...]
+    termination: float
+    pass_on: bool
+    best_prefix: bool
+
+    def __init__(
+        self,
+        *chain: "str | Option",
+        termination: float = 0.0,
+        pass_on: bool = False,
+        best_prefix: bool = False,
+    ) -> None:
+        if len(chain) < 3 or len(chain) % 2 == 0:
+            raise InputError("an option needs two or more proposers, with a mapping between each")
+        if not 0 <= termination <= 1:
+            raise InputError("an option's termination must be a probability, from 0 to 1")
+        mappings = tuple(each for each in chain[1::2] if isinstance(each, str))
+        if len(mappings) != len(chain) // 2:
+            raise InputError("every second part of an option must be the name of a mapping")
+        self.__attrs_init__(chain[::2], mappings, termination, pass_on, best_prefix)
+        if len(self) > MAX_CALLS:
+            raise InputError(f"an option may have at most {MAX_CALLS} primitive steps")
+
+    def __len__(self) -> int:
+        """Return the number of primitive steps."""
+        return sum(len(step) if isinstance(step, Option) else 1 for step in self.steps)
+
+    def __str__(self) -> str:
+        names = [f"[{step}]" if isinstance(step, Option) else step for step in self.steps]
+        links = zip(self.mappings, names[1:], strict=True)
+        return names[0] + "".join(f" ({mapping}) {name}" for mapping, name in links)
+
+
+Step = str | Option
+
+
+def nested(option: Option) -> Iterator[Option]:
+    """Yield an option and all those inside it."""
+    yield option
+    for step in option.steps:
+        if isinstance(step, Option):
+            yield from nested(step)
+
+
+def primitives(step: Step) -> list[str]:
+    """Return the primitive proposers that a step runs, in order."""
+    return [step] if isinstance(step, str) else [p for s in step.steps for p in primitives(s)]
+
+
+def interleave(steps: Any, mappings: Any) -> list[Step]:
+    return [steps[0], *(each for pair in zip(mappings, steps[1:], strict=True) for each in pair)]
+
+
+def renamed(
+    option: Option, proposer: Callable[[str], str], mapping: Callable[[str], str]
+) -> Option:
+    """Return an option of the same shape with other names."""
+    steps = [
+        proposer(step) if isinstance(step, str) else renamed(step, proposer, mapping)
+        for step in option.steps
+    ]
+    return Option(
+        *interleave(steps, [mapping(name) for name in option.mappings]),
+        termination=option.termination,
+        pass_on=option.pass_on,
+        best_prefix=option.best_prefix,
+    )

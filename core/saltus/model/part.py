@@ -1,0 +1,59 @@
+"""What every part that a plugin gives has in common."""
+
+import re
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import attrs
+
+from saltus.compiler.routine import Routine, call_plugin
+from saltus.model.world import World
+
+
+def check_name(_: Any, __: Any, name: str) -> None:
+    if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z][\w-]*", name):
+        raise ValueError(f"{name!r} is no name: use letters, digits, '-' and '_'")
+
+
+@attrs.frozen
+class Part:
+    """A named part. With `domain` it serves that domain alone; without, every domain."""
+
+    kind: ClassVar[str]
+    name: str = attrs.field(validator=check_name)
+    domain: str | None = attrs.field(default=None, kw_only=True)
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.domain}.{self.name}" if self.domain else self.name
+
+    def __str__(self) -> str:
+        return f"{self.kind} '{self.full_name}'"
+
+
+@attrs.frozen
+class KernelPart(Part):
+    """A part whose functions run in the loop, as `function(world, data, ...)`.
+
+    Their `data` is the domain's instance, or what `data(world, instance)` makes of it.
+    """
+
+    data: Callable[[World, Any], Any] | None = attrs.field(default=None, kw_only=True)
+
+
+class Binder:
+    """Binds parts to one world and instance, making each part's data once."""
+
+    def __init__(self, world: World, instance: Any) -> None:
+        self.world, self.instance = world, instance
+        self._data: dict[Callable[..., Any], Any] = {}
+
+    def data(self, part: KernelPart) -> Any:
+        if part.data is None:
+            return self.instance
+        if part.data not in self._data:
+            self._data[part.data] = call_plugin(str(part), part.data, self.world, self.instance)
+        return self._data[part.data]
+
+    def bind(self, part: KernelPart, function: Callable[..., Any], *more: Any) -> Routine:
+        return Routine(function, self.world, self.data(part), *more, blame=str(part))

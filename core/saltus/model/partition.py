@@ -1,0 +1,148 @@
+"""Items in groups: the relation between two kinds of variable."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from saltus.compiler.struct import Constant, Struct, python_only, struct
+from saltus.model.variables import Variables
+from saltus.model.world import CACHE, World
+
+END = -1
+
+
+@struct
+class Partition(Struct):
+    """`count` items, each in one group, and at first alone.
+
+    An item's value is its group, and a group's value is its size. Change them with `move` and
+    `merge` only. Mappings follow a partition from items to their groups and back.
+    """
+
+    items: Variables
+    groups: Variables
+    _world: World
+    # First cells of blocks. Each group is a doubly linked list. `groups._pool` lists the groups,
+    # those with members first, and `_position` is its inverse.
+    _head: Constant
+    _next: Constant
+    _previous: Constant
+    _position: Constant
+
+    def __init__(self, world: World, item_kind: str, group_kind: str, count: int) -> None:
+        self._world = world
+        self.items = Variables(world, item_kind, count)
+        self.groups = Variables(world, group_kind, count)
+        self.groups._pool = world._allocate(count + 1, CACHE)
+        self.groups._members = self.items._first
+        self._head, self._next, self._previous, self._position = (
+            world._allocate(count, CACHE) for _ in range(4)
+        )
+        world._relations.append(self)
+        self.assign(np.arange(count))
+
+    def group_of(self, item: int) -> int:
+        """Return the group that an item is in."""
+        return self.items[item]
+
+    def size(self, group: int) -> int:
+        """Return how many items a group has."""
+        return self.groups[group]
+
+    def members(self, group: int) -> Any:
+        """Return a new array of a group's items."""
+        members = np.empty(self.groups[group], np.int64)
+        cells = self._world._cells
+        item = cells[self._head + group]
+        for at in range(len(members)):
+            members[at] = self.items._cell(item) - self.items._first
+            item = cells[self._next + item]
+        return members
+
+    def detach(self, item: int) -> int:
+        """Give an item a group of its own, unless it has one. Return that group."""
+        if self.groups[self.items[item]] > 1:
+            cells, pool = self._world._cells, self.groups._pool
+            self.move(item, cells[pool + 1 + cells[pool]])
+        return self.items[item]
+
+    def move(self, item: int, group: int) -> None:
+        """Put an item in a group."""
+        old, size = self.items[item], self.groups[group]
+        if old == group:
+            return
+        world = self._world
+        cells, write = world._cells, world._write
+        previous, following = cells[self._previous + item], cells[self._next + item]
+        write(self._head + old if previous == END else self._next + previous, following)
+        if following != END:
+            write(self._previous + following, previous)
+        self._prepend(item, item, group)
+        write(self._previous + item, END)
+        self.items[item] = group
+        self._resize(group, size + 1)
+        self._resize(old, self.groups[old] - 1)
+
+    def merge(self, first: int, second: int) -> int:
+        """Move the smaller group's items into the larger group, and return that one."""
+        if first == second:
+            return first
+        larger = self.groups[first] >= self.groups[second]
+        kept, emptied = (first, second) if larger else (second, first)
+        if self.groups[emptied] > 0:
+            cells = self._world._cells
+            head = tail = item = cells[self._head + emptied]
+            while item != END:
+                self.items[item] = kept
+                tail, item = item, cells[self._next + item]
+            self._prepend(head, tail, kept)
+            self._world._write(self._head + emptied, END)
+            self._resize(kept, self.groups[kept] + self.groups[emptied])
+            self._resize(emptied, 0)
+        return kept
+
+    def _prepend(self, head: int, tail: int, group: int) -> None:
+        world = self._world
+        old_head = world._cells[self._head + group]
+        world._write(self._next + tail, old_head)
+        if old_head != END:
+            world._write(self._previous + old_head, tail)
+        world._write(self._head + group, head)
+
+    def _resize(self, group: int, size: int) -> None:
+        old = self.groups[group]
+        self.groups[group] = size
+        if old > 0 and size > 0:
+            return
+        # The group crosses the line between the live groups and the empty ones.
+        world, pool = self._world, self.groups._pool
+        live = world._cells[pool]
+        edge = live if size > 0 else live - 1
+        at, other = world._cells[self._position + group], world._cells[pool + 1 + edge]
+        if at != edge:
+            world._write(pool + 1 + at, other)
+            world._write(self._position + other, at)
+            world._write(pool + 1 + edge, group)
+            world._write(self._position + group, edge)
+        world._write(pool, live + 1 if size > 0 else live - 1)
+
+    @python_only
+    def assign(self, labels: ArrayLike) -> None:
+        """Group the items that have equal labels, before a search starts. Not for kernels."""
+        count = len(self.items)
+        distinct, group = np.unique(np.broadcast_to(labels, count), return_inverse=True)
+        order = np.argsort(group, kind="stable")
+        linked = group[order[1:]] == group[order[:-1]]
+        head, following, previous = np.full((3, count), END)
+        following[order[:-1][linked]] = order[1:][linked]
+        previous[order[1:][linked]] = order[:-1][linked]
+        head[group[previous == END]] = np.flatnonzero(previous == END)
+        self.items.assign(group)
+        self.groups.assign(np.bincount(group, minlength=count))
+        restore = self._world._restore
+        restore(head, self._head)
+        restore(following, self._next)
+        restore(previous, self._previous)
+        restore(np.arange(count), self._position)
+        restore(np.array([len(distinct), *range(count)]), self.groups._pool)

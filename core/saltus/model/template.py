@@ -1,0 +1,61 @@
+"""Factor templates: the model's score, and its change under a move."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple
+
+import attrs
+import numpy as np
+
+from saltus.compiler.layout import Array
+from saltus.model.features import Features
+from saltus.model.part import KernelPart
+from saltus.model.variables import Variables
+from saltus.model.world import World
+
+MAX_NEIGHBOURS = 256  # listed for each variable
+
+
+class Edges(NamedTuple):
+    """Pairs of variables that a factor joins, each pair once, and how strongly."""
+
+    variables: Variables
+    pairs: Array  # int[edges, 2]
+    strength: Array  # float[edges]
+
+
+@attrs.frozen
+class FactorTemplate(KernelPart):
+    """A family of log-linear factors that share `size` weights.
+
+    `features` adds the whole world's features, and `feature_delta` their change from `before`.
+    The rest is optional. `score_delta` returns that change's score more quickly, from tables
+    that `prepare(data, weights)` fills; templates that share it and their data are scored by
+    one call. `reset` rebuilds caches before a search. `neighbours(data, weights)` lists edges.
+    """
+
+    kind: ClassVar[str] = "template"
+    size: int | Callable[[Any], int]
+    features: Callable[[World, Any, Features], object]
+    feature_delta: Callable[[World, Any, Features], object]
+    score_delta: Callable[[World, Any], float] | None = attrs.field(default=None, kw_only=True)
+    prepare: Callable[[Any, Array], object] | None = attrs.field(default=None, kw_only=True)
+    reset: Callable[[World, Any], object] | None = attrs.field(default=None, kw_only=True)
+    neighbours: Callable[[Any, Array], Edges] | None = attrs.field(default=None, kw_only=True)
+
+
+def list_neighbours(edge_sets: list[Edges]) -> None:
+    """Give each variable its neighbours, the strongest first. Ties keep the edges' order."""
+    by_kind: dict[int, list[Edges]] = {}
+    for edges in edge_sets:
+        by_kind.setdefault(id(edges.variables), []).append(edges)
+    for same_kind in by_kind.values():
+        variables = same_kind[0].variables
+        pairs = np.concatenate([np.reshape(edges.pairs, (-1, 2)) for edges in same_kind])
+        strength = np.concatenate([edges.strength for edges in same_kind])
+        pairs = pairs[np.argsort(-strength, kind="stable")].astype(np.int64)
+        source, target = pairs.ravel(), pairs[:, ::-1].ravel()
+        order = np.argsort(source, kind="stable")
+        degree = np.bincount(source, minlength=len(variables))
+        rank = np.arange(len(source)) - np.repeat(np.cumsum(degree) - degree, degree)
+        variables._neighbours = target[order[rank < MAX_NEIGHBOURS]]
+        variables._neighbour_start = np.r_[0, np.cumsum(np.minimum(degree, MAX_NEIGHBOURS))]

@@ -1,0 +1,101 @@
+"""The variables of one kind."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from saltus.compiler.layout import Array
+from saltus.compiler.struct import Constant, Int32Array, Int64Pointer, Struct, python_only, struct
+from saltus.model.world import SIGN, VARIABLE, World
+
+
+@struct
+class Variables(Struct):
+    """`count` integer variables of one kind, all 0 at first.
+
+    Read and write them like a list. Writes go through the journal, so they can be undone.
+    """
+
+    _world: World
+    _first: Constant
+    _count: Constant
+    _pool: Constant  # cell that counts the live variables, listed after it; -1 if all are live
+    _members: Constant  # for groups, the first cell of their items; otherwise -1
+    _listed: Int32Array  # scratch for the lists that methods return
+    _neighbour_start: Int64Pointer
+    _neighbours: Int32Array
+
+    def __init__(self, world: World, kind: str, count: int) -> None:
+        if kind in world._kinds:
+            raise ValueError(f"this world already has variables of the kind '{kind}'")
+        self._kind, self._world, self._count = kind, world, count
+        self._pool = self._members = -1
+        self._first = world._allocate(count, VARIABLE)
+        self._listed = np.zeros(count)
+        self._neighbour_start, self._neighbours = np.zeros(count + 1), np.zeros(0)
+        world._kinds[kind] = self
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, index: int) -> int:
+        value: int = self._world._cells[self._cell(index)] + 0  # widens, when compiled
+        return value
+
+    def __setitem__(self, index: int, value: int) -> None:
+        cell, world = self._cell(index), self._world
+        if not -SIGN <= value | 0 < SIGN:  # `| 0` refuses a float, which numba would truncate
+            raise OverflowError("a variable's value must fit in 32 bits")
+        if world._cells[cell] != value:
+            world._write(cell, value)
+            world._touch(cell)
+
+    def before(self, index: int) -> int:
+        """Return the value that a variable had before the change being scored."""
+        value: int = self._world._before[self._cell(index)] + 0
+        return value
+
+    def changed(self) -> Any:
+        """Return the indices of the variables that differ from before, each once."""
+        world, count = self._world, 0
+        for at in range(world._touches):
+            cell = world._touched[at]
+            if self._holds(cell) and world._cells[cell] != world._before[cell]:
+                self._listed[count] = cell - self._first
+                count += 1
+        return self._listed[:count]
+
+    def live(self) -> int:
+        """Return how many variables are in use: for groups, those that have members."""
+        count: int = self._count if self._pool < 0 else self._world._cells[self._pool]
+        return count
+
+    def draw(self) -> int:
+        """Return the index of a live variable, uniformly."""
+        at = self._world.randint(self.live())
+        index: int = at if self._pool < 0 else self._world._cells[self._pool + 1 + at]
+        return index
+
+    def neighbours(self, index: int) -> Any:
+        """Return the variables that share a factor with this one, the strongest first."""
+        at = self._cell(index) - self._first
+        return self._neighbours[self._neighbour_start[at] : self._neighbour_start[at + 1]]
+
+    def _cell(self, index: int) -> int:
+        if not 0 <= index < self._count:
+            raise IndexError("no variable has this index")
+        return self._first + index
+
+    def _holds(self, cell: int) -> bool:
+        return 0 <= cell - self._first < self._count
+
+    @python_only
+    def values(self) -> Array:
+        """Return a copy of all the values. Not for kernels."""
+        return np.array(self._world._cells[self._first : self._first + self._count], np.int64)
+
+    @python_only
+    def assign(self, values: ArrayLike) -> None:
+        """Set all the values, before a search starts. Not for kernels."""
+        self._world._restore(np.broadcast_to(values, self._count), self._first)

@@ -1,0 +1,129 @@
+"""The state of a search: its cells, the journal that undoes writes to them, and its generator."""
+
+from typing import Any
+
+import numpy as np
+
+from saltus.compiler.buffer import IntBuffer
+from saltus.compiler.layout import Array
+from saltus.compiler.struct import (
+    FloatPointer,
+    Int8Pointer,
+    Int32Pointer,
+    Int64Pointer,
+    Struct,
+    python_only,
+    struct,
+)
+
+CACHE, VARIABLE, TOUCHED = range(3)  # what a cell is
+MASK = 0xFFFFFFFF
+SIGN = 0x80000000
+
+
+@struct
+class World(Struct):
+    """Holds every variable and cache of one problem, and the only source of randomness."""
+
+    _cells: Int32Pointer
+    _floats: FloatPointer  # the same memory: a float takes two cells
+    _before: Int32Pointer  # each variable's value at the last checkpoint
+    _state: Int8Pointer  # CACHE, VARIABLE, or TOUCHED since the last checkpoint
+    _touched: Int32Pointer
+    _touches: int
+    _journal: IntBuffer  # one word a write: the cell above, its old value below
+    _generator: Int64Pointer
+
+    def __init__(self, seed: int = 0) -> None:
+        self._cells = self._floats = self._before = self._state = self._touched = np.zeros(0)
+        self._journal = IntBuffer()
+        self._generator = np.zeros(4)
+        self._kinds = dict[str, Any]()
+        self._relations = list[Any]()
+        self._seed(seed)
+
+    def randint(self, bound: int) -> int:
+        """Draw an integer from 0 up to, but not including, `bound`."""
+        if not 0 < bound <= SIGN:
+            raise ValueError("randint needs 0 < bound <= 2**31")
+        return (self._draw() * int(bound)) >> 32
+
+    def random(self) -> float:
+        """Draw a float strictly between 0 and 1."""
+        return (self._draw() + 0.5) / (MASK + 1)
+
+    def _draw(self) -> int:
+        # sfc32. No step overflows 63 bits, so Python's integers and the machine's agree.
+        state = self._generator
+        a, b, c, count = state[0], state[1], state[2], state[3]
+        bits: int = (a + b + count) & MASK
+        state[0] = b ^ (b >> 9)
+        state[1] = (c * 9) & MASK
+        state[2] = ((c << 21 | c >> 11) + bits) & MASK
+        state[3] = (count + 1) & MASK
+        return bits
+
+    def _write(self, cell: int, value: int) -> None:
+        cells = self._cells
+        self._journal.push(cell << 32 | cells[cell] & MASK)
+        cells[cell] = value
+
+    def _touch(self, cell: int) -> None:
+        if self._state[cell] == VARIABLE:
+            self._state[cell] = TOUCHED
+            self._touched[self._touches] = cell
+            self._touches += 1
+
+    def _checkpoint(self) -> None:
+        """Make the present what `before` refers to."""
+        for at in range(self._touches):
+            cell = self._touched[at]
+            self._before[cell] = self._cells[cell]
+            self._state[cell] = VARIABLE
+        self._touches = 0
+
+    def _rebase(self) -> None:
+        """Make the start of the journal what `before` refers to, across any checkpoints."""
+        for at in range(self._journal.length - 1, -1, -1):
+            entry = self._journal.items[at]
+            self._before[entry >> 32] = (entry & MASK ^ SIGN) - SIGN
+            self._touch(entry >> 32)
+
+    def _undo(self, mark: int) -> None:
+        """Go back to when the journal had `mark` entries, which must have been a checkpoint."""
+        entries, cells, before = self._journal.items, self._cells, self._before
+        for at in range(self._journal.length - 1, mark - 1, -1):
+            entry = entries[at]
+            cells[entry >> 32] = before[entry >> 32] = (entry & MASK ^ SIGN) - SIGN
+        self._journal.length = mark
+        self._checkpoint()
+
+    def _commit(self) -> None:
+        self._checkpoint()
+        self._journal.length = 0
+
+    @python_only
+    def _seed(self, seed: int) -> None:
+        np.asarray(self._generator)[:] = np.random.SeedSequence(seed).generate_state(4)
+
+    @python_only
+    def _allocate(self, count: int, state: int) -> int:
+        """Add cells and return the first. Blocks are even, so that floats are aligned."""
+        first, extra = len(self._cells), (0, count + count % 2)
+        self._cells = np.pad(self._cells, extra)
+        self._floats = np.asarray(self._cells).view(np.float64)
+        self._before = np.pad(self._before, extra)
+        self._touched = np.pad(self._touched, extra)
+        self._state = np.pad(self._state, extra, constant_values=state)
+        return first
+
+    @python_only
+    def _snapshot(self) -> Array:
+        return np.array(self._cells)
+
+    @python_only
+    def _restore(self, values: Array, first: int = 0) -> None:
+        """Overwrite cells between moves, with no way back."""
+        self._commit()
+        for target in (self._cells, self._before):
+            np.asarray(target)[first : first + len(values)] = values

@@ -1,0 +1,1 @@
+"""Proposers, mappings, the options that chain them, and the mix that picks among them."""

@@ -1,0 +1,47 @@
+"""The options file: JSON that a person can read and edit."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import attrs
+
+from saltus.files import FilePath, read_text, replacing
+from saltus.model import documents
+from saltus.model.documents import field
+from saltus.model.option import Option
+
+VERSION = 1
+_FIX = "Correct the file, or run discover again."
+
+
+@attrs.frozen
+class OptionsFile:
+    domain: str
+    options: Sequence[Option]
+    roles: Mapping[str, Any]  # by proposer, such as "merge(group, group)"
+
+
+def write_options(path: FilePath, content: OptionsFile) -> None:
+    document = {
+        "format": "saltus-options",
+        "version": VERSION,
+        "domain": content.domain,
+        "roles": dict(content.roles),
+        "options": [{"name": str(o)} | documents.option_to_json(o) for o in content.options],
+    }
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(document, indent=2) + "\n", "utf-8")
+
+
+def read_options(path: FilePath) -> OptionsFile:
+    document = documents.parse(read_text(path), str(path), _FIX)
+    documents.check_format(document, path, "options", VERSION)
+    with documents.located(str(path), _FIX):
+        domain, roles = field(document, "domain", str), field(document, "roles", dict, {})
+        entries = field(document, "options", list)
+    options = []
+    for number, entry in enumerate(entries, 1):
+        with documents.located(f"{path}, option {number}", _FIX):
+            options.append(documents.option_from_json(entry))
+    return OptionsFile(domain, options, roles)

@@ -1,0 +1,38 @@
+"""Proposers: the naive moves that an author supplies (Singh 2009, 3.1)."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import attrs
+
+from saltus.model.part import KernelPart
+from saltus.model.world import World
+from saltus.moves.move import Move
+
+ROLES = ("split", "detach", "merge", "pull", "relabel")
+
+
+def _as_kinds(kinds: Any) -> tuple[str, ...]:
+    return (kinds,) if isinstance(kinds, str) else tuple(kinds)
+
+
+@attrs.frozen
+class Proposer(KernelPart):
+    """`propose` changes the world, given arguments of the kinds in `arguments`.
+
+    It declines by changing nothing. Arguments are drawn uniformly, unless `draw` sets them;
+    `draw` returns False if it finds none. `role` lets options carry over to other domains.
+    `exact` claims that `move.log_q_ratio` is right, so that the chain has the model's
+    distribution.
+    """
+
+    kind: ClassVar[str] = "proposer"
+    arguments: tuple[str, ...] = attrs.field(converter=_as_kinds)
+    propose: Callable[[World, Any, Move], object]
+    role: str | None = attrs.field(
+        default=None,
+        kw_only=True,
+        validator=attrs.validators.optional(attrs.validators.in_(ROLES)),
+    )
+    draw: Callable[[World, Any, Move], bool] | None = attrs.field(default=None, kw_only=True)
+    exact: bool = attrs.field(default=False, kw_only=True)

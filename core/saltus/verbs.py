@@ -1,0 +1,102 @@
+"""The four verbs that every domain gets."""
+
+import contextlib
+from collections.abc import Iterable
+from typing import Any
+
+import attrs
+import numpy as np
+
+from saltus.compiler.routine import call_plugin
+from saltus.discovery.discovery import DISCOVERY_SETTINGS, Discovery, discover_in
+from saltus.errors import InputError, PluginError
+from saltus.hooks.registry import find, serving
+from saltus.inference.problem import Problem, read_data
+from saltus.inference.result import Result
+from saltus.inference.settings import SEARCH_SETTINGS, domain_settings, name_list, search_settings
+from saltus.inference.training import Training
+from saltus.model.domain import Domain
+from saltus.model.learner import Learner
+from saltus.model.metric import Metric
+from saltus.model.model import Model
+from saltus.model.option import Option
+from saltus.model.template import FactorTemplate
+from saltus.moves.proposer import Proposer
+from saltus.progress import progress
+
+TRAINING_SAMPLES = 200  # a variable
+TRAINING_RANGE = (50_000, 3_000_000)
+
+
+def _split(settings: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    """Take the named settings out, leaving the rest. None stands for a default."""
+    taken = {name: settings.pop(name) for name in names if name in settings}
+    return {name: value for name, value in taken.items() if value is not None}
+
+
+def train(
+    domain: str,
+    data: Any,
+    *,
+    learner: str | None = None,
+    templates: str | Iterable[str] | None = None,
+    **settings: Any,
+) -> Model:
+    """Fit a model to labelled data. The model keeps the proposers and options that it used."""
+    owner = find(Domain, domain)
+    search = search_settings(_split(settings, SEARCH_SETTINGS))
+    method = find(Learner, learner or owner.learner, domain)
+    parts = [find(FactorTemplate, n, domain) for n in name_list(templates) or owner.templates]
+    proposers = tuple(find(Proposer, n, domain).name for n in search.proposers or owner.proposers)
+    given = domain_settings(owner, {}, settings)
+    data = read_data(owner, data, given)
+    saved = {each.name: given[each.name] for each in owner.settings if each.saved}
+    saved |= call_plugin(str(owner), owner.fit, data, given) if owner.fit else {}
+    model = Model(
+        domain,
+        {part.full_name: np.zeros(0) for part in parts},
+        proposers,
+        tuple(owner.options) if set(proposers) == set(owner.proposers) else (),
+        saved,
+        owner.schedule,
+        method.full_name,
+        method.search,
+    )
+    problem = Problem(model, data, **settings)
+    search = attrs.evolve(search, metric=search.metric or owner.training_metric)
+    options = tuple(step for step in problem._steps(search) if isinstance(step, Option))
+    samples = search.samples
+    if samples is None:
+        samples = int(np.clip(TRAINING_SAMPLES * problem.size, *TRAINING_RANGE))
+    with progress("Training", samples) as advance:
+        search = attrs.evolve(search, options=options)
+        training = Training(problem, search, samples, str(method), advance)
+        weights = np.array(call_plugin(str(method), method.fit, training), float)
+    if weights.shape != problem._scorer.weights.shape or not np.isfinite(weights).all():
+        raise PluginError(f"{method} must return {len(training.chain.weights)} finite weights.")
+    fitted = {part.full_name: weights[problem._scorer.slices[part.name]] for part in parts}
+    return attrs.evolve(model, weights=fitted, options=options)
+
+
+def run(model: Model, data: Any, **settings: Any) -> Result:
+    """Search for the best state of new data. `Result.write` saves it."""
+    search = _split(settings, SEARCH_SETTINGS)
+    return Problem(model, data, **settings).search(**search)
+
+
+def evaluate(model: Model, data: Any, **settings: Any) -> Result:
+    """Search labelled data, and fill `Result.metrics` with every metric that the domain has."""
+    search = _split(settings, SEARCH_SETTINGS)
+    problem = Problem(model, data, **settings)
+    problem._metric(search.get("metric"))  # a missing truth is reported before the search
+    result = problem.search(**search)
+    for metric in serving(Metric, model.domain):
+        with contextlib.suppress(InputError):  # it may need a truth that these data lack
+            result.metrics[metric.name] = problem.measure(metric.name)
+    return result
+
+
+def discover(model: Model, data: Any, **settings: Any) -> Discovery:
+    """Find options for a model's proposers, from searches of `data`."""
+    own = _split(settings, (*SEARCH_SETTINGS, *DISCOVERY_SETTINGS))
+    return discover_in(Problem(model, data, **settings), **own)
