@@ -1,0 +1,111 @@
+"""Picks the candidate pairs: each record's most similar others, in time linear in the records."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+import saltus
+from saltus import kernel
+from saltus_coref.terms import Array, Bags, overlap
+
+PAIR_BUDGET = 400_000  # a small table can afford more neighbours, which large entities need
+NEIGHBOURS = (12, 300)
+VISITS = 100  # postings read for each neighbour wanted
+ALWAYS = 10  # neighbours kept however unlike they are
+COSINE = 0.2  # what the others need, of trigrams weighted by rarity
+DICE = 0.4  # or unweighted, since a large entity makes its own terms common
+CHUNK = 4096
+
+
+class Index(NamedTuple):
+    """For each term, the records that have it, in the order of their text."""
+
+    start: Array  # int64[terms + 1]
+    record: Array  # int32[postings]
+    own: Array  # int64[postings]: where each entry of the bags stands in `record`
+    rarest: Array  # int64[postings]: each record's entries, the rarest term first
+
+
+class Found(NamedTuple):
+    record: Array  # int64, the records that share a term with the one in hand
+    shared: Array  # float[records], 0 between records
+    norm: Array  # float[records]
+    nearest: Array  # int32[chunk, neighbours], padded with -1
+
+
+def candidate_pairs(texts: Sequence[str], bags: Bags) -> Array:
+    """Return int32[pairs, 2], each pair once, sorted, with the lower record first."""
+    count = len(texts)
+    wanted = min(int(np.clip(PAIR_BUDGET // count, *NEIGHBOURS)), count)
+    owner = np.repeat(np.arange(count), np.diff(bags.start))
+    index = _index(texts, bags, owner)
+    norm = np.sqrt(np.bincount(owner, bags.weight[bags.term], count))
+    codes, scratch = [], (np.zeros(count, np.int64), np.zeros(count), norm)
+    for first in range(0, count, CHUNK):
+        nearest = np.full((min(CHUNK, count - first), wanted), -1, np.int32)
+        saltus.execute(_nearest, bags, index, Found(*scratch, nearest), first)
+        row, rank = np.nonzero(nearest >= 0)
+        pairs = np.column_stack([row + first, nearest[row, rank]]).astype(np.int32)
+        similar = overlap(bags, pairs)
+        keep = (rank < ALWAYS) | (similar.cosine >= COSINE) | (similar.dice >= DICE)
+        pairs = pairs[keep].astype(np.int64)
+        codes.append(pairs.min(axis=1) * count + pairs.max(axis=1))
+    return np.column_stack(np.divmod(np.unique(np.concatenate(codes)), count)).astype(np.int32)
+
+
+def _index(texts: Sequence[str], bags: Bags, owner: Array) -> Index:
+    rank = np.argsort(sorted(range(len(texts)), key=texts.__getitem__))
+    order = np.argsort(bags.term.astype(np.int64) * len(texts) + rank[owner])
+    own = np.empty_like(order)
+    own[order] = np.arange(len(order))
+    rarest = np.argsort(owner * (len(texts) + 1) + bags.frequency[bags.term], kind="stable")
+    return Index(np.r_[0, np.cumsum(bags.frequency)], owner[order].astype(np.int32), own, rarest)
+
+
+@kernel
+def _nearest(bags: Bags, index: Index, found: Found, first: int) -> None:
+    rows, wanted = found.nearest.shape
+    for row in range(rows):
+        count = _gather(bags, index, found, first + row, VISITS * wanted)
+        distance = np.empty(count)
+        for at in range(count):
+            other = found.record[at]
+            distance[at] = -found.shared[other] / found.norm[other]
+            found.shared[other] = 0.0
+        _smallest(distance, found.record, found.nearest[row])
+
+
+@kernel
+def _gather(bags: Bags, index: Index, found: Found, record: int, visits: int) -> int:
+    """Add up the weight that others share with a record, from its rarest terms on."""
+    count, reach = 0, visits // 4
+    for entry in index.rarest[bags.start[record] : bags.start[record + 1]]:
+        term = bags.term[entry]
+        # Of a long posting list, read only the records whose text sorts near this one's.
+        low = max(index.start[term], index.own[entry] - reach)
+        high = min(index.start[term + 1], index.own[entry] + reach)
+        for other in index.record[low:high]:
+            if other != record:
+                if found.shared[other] == 0:
+                    found.record[count] = other
+                    count += 1
+                found.shared[other] += bags.weight[term]
+        visits -= high - low
+        if visits <= 0:
+            break
+    return count
+
+
+@kernel
+def _smallest(distance: Array, record: Array, nearest: Array) -> None:
+    """Fill `nearest` with the records at the least distance, in order, by insertion."""
+    kept, size = np.empty(len(nearest)), 0
+    for at in range(len(distance)):
+        if size < len(nearest) or distance[at] < kept[size - 1]:
+            size = min(size + 1, len(nearest))
+            place = size - 1
+            while place > 0 and kept[place - 1] > distance[at]:
+                kept[place], nearest[place] = kept[place - 1], nearest[place - 1]
+                place -= 1
+            kept[place], nearest[place] = distance[at], record[at]

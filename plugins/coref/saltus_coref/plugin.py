@@ -1,0 +1,130 @@
+"""Registers the coref domain and its parts."""
+
+import functools
+
+import click
+
+import saltus
+from saltus_coref import exact, examples, guided, mappings, metrics, primitives, records, templates
+from saltus_coref.demo import demo
+from saltus_coref.graph import Graph
+from saltus_coref.reproduce.commands import reproduce
+
+
+def _graph(world: saltus.World, instance: records.Instance) -> Graph:
+    return instance.graph
+
+
+Proposer = functools.partial(saltus.Proposer, domain="coref", data=_graph)
+Mapping = functools.partial(saltus.Mapping, domain="coref", data=_graph)
+Template = functools.partial(saltus.FactorTemplate, domain="coref", data=_graph)
+
+
+@saltus.hookimpl
+def saltus_domains() -> list[saltus.Domain]:
+    domain = saltus.Domain(
+        "coref",
+        "Cluster the rows of a table that refer to the same thing.",
+        settings=[
+            saltus.Setting("id", "Column that names each row. It is never compared."),
+            saltus.Setting("truth", "Column of true clusters. It is never compared."),
+            saltus.Setting("source", "Column that says where each row came from.", saved=True),
+        ],
+        read=records.read,
+        fit=records.fit,
+        build=records.build,
+        write=records.write,
+        starts={"singletons": records.start_singletons, "random": records.start_random},
+        item="mention",
+        group="cluster",
+        proposers=["join-neighbour", "merge-neighbours", "make-singleton", "split-merge"],
+        templates=["pairwise-affinity", "pairwise-repulsion"],
+        metric="pairwise-f1",
+        training_metric="pairwise-accuracy",
+        example=examples.example,
+    )
+    return [domain]
+
+
+@saltus.hookimpl
+def saltus_proposers() -> list[saltus.Proposer]:
+    mention, cluster = "mention", "cluster"
+    return [
+        Proposer(
+            "shatter",
+            [cluster],
+            primitives.shatter,
+            role="split",
+            draw=primitives.draw_non_singleton,
+        ),
+        Proposer("make-singleton", [mention], primitives.make_singleton, role="detach"),
+        Proposer("merge-entities", [cluster, cluster], primitives.merge_entities, role="merge"),
+        Proposer("similar-mention", [mention, cluster], primitives.similar_mention, role="pull"),
+        Proposer(
+            "join-neighbour",
+            [mention, cluster],
+            guided.join_cluster,
+            draw=guided.draw_mention_and_cluster,
+        ),
+        Proposer(
+            "merge-neighbours",
+            [cluster, cluster],
+            primitives.merge_entities,
+            role="merge",
+            draw=guided.draw_near_clusters,
+        ),
+        Proposer("move-mention", [mention], exact.move_mention, exact=True),
+        Proposer(
+            "split-merge",
+            [mention, mention],
+            exact.split_merge,
+            draw=exact.draw_anchors,
+            exact=True,
+        ),
+    ]
+
+
+@saltus.hookimpl
+def saltus_mappings() -> list[saltus.Mapping]:
+    return [
+        Mapping("biggest-cluster", mappings.choose_biggest, mappings.explain_biggest),
+        Mapping(
+            "most-similar-pair-of-mentions",
+            mappings.choose_most_similar,
+            mappings.explain_most_similar,
+        ),
+    ]
+
+
+@saltus.hookimpl
+def saltus_factor_templates() -> list[saltus.FactorTemplate]:
+    return [
+        Template(
+            "pairwise-affinity",
+            templates.size,
+            templates.affinity_features,
+            templates.affinity_delta,
+            score_delta=templates.score_delta,
+            prepare=templates.prepare_affinity,
+            neighbours=templates.neighbours,
+        ),
+        Template(
+            "pairwise-repulsion",
+            templates.size,
+            templates.repulsion_features,
+            templates.repulsion_delta,
+            score_delta=templates.score_delta,
+            prepare=templates.prepare_repulsion,
+            neighbours=templates.neighbours,
+        ),
+    ]
+
+
+@saltus.hookimpl
+def saltus_metrics() -> list[saltus.Metric]:
+    return metrics.all_metrics()
+
+
+@saltus.hookimpl
+def saltus_commands() -> list[click.Command]:
+    return [demo, reproduce]

@@ -1,0 +1,65 @@
+"""Turns a file's bytes into text, however it was saved."""
+
+import codecs
+import gzip
+import io
+import re
+import zlib
+from pathlib import Path
+
+from saltus import InputError, read_bytes
+
+MAX_BYTES = 2**32  # unpacked
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+
+
+def decode(path: Path) -> str:
+    """Read UTF-8, UTF-16, UTF-32 or Windows-1252, gzipped or not."""
+    content = _unpack(path, read_bytes(path))
+    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), "utf-8")
+    head = content[:200]
+    if encoding == "utf-8" and head.count(0) > len(head) // 4:
+        encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        text = _western(content) if encoding == "utf-8" else ""
+        if not text and b"\0" not in content:
+            line = content.count(b"\n", 0, error.start) + 1
+            raise InputError(
+                f"{path}, line {line}: cannot tell this text's encoding. Save it as UTF-8."
+            ) from None
+    if "\0" in text or (not text and b"\0" in content):
+        raise InputError(f"{path}: this is not a text file. Save the table as CSV.")
+    return text.removesuffix("\x1a")
+
+
+def _western(content: bytes) -> str:
+    """Return the text if it looks like Windows-1252: lone accents, and no UTF-8 among them."""
+    has_utf8 = re.search(rb"[\xc3-\xc5][\x80-\xbf]|\xe2\x80", content)
+    other_script = len(re.findall(rb"[\x80-\xff]{4}", content)) > len(content) // 200
+    try:
+        return "" if has_utf8 or other_script else content.decode("cp1252")
+    except UnicodeDecodeError:
+        return ""
+
+
+def _unpack(path: Path, content: bytes) -> bytes:
+    if not content.startswith(b"\x1f\x8b"):
+        return content
+    unpacked = bytearray()
+    try:
+        with gzip.open(io.BytesIO(content)) as file:
+            while chunk := file.read(2**24):
+                unpacked += chunk
+                if len(unpacked) > MAX_BYTES:
+                    raise InputError(f"{path}: it unpacks to over 4 GiB, the limit. Split it.")
+    except (OSError, EOFError, zlib.error):
+        raise InputError(f"{path}: this gzip file is damaged. Get a whole copy.") from None
+    return bytes(unpacked)

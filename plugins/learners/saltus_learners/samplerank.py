@@ -1,0 +1,88 @@
+"""SampleRank: make the model rank neighbouring states as the metric does (Singh 2009, 2.3)."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from saltus import Chain, Training, kernel
+
+Array = NDArray[Any]
+RESTARTS = 8
+TEMPERATURE = 0.1
+TIE = 1e-15  # metrics closer than this express no preference
+
+
+class Perceptron(NamedTuple):
+    rate: float
+
+
+class AdaGrad(NamedTuple):
+    rate: float
+    margin: float
+    squares: Array  # float[weights], the sum of squared gradients
+    lag: Array  # float[weights], the sum of each update times the sample that made it
+
+
+@kernel
+def _walk(chain: Chain) -> None:
+    if chain.metropolis(TEMPERATURE):
+        chain.accept()
+    else:
+        chain.reject()
+
+
+@kernel
+def paper_step(chain: Chain, learner: Perceptron) -> None:
+    if not chain.propose():
+        return
+    overrated = chain.metric_delta < -TIE and chain.score_delta > 0
+    underrated = chain.metric_delta > TIE and chain.score_delta <= 0
+    if overrated or underrated:
+        step = learner.rate if underrated else -learner.rate
+        for feature in chain.features():
+            chain.weights[feature] += step * chain.feature_delta[feature]
+    _walk(chain)
+
+
+@kernel
+def margin_step(chain: Chain, learner: AdaGrad) -> None:
+    if not chain.propose():
+        return
+    norm = 0.0
+    for feature in chain.features():
+        norm += chain.feature_delta[feature] ** 2
+    # A move counts by the root of its size, or merging large groups would drown out the rest.
+    scale = math.copysign(1 / max(norm, 1e-18) ** 0.25, chain.metric_delta)
+    if abs(chain.metric_delta) > TIE and scale * chain.score_delta < learner.margin:
+        for feature in chain.features():
+            gradient = scale * chain.feature_delta[feature]
+            learner.squares[feature] += gradient**2
+            step = learner.rate * gradient / math.sqrt(learner.squares[feature] + 1e-6)
+            chain.weights[feature] += step
+            learner.lag[feature] += step * chain.samples
+    _walk(chain)
+
+
+def _restarting(training: Training, step: Any, learner: Any) -> None:
+    for episode in range(1, RESTARTS + 1):
+        training.restart()
+        training.repeat(
+            step, learner, training.samples * episode // RESTARTS - training.chain.samples
+        )
+
+
+def fit_as_printed(training: Training) -> Array:
+    """The update of section 2.3, with a rate of 1."""
+    _restarting(training, paper_step, Perceptron(rate=1.0))
+    return np.array(training.chain.weights)
+
+
+def fit_with_margin(training: Training) -> Array:
+    """Adds a margin and AdaGrad, and returns the weights averaged over all samples."""
+    chain = training.chain
+    squares, lag = np.zeros((2, len(chain.weights)))
+    _restarting(training, margin_step, AdaGrad(1.0, 1.0, squares, lag))
+    averaged: Array = np.asarray(chain.weights) - lag / max(chain.samples, 1)
+    return averaged

@@ -1,0 +1,1 @@
+"""Mappings that hold in any domain."""
