@@ -6,7 +6,7 @@ from saltus.discovery.discovery import Discovery, rank_options
 from saltus.discovery.ranking import Candidate
 from saltus.errors import InputError, PluginError
 from saltus.files import read_bytes, read_text, replacing
-from saltus.hooks.registry import installed, using
+from saltus.hooks.registry import installed, plugin_faults, using
 from saltus.hooks.specs import hookimpl
 from saltus.inference.chain import Chain
 from saltus.inference.problem import Problem
@@ -15,9 +15,12 @@ from saltus.inference.training import Training
 from saltus.inference.trajectory import Trajectory
 from saltus.inference.trajectory_file import load_trajectories, save_trajectories
 from saltus.inference.transfer import load_options, save_options
+from saltus.model.accuracy import accuracy_metric
 from saltus.model.caches import FloatCache, IntCache
 from saltus.model.domain import Domain, Setting
+from saltus.model.factors import chain_factors, joint_factors, pairwise_factors, unary_factors
 from saltus.model.features import Features
+from saltus.model.grouping_metrics import grouping_metrics
 from saltus.model.learner import Learner
 from saltus.model.metric import Metric
 from saltus.model.model import Model
@@ -62,14 +65,20 @@ __all__ = [
     "Trajectory",
     "Variables",
     "World",
+    "accuracy_metric",
+    "chain_factors",
     "discover",
     "evaluate",
     "execute",
+    "grouping_metrics",
     "hookimpl",
     "installed",
+    "joint_factors",
     "kernel",
     "load_options",
     "load_trajectories",
+    "pairwise_factors",
+    "plugin_faults",
     "progress",
     "rank_options",
     "read_bytes",
@@ -79,5 +88,6 @@ __all__ = [
     "save_options",
     "save_trajectories",
     "train",
+    "unary_factors",
     "using",
 ]

@@ -10,7 +10,7 @@ from saltus.cli.listing import plugins
 from saltus.cli.terminal import showing_progress
 from saltus.cli.verbs import domain_group
 from saltus.errors import InputError, PluginError
-from saltus.hooks.registry import faults, installed
+from saltus.hooks.registry import installed, plugin_faults
 
 
 class _Launcher(click.Group):
@@ -51,7 +51,7 @@ def launcher() -> None:
 
 def main() -> None:
     """Run the command line. Bad input exits 2, a plugin's fault 1, and Ctrl-C 130."""
-    for fault in faults():
+    for fault in plugin_faults():
         click.echo(f"Warning: {fault}", err=True)
     logging.getLogger("saltus").setLevel(logging.INFO)
     try:

@@ -30,7 +30,7 @@ def using(*parts: Part) -> Iterator[None]:
         del _added[before:]
 
 
-def faults() -> list[str]:
+def plugin_faults() -> list[str]:
     """Return a message for each plugin that failed to load and each name that two claim."""
     claims: dict[Any, list[Entry]] = {}
     for entry in installed():

@@ -11,7 +11,7 @@ import numpy as np
 
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import Routine, call_plugin
-from saltus.errors import InputError, unknown
+from saltus.errors import InputError, PluginError, unknown
 from saltus.hooks.registry import find
 from saltus.inference.chain import Chain
 from saltus.inference.result import Result
@@ -24,8 +24,10 @@ from saltus.model.metric import Metric
 from saltus.model.model import Model
 from saltus.model.option import Step
 from saltus.model.part import Binder
+from saltus.model.partition import Partition
 from saltus.model.scorer import Scorer
 from saltus.model.template import FactorTemplate
+from saltus.model.variables import Variables
 from saltus.model.world import World
 from saltus.moves.action import Action, Actions
 from saltus.moves.mapping import Mapping
@@ -43,8 +45,8 @@ def read_data(domain: Domain, data: Any, settings: Settings) -> Any:
 class Problem:
     """`data` is a path, or what the domain's reader returns. `settings` are the domain's.
 
-    `world` holds the variables, `instance` is what the domain built, and `size` counts the
-    variables that are not groups. An empty array of weights stands for zeros.
+    `instance` is what the domain built in `world`: `variables` by kind, and any `partitions`.
+    `size` counts the variables that are not groups. An empty array of weights stands for zeros.
     """
 
     def __init__(self, model: Model, data: Any, **settings: Any) -> None:
@@ -56,6 +58,10 @@ class Problem:
         data = read_data(domain, data, given)
         self.instance = call_plugin(str(domain), domain.build, self.world, data, given)
         self.size = sum(len(kind) for kind in self.world._kinds.values() if kind._members < 0)
+        self.variables: dict[str, Variables] = dict(self.world._kinds)
+        self.partitions: list[Partition] = list(self.world._relations)
+        if not self.size:
+            raise PluginError(f"{domain} built no variables. Refuse empty data with an InputError.")
         self._binder = Binder(self.world, self.instance)
         self._scorer = Scorer(self._binder, templates)
         self._scorer.load({k: w for k, w in model.weights.items() if len(w)}, model.source)
@@ -174,5 +180,5 @@ class Problem:
         return self._result(seconds=time.perf_counter() - began)
 
     def _result(self, **totals: Any) -> Result:
-        values = {name: kind.values() for name, kind in self.world._kinds.items()}
+        values = {name: kind.values() for name, kind in self.variables.items()}
         return Result(values=values, problem=self, state=self.world._snapshot(), **totals)

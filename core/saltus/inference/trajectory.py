@@ -1,6 +1,6 @@
 """Trajectories: the accepted moves of a search (Singh 2009, 3.3)."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import attrs
 import numpy as np
@@ -12,6 +12,8 @@ from saltus.model.option import Step
 from saltus.model.world import MASK, World
 from saltus.moves.move import Move
 from saltus.moves.relations import Relations
+
+Variable = tuple[str, int]  # its kind and index
 
 
 @attrs.frozen(eq=False)
@@ -27,7 +29,7 @@ class Ragged:
 
 @attrs.frozen(eq=False)
 class Trajectory:
-    """Accepted moves, in order. Variables are named by cell.
+    """Accepted moves, in order. Iterate over it to read them.
 
     One from a search also holds its start and its writes, so discovery can replay its states.
     """
@@ -46,6 +48,19 @@ class Trajectory:
 
     def __len__(self) -> int:
         return len(self._moves)
+
+    def __iter__(self) -> Iterator[tuple[Step, list[Variable], list[Variable]]]:
+        """Yield each move's proposer or option, its arguments, and what it changed."""
+        for at, code in enumerate(self._moves):
+            yield (
+                self._steps[code],
+                self._named(self._arguments[at]),
+                self._named(self._changed[at]),
+            )
+
+    def _named(self, cells: Array) -> list[Variable]:
+        kinds = self._kinds.items()
+        return [(k, c - span.start) for c in cells.tolist() for k, span in kinds if c in span]
 
 
 @struct

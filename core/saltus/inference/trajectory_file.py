@@ -8,33 +8,25 @@ import numpy as np
 
 from saltus.errors import InputError
 from saltus.files import FilePath, read_text, replacing
-from saltus.inference.trajectory import Ragged, Trajectory
+from saltus.inference.trajectory import Ragged, Trajectory, Variable
 from saltus.model import documents
 from saltus.model.documents import field
 from saltus.model.option import Option, Step
 
 _FIX = "Each line is one move, as the manual's page on formats shows."
-Variable = tuple[str, int]
 
 
 def save_trajectories(path: FilePath, trajectories: Iterable[Trajectory]) -> None:
     """Write the moves of trajectories. The states that they passed through are not saved."""
     with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
         for number, trajectory in enumerate(trajectories):
-            for at, code in enumerate(trajectory._moves):
-                step, line = trajectory._steps[code], dict[str, Any](trajectory=number)
+            for step, arguments, changed in trajectory:
+                line = dict[str, Any](trajectory=number)
                 if isinstance(step, Option):
                     line["option"] = documents.option_to_json(step)
                 else:
                     line["proposer"] = step
-                line["arguments"] = _named(trajectory, trajectory._arguments[at].tolist())
-                line["changed"] = _named(trajectory, trajectory._changed[at].tolist())
-                file.write(json.dumps(line) + "\n")
-
-
-def _named(trajectory: Trajectory, cells: list[int]) -> list[Variable]:
-    kinds = trajectory._kinds.items()
-    return [(k, cell - span.start) for cell in cells for k, span in kinds if cell in span]
+                file.write(json.dumps(line | {"arguments": arguments, "changed": changed}) + "\n")
 
 
 class _Reader:

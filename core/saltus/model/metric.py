@@ -4,9 +4,15 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import attrs
+import numpy as np
+from numpy.typing import ArrayLike
 
+from saltus.compiler.layout import Array
+from saltus.errors import InputError
 from saltus.model.part import KernelPart
 from saltus.model.world import World
+
+Truth = Callable[[Any], ArrayLike | None]
 
 
 @attrs.frozen
@@ -21,3 +27,11 @@ class Metric(KernelPart):
     value: Callable[[World, Any], float]
     delta: Callable[[World, Any], float]
     reset: Callable[[World, Any], object] | None = attrs.field(default=None, kw_only=True)
+
+
+def known_truth(labels: ArrayLike | None, count: int) -> Array:
+    if labels is None:
+        raise InputError("This needs the true labels, and the data have none. Give labelled data.")
+    if np.shape(labels) != (count,):
+        raise ValueError(f"the truth has the shape {np.shape(labels)}, for {count} variables")
+    return np.asarray(labels)

@@ -5,7 +5,7 @@ import functools
 import click
 
 import saltus
-from saltus_coref import exact, examples, guided, mappings, metrics, primitives, records, templates
+from saltus_coref import exact, examples, guided, mappings, primitives, records, templates
 from saltus_coref.demo import demo
 from saltus_coref.graph import Graph
 from saltus_coref.reproduce.commands import reproduce
@@ -18,6 +18,13 @@ def _graph(world: saltus.World, instance: records.Instance) -> Graph:
 Proposer = functools.partial(saltus.Proposer, domain="coref", data=_graph)
 Mapping = functools.partial(saltus.Mapping, domain="coref", data=_graph)
 Template = functools.partial(saltus.FactorTemplate, domain="coref", data=_graph)
+
+
+def _shipped_options() -> list[saltus.Option]:
+    """Those that the closed loop found for the default proposers and that helped on every set."""
+    chain = functools.partial(saltus.Option, pass_on=True, best_prefix=True)
+    rehome = chain("make-singleton", "neighbour", "merge-neighbours")
+    return [rehome, chain(rehome, "neighbour", "merge-neighbours")]
 
 
 @saltus.hookimpl
@@ -38,6 +45,7 @@ def saltus_domains() -> list[saltus.Domain]:
         item="mention",
         group="cluster",
         proposers=["join-neighbour", "merge-neighbours", "make-singleton", "split-merge"],
+        options=_shipped_options(),
         templates=["pairwise-affinity", "pairwise-repulsion"],
         metric="pairwise-f1",
         training_metric="pairwise-accuracy",
@@ -122,7 +130,11 @@ def saltus_factor_templates() -> list[saltus.FactorTemplate]:
 
 @saltus.hookimpl
 def saltus_metrics() -> list[saltus.Metric]:
-    return metrics.all_metrics()
+    return saltus.grouping_metrics(
+        partition=lambda instance: instance.clusters,
+        truth=records.Instance.entities,
+        domain="coref",
+    )
 
 
 @saltus.hookimpl

@@ -20,6 +20,11 @@ MAX_FIELDS = 100
 
 
 class Instance(NamedTuple):
+    """What coref's parts are given. The manual lists the fields that outside parts may use."""
+
+    clusters: saltus.Partition
+    pairs: Array  # int32[pairs, 2], the candidates
+    texts: list[str]  # each record's compared cells, normalised
     graph: Graph
     table: Table
     truth: list[str] | None
@@ -82,7 +87,7 @@ def build(world: World, data: Any, settings: Settings) -> Instance:
         pairs = candidate_pairs(texts, trigrams)
         features = pair_features(columns, texts, trigrams, sources, pairs, settings["workers"])
     clusters = saltus.Partition(world, "mention", "cluster", len(texts))
-    return Instance(make_graph(clusters, pairs, features), table, truth)
+    return Instance(clusters, pairs, texts, make_graph(clusters, pairs, features), table, truth)
 
 
 def _check_roles(table: Table, fields: list[str], settings: Settings) -> None:
@@ -120,7 +125,7 @@ def write(instance: Instance, path: Path) -> None:
     table, numbers, name = instance.table, dict[int, int](), "entity"
     while table.position(name) is not None or name in table.columns:
         name = f"saltus_{name}"
-    labels = instance.graph.clusters.items.values().tolist()
+    labels = instance.clusters.items.values().tolist()
     rows = [
         [*row, str(numbers.setdefault(label, len(numbers)))]
         for row, label in zip(table.rows, labels, strict=True)
@@ -129,9 +134,9 @@ def write(instance: Instance, path: Path) -> None:
 
 
 def start_singletons(instance: Instance, rng: np.random.Generator) -> None:
-    instance.graph.clusters.assign(np.arange(len(instance.table.rows)))
+    instance.clusters.assign(np.arange(len(instance.table.rows)))
 
 
 def start_random(instance: Instance, rng: np.random.Generator) -> None:
     count = len(instance.table.rows)
-    instance.graph.clusters.assign(rng.integers(max(count // 5, 1), size=count))
+    instance.clusters.assign(rng.integers(max(count // 5, 1), size=count))

@@ -1,17 +1,20 @@
-"""Pairwise F1, pairwise accuracy, B-cubed and cluster recall.
+"""Pairwise F1, pairwise accuracy, B-cubed and cluster recall, of any partition.
 
 Each is a formula over sums, across clusters, of five terms. Those are cached, so a move costs
 only the clusters that it touches.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from saltus import FloatCache, Metric, Partition, World, kernel
-from saltus_coref.records import Instance
-from saltus_coref.terms import Array
+from saltus.compiler.kernel import kernel
+from saltus.compiler.layout import Array
+from saltus.model.caches import FloatCache
+from saltus.model.metric import Metric, Truth, known_truth
+from saltus.model.partition import Partition
+from saltus.model.world import World
 
 FOUND, RIGHT, PRECISION, RECALL, EXACT = range(5)
 TERMS = 5
@@ -22,7 +25,7 @@ NAMES = ("pairwise-f1", "pairwise-accuracy", "b-cubed", "cluster-recall")
 class Contingency(NamedTuple):
     clusters: Partition
     formula: int
-    entity: Array  # int64[mentions], the truth
+    entity: Array  # int64[items], the truth
     entity_size: Array  # int64[entities]
     true_pairs: int
     cached: FloatCache  # TERMS for each cluster, then their sums
@@ -38,10 +41,10 @@ def _count(table: Contingency, cluster: int) -> None:
     members, terms = table.clusters.members(cluster), table.terms
     terms[:] = 0.0
     terms[FOUND] = len(members) * (len(members) - 1) // 2
-    for mention in members:
-        table.shared[table.entity[mention]] += 1
-    for mention in members:
-        entity = table.entity[mention]
+    for item in members:
+        table.shared[table.entity[item]] += 1
+    for item in members:
+        entity = table.entity[item]
         shared, table.shared[entity] = table.shared[entity], 0
         if shared > 0:
             terms[RIGHT] += shared * (shared - 1) // 2
@@ -52,15 +55,15 @@ def _count(table: Contingency, cluster: int) -> None:
 
 @kernel
 def _formula(table: Contingency) -> float:
-    sums, mentions = table.sums, len(table.entity)
+    sums, items = table.sums, len(table.entity)
     claimed = sums[FOUND] + table.true_pairs
     result: float = sums[EXACT] / len(table.entity_size)
     if table.formula == F1:
         result = 2 * sums[RIGHT] / claimed if claimed > 0 else 1.0
     elif table.formula == ACCURACY:
-        result = 1 - (claimed - 2 * sums[RIGHT]) / max(mentions * (mentions - 1) // 2, 1)
+        result = 1 - (claimed - 2 * sums[RIGHT]) / max(items * (items - 1) // 2, 1)
     elif table.formula == B_CUBED:
-        result = 2 * sums[PRECISION] * sums[RECALL] / (sums[PRECISION] + sums[RECALL]) / mentions
+        result = 2 * sums[PRECISION] * sums[RECALL] / (sums[PRECISION] + sums[RECALL]) / items
     return result
 
 
@@ -105,31 +108,39 @@ def delta(world: World, table: Contingency) -> float:
     for term in range(TERMS):
         table.sums[term] = table.cached[len(table.entity) * TERMS + term]
     before, moved = _formula(table), label.changed()
-    for mention in moved:
-        for cluster in (label.before(mention), label[mention]):
+    for item in moved:
+        for cluster in (label.before(item), label[item]):
             if not table.visited[cluster]:
                 table.visited[cluster] = True
                 _refresh(table, cluster)
-    for mention in moved:
-        table.visited[label.before(mention)] = table.visited[label[mention]] = False
+    for item in moved:
+        table.visited[label.before(item)] = table.visited[label[item]] = False
     _store_sums(table)
     return _formula(table) - before
 
 
-def _contingency(formula: int) -> Callable[[World, Instance], Contingency]:
-    def make(world: World, instance: Instance) -> Contingency:
-        entity = instance.entities()
-        sizes, count = np.bincount(entity), len(entity)
-        pairs = int((sizes * (sizes - 1) // 2).sum())
-        cached = FloatCache(world, (count + 1) * TERMS)
-        scratch = np.zeros_like(sizes), np.zeros(count, bool), np.zeros(TERMS), np.zeros(TERMS)
-        return Contingency(instance.graph.clusters, formula, entity, sizes, pairs, cached, *scratch)
+def grouping_metrics(
+    *, partition: Callable[[Any], Partition], truth: Truth, domain: str | None = None
+) -> list[Metric]:
+    """Return four metrics that compare a partition with true labels, one for each item.
 
-    return make
+    They are pairwise-f1, pairwise-accuracy, b-cubed and cluster-recall. Only the equality of
+    labels matters. `truth(instance)` may return None, if the data have no labels.
+    """
 
+    def maker(formula: int) -> Callable[[World, Any], Contingency]:
+        def make(world: World, instance: Any) -> Contingency:
+            clusters = partition(instance)
+            labels = known_truth(truth(instance), len(clusters.items))
+            _, entity, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+            pairs, count = int((sizes * (sizes - 1) // 2).sum()), len(entity)
+            cached = FloatCache(world, (count + 1) * TERMS)
+            scratch = np.zeros_like(sizes), np.zeros(count, bool), np.zeros(TERMS), np.zeros(TERMS)
+            return Contingency(clusters, formula, entity, sizes, pairs, cached, *scratch)
 
-def all_metrics() -> list[Metric]:
+        return make
+
     return [
-        Metric(name, value, delta, reset=reset, data=_contingency(formula), domain="coref")
+        Metric(name, value, delta, reset=reset, data=maker(formula), domain=domain)
         for formula, name in enumerate(NAMES)
     ]

@@ -1,0 +1,232 @@
+"""Easy templates: the author gives one factor's features, and these work out the change.
+
+Each runs compiled if the author's function is a kernel, and as plain Python if not.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from saltus.compiler.kernel import is_kernel, kernel
+from saltus.compiler.layout import Array
+from saltus.model.features import Features
+from saltus.model.template import Edges, FactorTemplate
+from saltus.model.variables import Variables
+from saltus.model.world import World
+
+Size = int | Callable[[Any], int]
+Pick = Callable[[Any], Variables]
+Table = Callable[[Any], ArrayLike]
+
+
+def _template(
+    name: str, size: Size, features: Any, whole: Any, delta: Any, **more: Any
+) -> FactorTemplate:
+    if is_kernel(features):
+        whole, delta = kernel(whole), kernel(delta)
+    own_size = (lambda data: size(data.instance)) if callable(size) else size
+    return FactorTemplate(name, own_size, whole, delta, **more)
+
+
+def _indices(table: ArrayLike, variables: Variables) -> Array:
+    indices = np.asarray(table)
+    if indices.size and indices.dtype.kind not in "iu":
+        raise TypeError(f"indices must be integers, not {indices.dtype}")
+    if indices.size and not 0 <= indices.min() <= indices.max() < len(variables):
+        raise IndexError(f"a factor joins a {variables._kind} outside 0..{len(variables) - 1}")
+    return indices.astype(np.int64)
+
+
+def _incidence(owner: Array, count: int) -> tuple[Array, Array]:
+    """Return offsets for each owner, and the entries sorted by owner."""
+    start = np.r_[0, np.cumsum(np.bincount(owner, minlength=count))]
+    return start, np.argsort(owner, kind="stable")
+
+
+class _Unary(NamedTuple):
+    instance: Any
+    variables: Variables
+
+
+def unary_factors(
+    name: str,
+    size: Size,
+    features: Callable[[Any, int, int, Features], object],
+    *,
+    variables: Pick,
+    domain: str | None = None,
+) -> FactorTemplate:
+    """One factor on each variable, with `features(instance, index, value, out)`."""
+
+    def whole(world: World, data: _Unary, out: Features) -> None:
+        for index in range(len(data.variables)):
+            features(data.instance, index, data.variables[index], out)
+
+    def delta(world: World, data: _Unary, out: Features) -> None:
+        for index in data.variables.changed():
+            out._sign = -1.0
+            features(data.instance, index, data.variables.before(index), out)
+            out._sign = 1.0
+            features(data.instance, index, data.variables[index], out)
+
+    def make(world: World, instance: Any) -> _Unary:
+        return _Unary(instance, variables(instance))
+
+    return _template(name, size, features, whole, delta, data=make, domain=domain)
+
+
+class _Pairwise(NamedTuple):
+    instance: Any
+    variables: Variables
+    factors: Array  # int32[factors, 3]: its two variables, and the number that its author knows
+    start: Array  # int64[variables + 1], offsets into `incident`
+    incident: Array  # the rows of `factors`, once for each variable that they join
+
+
+def _pairwise(instance: Any, variables: Variables, pairs: Array, numbers: Array) -> _Pairwise:
+    factors = np.column_stack([pairs, numbers]).astype(np.int32)
+    two_ended = factors[pairs[:, 0] != pairs[:, 1]]
+    start, order = _incidence(np.r_[factors[:, 0], two_ended[:, 1]], len(variables))
+    return _Pairwise(instance, variables, factors, start, np.r_[factors, two_ended][order])
+
+
+def _pairwise_template(
+    name: str, size: Size, features: Any, make: Any, strength: Table | None, domain: str | None
+) -> FactorTemplate:
+    def whole(world: World, data: _Pairwise, out: Features) -> None:
+        for at in range(len(data.factors)):
+            left, right = data.variables[data.factors[at, 0]], data.variables[data.factors[at, 1]]
+            features(data.instance, data.factors[at, 2] + 0, left, right, out)
+
+    def delta(world: World, data: _Pairwise, out: Features) -> None:
+        now, before, first = world._cells, world._before, data.variables._first
+        for index in data.variables.changed():
+            for at in range(data.start[index], data.start[index + 1]):
+                left, right = first + data.incident[at, 0], first + data.incident[at, 1]
+                if left != first + index and now[left] != before[left]:
+                    continue  # both ends changed, and the left one counts the factor
+                number = data.incident[at, 2] + 0
+                out._sign = -1.0
+                features(data.instance, number, before[left] + 0, before[right] + 0, out)
+                out._sign = 1.0
+                features(data.instance, number, now[left] + 0, now[right] + 0, out)
+
+    def neighbours(data: _Pairwise, weights: Array) -> Edges:
+        given = 1.0 if strength is None else strength(data.instance)
+        each = np.broadcast_to(np.asarray(given, float), len(data.factors))
+        return Edges(data.variables, data.factors[:, :2], each)
+
+    more = {"data": make, "neighbours": neighbours, "domain": domain}
+    return _template(name, size, features, whole, delta, **more)
+
+
+def pairwise_factors(
+    name: str,
+    size: Size,
+    features: Callable[[Any, int, int, int, Features], object],
+    *,
+    variables: Pick,
+    edges: Table,
+    strength: Table | None = None,
+    domain: str | None = None,
+) -> FactorTemplate:
+    """One factor on each edge, with `features(instance, edge, left_value, right_value, out)`.
+
+    `edges(instance)` is int[edges, 2]. `strength(instance)` orders each variable's neighbours.
+    """
+
+    def make(world: World, instance: Any) -> _Pairwise:
+        pairs = _indices(edges(instance), variables(instance))
+        if pairs.size and pairs.shape[1:] != (2,):
+            raise ValueError(f"edges must have the shape (edges, 2), not {pairs.shape}")
+        pairs = pairs.reshape(-1, 2)
+        return _pairwise(instance, variables(instance), pairs, np.arange(len(pairs)))
+
+    return _pairwise_template(name, size, features, make, strength, domain)
+
+
+def chain_factors(
+    name: str,
+    size: Size,
+    features: Callable[[Any, int, int, int, Features], object],
+    *,
+    variables: Pick,
+    sequence: Table | None = None,
+    domain: str | None = None,
+) -> FactorTemplate:
+    """A factor on each variable and the one before: `features(instance, index, last, value, out)`.
+
+    `sequence(instance)` labels each variable with its sequence. No factor joins two sequences.
+    """
+
+    def make(world: World, instance: Any) -> _Pairwise:
+        count = len(variables(instance))
+        labels = np.broadcast_to(0 if sequence is None else sequence(instance), count)
+        index = np.flatnonzero(labels[1:] == labels[:-1]) + 1
+        return _pairwise(instance, variables(instance), np.column_stack([index - 1, index]), index)
+
+    return _pairwise_template(name, size, features, make, None, domain)
+
+
+class _Joint(NamedTuple):
+    instance: Any
+    cells: Array  # int64[factors, arity]
+    start: Array  # int64[cells + 1], offsets into `incident`
+    incident: Array  # factors, once for each distinct cell that they join
+    values: Array  # int64[arity], scratch
+
+
+@kernel
+def _read(data: _Joint, cells: Any, factor: int) -> Array:
+    for position in range(len(data.values)):
+        data.values[position] = cells[data.cells[factor, position]]
+    return data.values
+
+
+@kernel
+def _first_changed(world: World, data: _Joint, factor: int) -> int:
+    for position in range(len(data.values)):
+        cell: int = data.cells[factor, position]
+        if world._cells[cell] != world._before[cell]:
+            return cell
+    return -1
+
+
+def joint_factors(
+    name: str,
+    size: Size,
+    features: Callable[[Any, int, Array, Features], object],
+    *,
+    joins: Callable[[Any], Sequence[tuple[Variables, ArrayLike]]],
+    domain: str | None = None,
+) -> FactorTemplate:
+    """Factors on any variables, with `features(instance, factor, values, out)`.
+
+    `joins(instance)` has a pair for each place in a factor: the variables of its kind, and for
+    each factor the index that stands there. `values` has one value for each place.
+    """
+
+    def whole(world: World, data: _Joint, out: Features) -> None:
+        for factor in range(len(data.cells)):
+            features(data.instance, factor, _read(data, world._cells, factor), out)
+
+    def delta(world: World, data: _Joint, out: Features) -> None:
+        for touch in range(world._touches):
+            cell = world._touched[touch]
+            for factor in data.incident[data.start[cell] : data.start[cell + 1]]:
+                if _first_changed(world, data, factor) == cell:  # so each factor counts once
+                    out._sign = -1.0
+                    features(data.instance, factor, _read(data, world._before, factor), out)
+                    out._sign = 1.0
+                    features(data.instance, factor, _read(data, world._cells, factor), out)
+
+    def make(world: World, instance: Any) -> _Joint:
+        cells = np.column_stack([v._first + _indices(each, v) for v, each in joins(instance)])
+        codes = np.unique(cells * len(cells) + np.arange(len(cells))[:, None])
+        cell, factor = np.divmod(codes, max(len(cells), 1))
+        start, order = _incidence(cell, len(world._cells))
+        return _Joint(instance, cells, start, factor[order], np.zeros(cells.shape[1], np.int64))
+
+    return _template(name, size, features, whole, delta, data=make, domain=domain)

@@ -1,0 +1,1 @@
+"""One module of checks for each kind of part. A check raises Violation, or Skip."""

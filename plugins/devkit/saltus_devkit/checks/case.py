@@ -1,0 +1,62 @@
+"""The small problems that checks run on."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+import saltus
+
+SIZE, TINY = 12, 4  # of an example: for walks, and for enumeration
+
+
+class Violation(Exception):  # noqa: N818
+    """A broken contract. The message says how to fix it."""
+
+
+class Skip(Exception):  # noqa: N818
+    """The check cannot be made here. The message says why."""
+
+
+def example(domain: saltus.Domain, size: int = SIZE) -> tuple[Any, dict[str, Any]]:
+    if domain.example is None:
+        raise Skip(f"{domain} has no example to check on: give it `example=`")
+    data, settings = domain.example(size, np.random.default_rng(0))
+    return data, dict(settings)
+
+
+def make_problem(
+    domain: saltus.Domain, templates: Sequence[str] | None = None, size: int = SIZE
+) -> saltus.Problem:
+    """Build the domain's example, with random weights for the templates."""
+    data, settings = example(domain, size)
+    defaults = {each.name: each.default for each in domain.settings} | {"workers": 1}
+    fitted = domain.fit(data, defaults | settings) if domain.fit else {}
+
+    def build(weights: dict[str, Any]) -> saltus.Problem:
+        model = saltus.Model(domain.name, weights, tuple(domain.proposers), settings=fitted)
+        return saltus.Problem(model, data, **settings)
+
+    weights = {}
+    for name in domain.templates if templates is None else templates:
+        count = len(build({name: np.zeros(0)}).features())
+        weights[name] = np.random.default_rng(zlib.crc32(name.encode())).normal(size=count)
+    return build(weights)
+
+
+def chains(problem: saltus.Problem, rounds: int = 3, **settings: Any) -> Iterator[saltus.Chain]:
+    """Yield chains from each of the domain's starts, and from where its own moves wander."""
+    for seed in range(rounds):
+        for start in problem.domain.starts:
+            yield problem.chain(start=start, seed=seed, **settings)
+        if problem.domain.proposers:
+            wander = problem.chain(seed=seed)
+            for _ in range(2 * problem.size):
+                if wander.propose():
+                    wander.accept()
+            yield problem.chain(start="current", seed=seed, **settings)
+
+
+def values(problem: saltus.Problem) -> dict[str, list[int]]:
+    return {kind: variables.values().tolist() for kind, variables in problem.variables.items()}

@@ -1,0 +1,61 @@
+"""Checks of a domain as a whole."""
+
+import tempfile
+from pathlib import Path
+
+import saltus
+from saltus import Domain
+from saltus_devkit.checks import states
+from saltus_devkit.checks.case import TINY, Skip, Violation, example, make_problem, values
+
+MAX_STATES = 300
+WELL_TRIED = 40  # proposals from a state, before its exits count as known
+
+
+def reaches_every_state(_: Domain, domain: Domain) -> None:
+    """The states are those that a start or a move gives and, for a partition, all groupings."""
+    problem = make_problem(domain, size=TINY)
+    walk = states.walk(problem)
+    known = set(walk.seen)
+    if len(problem.partitions) == 1 and len(problem.variables) == 2 and problem.size <= 6:
+        known |= {(labels,) for labels in states.groupings(problem.size)}
+    if len(known) > MAX_STATES:
+        raise Skip(f"example({TINY}, rng) has over {MAX_STATES} states: make it smaller")
+    for start in sorted(state for state in known if walk.tries[state] >= WELL_TRIED):
+        reached, frontier = {start}, [start]
+        for state in frontier:
+            frontier += sorted(walk.flow[state].keys() - reached)
+            reached |= walk.flow[state].keys()
+        if missed := sorted(known - reached):
+            raise Violation(
+                f"its proposers ({', '.join(domain.proposers)}) never get from "
+                f"{states.show(start)} to {states.show(missed[0])}, so a search can miss the best "
+                "state. Add a proposer that undoes the others, or that makes the missing values."
+            )
+
+
+def starts_follow_the_seed(_: Domain, domain: Domain) -> None:
+    problem = make_problem(domain, ())
+    for start in domain.starts:
+        outcomes = []
+        for seed in (0, 1, 0):
+            problem.search(start=start, seed=seed, samples=0)
+            outcomes.append(values(problem))
+        if outcomes[0] != outcomes[2]:
+            raise Violation(
+                f"its start '{start}' gave two states for one seed. Set every variable, and draw "
+                "only from the generator that it is given."
+            )
+
+
+def trains_saves_and_writes(_: Domain, domain: Domain) -> None:
+    data, settings = example(domain)
+    with tempfile.TemporaryDirectory() as folder:
+        path, output = Path(folder, "model"), Path(folder, "output")
+        saltus.train(domain.name, data, samples=2000, **settings).save(path)
+        saltus.run(saltus.Model.load(path), data, samples=200, **settings).write(output)
+        if not output.exists():
+            raise Violation("its `write` made no file. Write to the path that it is given.")
+
+
+CHECKS = (reaches_every_state, starts_follow_the_seed, trains_saves_and_writes)

@@ -1,0 +1,77 @@
+"""Checks of templates and metrics: a change must equal the difference of two recomputations."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import saltus
+from saltus import Domain, FactorTemplate, Metric
+from saltus_devkit.checks.case import Violation, chains, make_problem
+
+STEPS = 30
+ADVICE = (
+    "Count each factor once, also when a move changes several of its variables; read old values "
+    "with before(); and keep running totals in an IntCache or FloatCache, so that they are undone. "
+    "An easy template's function may depend on no variable but the values that it is given."
+)
+
+
+def _compare(
+    problem: saltus.Problem,
+    what: str,
+    whole: Callable[[], Any],
+    change: Callable[[saltus.Chain], Any],
+    **settings: Any,
+) -> None:
+    # Options change several variables at once, which is where a delta usually goes wrong.
+    names = problem.domain.proposers
+    options = [saltus.Option(a, m, b) for a in names for b in names for m in _general_mappings()]
+    for chain in chains(problem, options=options, **settings):
+        for step in range(STEPS):
+            before = whole()
+            if not np.isfinite(before).all():
+                raise Violation(f"its {what} is NaN or infinite. Look for 0/0, log(0) or a gap.")
+            if not chain.propose():
+                continue
+            claimed, actual = np.ravel(change(chain)), np.ravel(whole() - before)
+            wrong = np.flatnonzero(~np.isclose(claimed, actual, rtol=1e-6, atol=1e-8))
+            if len(wrong):
+                at = wrong[0]
+                where = f"feature {at}" if what == "features" else f"the {what}"
+                raise Violation(
+                    f"it says that a move changes {where} by {claimed[at]:.6g}, but recomputation "
+                    f"gives {actual[at]:.6g}. {ADVICE}"
+                )
+            chain.accept() if step % 3 else chain.reject()
+
+
+def _general_mappings() -> list[str]:
+    wanted = ("any-one", "any-all", "neighbour")
+    return [e.name for e in saltus.installed() if e.kind == "mapping" and e.name in wanted]
+
+
+def score_change_is_right(template: FactorTemplate, domain: Domain) -> None:
+    problem = make_problem(domain, [template.name])
+    _compare(problem, "score", problem.score, lambda chain: chain.score_delta)
+
+
+def feature_change_is_right(template: FactorTemplate, domain: Domain) -> None:
+    problem = make_problem(domain, [template.name])
+    _compare(problem, "features", problem.features, lambda c: c.feature_delta, learning=True)
+
+
+def metric_change_is_right(metric: Metric, domain: Domain) -> None:
+    problem = make_problem(domain, ())
+    _compare(
+        problem,
+        "metric",
+        lambda: problem.measure(metric.name),
+        lambda chain: chain.metric_delta,
+        learning=True,
+        metric=metric.name,
+    )
+
+
+TEMPLATE_CHECKS = (score_change_is_right, feature_change_is_right)
+METRIC_CHECKS = (metric_change_is_right,)
