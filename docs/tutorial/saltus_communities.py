@@ -81,7 +81,6 @@ def edge_features(graph: Graph, edge: int, left: int, right: int, out: Features)
     """An edge inside a community counts for it."""
     if left == right:
         out.add(0, 1.0)
-        out.add(1, graph.overlap[edge])
 
 
 @saltus.kernel
@@ -91,10 +90,19 @@ def size_features(graph: Graph, community: int, size: int, out: Features) -> Non
 
 
 @saltus.kernel
-def dissolve(world: World, graph: Graph, move: Move) -> None:
-    """Put every node of a community on its own."""
-    for node in graph.communities.members(move.arguments[0]):
-        move.report(graph.communities.groups, graph.communities.detach(node))
+def cleave(world: World, graph: Graph, move: Move) -> None:
+    """Grow a new community inside an old one, by closest neighbours, to a random size."""
+    communities, old = graph.communities, move.arguments[0]
+    members = communities.members(old)
+    grown, size = [members[world.randint(len(members))]], world.randint(len(members) // 2 + 1)
+    new = communities.detach(grown[0])
+    for at in range(size):
+        for other in communities.items.neighbours(grown[min(at, len(grown) - 1)])[:4]:
+            if communities.group_of(other) == old and communities.size(old) > 1:
+                communities.move(other, new)
+                grown.append(other)
+    move.report(communities.groups, old)
+    move.report(communities.groups, new)
 
 
 @saltus.kernel
@@ -147,7 +155,7 @@ def saltus_domains() -> list[saltus.Domain]:
         example=planted,
         item="node",
         group="community",
-        proposers=["dissolve", "evict", "unite", "recruit"],
+        proposers=["cleave", "evict", "unite", "recruit"],
         templates=["edges", "sizes"],
         metric="pairwise-f1",
         training_metric="pairwise-accuracy",
@@ -158,7 +166,7 @@ def saltus_domains() -> list[saltus.Domain]:
 @saltus.hookimpl
 def saltus_proposers() -> list[saltus.Proposer]:
     return [
-        saltus.Proposer("dissolve", ["community"], dissolve, role="split", domain=DOMAIN),
+        saltus.Proposer("cleave", ["community"], cleave, role="split", domain=DOMAIN),
         saltus.Proposer("evict", ["node"], evict, role="detach", domain=DOMAIN),
         saltus.Proposer("unite", ["community", "community"], unite, role="merge", domain=DOMAIN),
         saltus.Proposer("recruit", ["node", "community"], recruit, role="pull", domain=DOMAIN),
@@ -169,7 +177,7 @@ def saltus_proposers() -> list[saltus.Proposer]:
 def saltus_factor_templates() -> list[saltus.FactorTemplate]:
     edges = saltus.pairwise_factors(
         "edges",
-        2,
+        1,
         edge_features,
         variables=lambda graph: graph.communities.items,
         edges=lambda graph: graph.edges,

@@ -115,7 +115,7 @@ def methods(cls: type) -> dict[str, FunctionType]:
         if isinstance(member, FunctionType)
     }
     return {
-        name: member
+        name: getattr(member, "__wrapped__", member)  # the source behind @native
         for name, member in found.items()
         if name != "__init__" and not hasattr(member, "_python_only")
     }

@@ -81,15 +81,17 @@ class _Pairwise(NamedTuple):
     instance: Any
     variables: Variables
     factors: Array  # int32[factors, 3]: its two variables, and the number that its author knows
-    start: Array  # int64[variables + 1], offsets into `incident`
-    incident: Array  # the rows of `factors`, once for each variable that they join
+    start: Array  # int64[variables + 1], offsets into `other`
+    other: Array  # int32, for each variable's factors: the far end, or ~it if that is on the left
+    number: Array  # int32, beside `other`
 
 
 def _pairwise(instance: Any, variables: Variables, pairs: Array, numbers: Array) -> _Pairwise:
     factors = np.column_stack([pairs, numbers]).astype(np.int32)
     two_ended = factors[pairs[:, 0] != pairs[:, 1]]
     start, order = _incidence(np.r_[factors[:, 0], two_ended[:, 1]], len(variables))
-    return _Pairwise(instance, variables, factors, start, np.r_[factors, two_ended][order])
+    other, number = np.r_[factors[:, 1], ~two_ended[:, 0]], np.r_[factors[:, 2], two_ended[:, 2]]
+    return _Pairwise(instance, variables, factors, start, other[order], number[order])
 
 
 def _pairwise_template(
@@ -101,17 +103,22 @@ def _pairwise_template(
             features(data.instance, data.factors[at, 2] + 0, left, right, out)
 
     def delta(world: World, data: _Pairwise, out: Features) -> None:
-        now, before, first = world._cells, world._before, data.variables._first
+        cells, before, first = world._cells, world._before, data.variables._first
         for index in data.variables.changed():
-            for at in range(data.start[index], data.start[index + 1]):
-                left, right = first + data.incident[at, 0], first + data.incident[at, 1]
-                if left != first + index and now[left] != before[left]:
-                    continue  # both ends changed, and the left one counts the factor
-                number = data.incident[at, 2] + 0
-                out._sign = -1.0
-                features(data.instance, number, before[left] + 0, before[right] + 0, out)
-                out._sign = 1.0
-                features(data.instance, number, now[left] + 0, now[right] + 0, out)
+            old, new = before[first + index] + 0, cells[first + index] + 0
+            low, high = data.start[index], data.start[index + 1]
+            others, numbers = data.other[low:high], data.number[low:high]
+            for at in range(len(others)):
+                on_left, number = others[at] >= 0, numbers[at] + 0
+                other = first + (others[at] if on_left else ~others[at])
+                was, now = before[other] + 0, cells[other] + 0
+                if on_left or was == now:  # if both ends changed, the left one counts the factor
+                    out._sign = -1.0
+                    left, right = (old, was) if on_left else (was, old)
+                    features(data.instance, number, left, right, out)
+                    out._sign = 1.0
+                    left, right = (new, now) if on_left else (now, new)
+                    features(data.instance, number, left, right, out)
 
     def neighbours(data: _Pairwise, weights: Array) -> Edges:
         given = 1.0 if strength is None else strength(data.instance)

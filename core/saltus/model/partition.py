@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from saltus.compiler.native import native
 from saltus.compiler.struct import Constant, Struct, python_only, struct
 from saltus.model.variables import Variables
 from saltus.model.world import CACHE, World
@@ -60,6 +61,7 @@ class Partition(Struct):
             item = cells[self._next + item]
         return members
 
+    @native
     def detach(self, item: int) -> int:
         """Give an item a group of its own, unless it has one. Return that group."""
         if self.groups[self.items[item]] > 1:
@@ -67,11 +69,12 @@ class Partition(Struct):
             self.move(item, cells[pool + 1 + cells[pool]])
         return self.items[item]
 
-    def move(self, item: int, group: int) -> None:
-        """Put an item in a group."""
+    @native
+    def move(self, item: int, group: int) -> int:
+        """Put an item in a group, and return the group that it was in."""
         old, size = self.items[item], self.groups[group]
         if old == group:
-            return
+            return old
         world = self._world
         cells, write = world._cells, world._write
         previous, following = cells[self._previous + item], cells[self._next + item]
@@ -83,7 +86,9 @@ class Partition(Struct):
         self.items[item] = group
         self._resize(group, size + 1)
         self._resize(old, self.groups[old] - 1)
+        return old
 
+    @native
     def merge(self, first: int, second: int) -> int:
         """Move the smaller group's items into the larger group, and return that one."""
         if first == second:

@@ -55,7 +55,7 @@ def _update(chain: Chain, agent: Agent, best: float) -> None:
     future = min(max(best, 0.0), OPTIMISM * lasting[USUAL_GAIN])
     # The constant soaks up the value that any action leads to. It never affects a choice.
     error = last[REWARD] + last[DISCOUNT] * future - last[Q] - lasting[BIAS]
-    lasting[BIAS] += BIAS_RATE * error
+    lasting[BIAS] += BIAS_RATE * (last[DISCOUNT] * future - lasting[BIAS])
     traced, size = agent.traced[: int(last[TRACED])], DAMPING + last[NORM]
     for feature in traced:
         size += agent.trace[feature] ** 2

@@ -21,13 +21,14 @@ class Perceptron(NamedTuple):
 class AdaGrad(NamedTuple):
     rate: float
     margin: float
+    guided: bool  # walk by the metric, not by the model
     squares: Array  # float[weights], the sum of squared gradients
     lag: Array  # float[weights], the sum of each update times the sample that made it
 
 
 @kernel
-def _walk(chain: Chain) -> None:
-    if chain.metropolis(TEMPERATURE):
+def _walk(chain: Chain, accepts: bool) -> None:
+    if accepts:
         chain.accept()
     else:
         chain.reject()
@@ -43,7 +44,7 @@ def paper_step(chain: Chain, learner: Perceptron) -> None:
         step = learner.rate if underrated else -learner.rate
         for feature in chain.features():
             chain.weights[feature] += step * chain.feature_delta[feature]
-    _walk(chain)
+    _walk(chain, chain.metropolis(TEMPERATURE))
 
 
 @kernel
@@ -62,27 +63,31 @@ def margin_step(chain: Chain, learner: AdaGrad) -> None:
             step = learner.rate * gradient / math.sqrt(learner.squares[feature] + 1e-6)
             chain.weights[feature] += step
             learner.lag[feature] += step * chain.samples
-    _walk(chain)
+    _walk(chain, chain.metric_delta >= 0 if learner.guided else chain.metropolis(TEMPERATURE))
 
 
-def _restarting(training: Training, step: Any, learner: Any) -> None:
-    for episode in range(1, RESTARTS + 1):
+def _episodes(training: Training, step: Any, learners: list[Any]) -> None:
+    for episode, learner in enumerate(learners, 1):
         training.restart()
-        training.repeat(
-            step, learner, training.samples * episode // RESTARTS - training.chain.samples
-        )
+        end = training.samples * episode // len(learners)
+        training.repeat(step, learner, end - training.chain.samples)
 
 
 def fit_as_printed(training: Training) -> Array:
     """The update of section 2.3, with a rate of 1."""
-    _restarting(training, paper_step, Perceptron(rate=1.0))
+    _episodes(training, paper_step, [Perceptron(rate=1.0)] * RESTARTS)
     return np.array(training.chain.weights)
 
 
 def fit_with_margin(training: Training) -> Array:
-    """Adds a margin and AdaGrad, and returns the weights averaged over all samples."""
+    """Adds a margin and AdaGrad, and returns the weights averaged over all samples.
+
+    Every other episode walks by the metric. A model that is too timid to leave its start would
+    otherwise never see a good state, and so never learn better.
+    """
     chain = training.chain
     squares, lag = np.zeros((2, len(chain.weights)))
-    _restarting(training, margin_step, AdaGrad(1.0, 1.0, squares, lag))
+    learners = [AdaGrad(1.0, 1.0, episode % 2 == 0, squares, lag) for episode in range(RESTARTS)]
+    _episodes(training, margin_step, learners)
     averaged: Array = np.asarray(chain.weights) - lag / max(chain.samples, 1)
     return averaged
