@@ -10,9 +10,9 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
-from common import LABELLED, PRIMITIVES, print_header, print_row, split
 
 import saltus
+from common import LABELLED, PRIMITIVES, print_header, print_row, split
 from saltus_coref.measuring import arrivals, final_f1, target_f1
 
 SEEDS = range(20)

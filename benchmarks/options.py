@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import LABELLED, PRIMITIVES, labelled_test, print_header, print_row, split
 
 import saltus
+from common import LABELLED, PRIMITIVES, labelled_test, print_header, print_row, split
 from saltus_coref import examples
 from saltus_coref.measuring import arrivals, final_f1, target_f1
 from saltus_coref.reproduce.protocol import PAPER_MAPPINGS
@@ -59,7 +59,7 @@ def one_fold(name: str, fold: int, from_names: Any, totals: dict[str, list[Any]]
         for run in arrivals(problem, target, SEEDS, CAP, **settings):
             totals[row].append((run.samples, run.calls, run.seconds, not run.reached))
     for row in (BASE, OPTIONS):
-        totals[f"F1 {row}"] += final_f1(problem, SEEDS, **rows[row])
+        totals[f"F1 {row}"] += final_f1(problem, SEEDS[:10], **rows[row])
 
 
 def main() -> None:

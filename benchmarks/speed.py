@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
-from common import LABELLED, PRIMITIVES, labelled_test, print_header, print_row, split
-from reference_sampler import ReferenceSampler
 
 import saltus
+from common import LABELLED, PRIMITIVES, labelled_test, print_header, print_row, split
+from reference_sampler import ReferenceSampler
 
 SAMPLES = 200_000
 

@@ -24,7 +24,7 @@ from saltus.model.template import FactorTemplate
 from saltus.moves.proposer import Proposer
 from saltus.progress import progress
 
-TRAINING_SAMPLES = 200  # a variable
+TRAINING_SAMPLES = 150  # a variable
 TRAINING_RANGE = (50_000, 3_000_000)
 
 
@@ -67,7 +67,7 @@ def train(
     options = tuple(step for step in problem._steps(search) if isinstance(step, Option))
     samples = search.samples
     if samples is None:
-        samples = int(np.clip(TRAINING_SAMPLES * problem.size, *TRAINING_RANGE))
+        samples = int(method.budget * np.clip(TRAINING_SAMPLES * problem.size, *TRAINING_RANGE))
     with progress("Training", samples) as advance:
         search = attrs.evolve(search, options=options)
         training = Training(problem, search, samples, str(method), advance)

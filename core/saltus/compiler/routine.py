@@ -15,7 +15,10 @@ _named: weakref.WeakValueDictionary[int, "Routine"] = weakref.WeakValueDictionar
 
 @struct
 class Routine(Struct):
-    """One entry of the call table. `blame` is the plugin part that its errors name."""
+    """One entry of the call table. `blame` is the plugin part that its errors name.
+
+    `guard`, if set, hears of an exception that leaves the compiled function for Python.
+    """
 
     _address: Constant  # of the machine code; 0 for plain Python
     _arguments: Constant  # address of the packed arguments, or of the Python callable
@@ -23,6 +26,7 @@ class Routine(Struct):
 
     def __init__(self, function: Callable[..., Any], *arguments: Any, blame: str = "") -> None:
         self._blame = blame
+        self.guard: Callable[[BaseException], None] | None = None
         if not is_kernel(function):
             self._call = _plain(function, arguments, blame)
             self._arguments = id(self._call)
@@ -50,6 +54,8 @@ class Routine(Struct):
         try:
             return self._invoke(ctypes.addressof(self))
         except BaseException as error:
+            if self.guard:
+                self.guard(error)
             failed = [each for each in _named.values() if each._failed]
             for each in failed:
                 each._failed = 0

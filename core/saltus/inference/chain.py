@@ -65,6 +65,7 @@ class Chain(Struct):
         self.feature_delta, self._active, self._is_active = np.zeros((3, len(scorer.weights)))
         self._tickets, self._remembered = np.zeros(8), -1
         self._attempt = Routine(_attempt, self)
+        self._attempt.guard = scorer.recover
         self._metric, self._has_metric = metric or self._attempt, metric is not None
 
     def propose(self) -> bool:

@@ -24,7 +24,7 @@ def undoing(scorer: Scorer) -> Iterator[None]:
     """Leave the world as it was after the last accepted move, whatever goes wrong."""
     try:
         yield
-    except FloatingPointError as error:
-        raise scorer.nan_error() or error from None
-    finally:
-        scorer.world._undo(0)
+    except BaseException as error:
+        scorer.recover(error)
+        raise
+    scorer.world._undo(0)

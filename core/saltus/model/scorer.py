@@ -135,13 +135,13 @@ class Scorer(Struct):
         return np.bincount(log.indices.array(), log.values.array(), len(self.weights))
 
     @python_only
-    def nan_error(self) -> PluginError | None:
-        """Return the error for the template that has just given a NaN, if one has."""
+    def recover(self, error: BaseException) -> None:
+        """Undo the move that an error cut short. If it was a NaN, name the template."""
+        self.world._undo(0)
         for each in self.templates:
             if each.gave_nan:
                 each.gave_nan = False
-                return PluginError(
+                raise PluginError(
                     f"{each.part} gave a NaN score. Look for 0/0, log(0) or a missing value in "
                     "its features."
-                )
-        return None
+                ) from None

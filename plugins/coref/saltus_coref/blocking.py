@@ -7,6 +7,7 @@ import numpy as np
 
 import saltus
 from saltus import kernel
+from saltus_coref import terms
 from saltus_coref.terms import Array, Bags, overlap
 
 PAIR_BUDGET = 400_000  # a small table can afford more neighbours, which large entities need
@@ -14,7 +15,8 @@ NEIGHBOURS = (12, 300)
 VISITS = 100  # postings read for each neighbour wanted
 ALWAYS = 10  # neighbours kept however unlike they are
 COSINE = 0.2  # what the others need, of trigrams weighted by rarity
-DICE = 0.4  # or unweighted, since a large entity makes its own terms common
+DICE = 0.4  # or unweighted
+COPY = 0.6  # the Dice overlap of near copies
 CHUNK = 4096
 
 
@@ -34,8 +36,28 @@ class Found(NamedTuple):
     nearest: Array  # int32[chunk, neighbours], padded with -1
 
 
-def candidate_pairs(texts: Sequence[str], bags: Bags) -> Array:
-    """Return int32[pairs, 2], each pair once, sorted, with the lower record first."""
+class Blocking(NamedTuple):
+    pairs: Array  # int32[pairs, 2]
+    trigrams: Bags
+    shares: Array  # float[records]: 1 over the number of near copies that a record has
+
+
+def block(texts: Sequence[str]) -> Blocking:
+    """Find the candidates, with rarity counted over entities and not over records.
+
+    A much-repeated entity would otherwise make its own name look common, and so fall apart.
+    """
+    trigrams = terms.bags_of(texts, terms.trigrams, np.ones(len(texts)))
+    pairs, always = _nearest_pairs(texts, trigrams)
+    dice = overlap(trigrams, pairs).dice
+    shares = 1 / (1 + np.bincount(pairs[dice >= COPY].ravel(), minlength=len(texts)))
+    trigrams = terms.reweighted(trigrams, shares)
+    keep = always | (dice >= DICE) | (overlap(trigrams, pairs).cosine >= COSINE)
+    return Blocking(pairs[keep], trigrams, shares)
+
+
+def _nearest_pairs(texts: Sequence[str], bags: Bags) -> tuple[Array, Array]:
+    """Return sorted pairs, the lower record first, and which are among a record's very nearest."""
     count = len(texts)
     wanted = min(int(np.clip(PAIR_BUDGET // count, *NEIGHBOURS)), count)
     owner = np.repeat(np.arange(count), np.diff(bags.start))
@@ -46,12 +68,11 @@ def candidate_pairs(texts: Sequence[str], bags: Bags) -> Array:
         nearest = np.full((min(CHUNK, count - first), wanted), -1, np.int32)
         saltus.execute(_nearest, bags, index, Found(*scratch, nearest), first)
         row, rank = np.nonzero(nearest >= 0)
-        pairs = np.column_stack([row + first, nearest[row, rank]]).astype(np.int32)
-        similar = overlap(bags, pairs)
-        keep = (rank < ALWAYS) | (similar.cosine >= COSINE) | (similar.dice >= DICE)
-        pairs = pairs[keep].astype(np.int64)
-        codes.append(pairs.min(axis=1) * count + pairs.max(axis=1))
-    return np.column_stack(np.divmod(np.unique(np.concatenate(codes)), count)).astype(np.int32)
+        low, high = np.sort([row + first, nearest[row, rank]], axis=0)
+        codes.append(2 * (low * count + high) + (rank >= ALWAYS))
+    code = np.sort(np.concatenate(codes))
+    code = code[np.diff(code // 2, prepend=-1) > 0]
+    return np.column_stack(np.divmod(code // 2, count)).astype(np.int32), code % 2 == 0
 
 
 def _index(texts: Sequence[str], bags: Bags, owner: Array) -> Index:

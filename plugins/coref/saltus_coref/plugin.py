@@ -46,7 +46,8 @@ def saltus_domains() -> list[saltus.Domain]:
         group="cluster",
         proposers=["join-neighbour", "merge-neighbours", "make-singleton", "split-merge"],
         options=_shipped_options(),
-        templates=["pairwise-affinity", "pairwise-repulsion"],
+        # Only affinity less repulsion matters, so one of them learns as much, in half the time.
+        templates=["pairwise-affinity"],
         metric="pairwise-f1",
         training_metric="pairwise-accuracy",
         example=examples.example,

@@ -9,7 +9,7 @@ import numpy as np
 import saltus
 from saltus import InputError, World
 from saltus_coref import terms
-from saltus_coref.blocking import candidate_pairs
+from saltus_coref.blocking import block
 from saltus_coref.features import pair_features
 from saltus_coref.graph import Graph, make_graph
 from saltus_coref.terms import Array
@@ -71,8 +71,11 @@ def fit(data: Any, settings: Settings) -> Settings:
 
 def build(world: World, data: Any, settings: Settings) -> Instance:
     table, fields = _as_table(data), settings.get("fields")
-    if not fields or not isinstance(fields, list) or not all(isinstance(f, str) for f in fields):
-        raise InputError("The model lists no columns to compare. Train it again.")
+    source = [settings["source"]] if settings.get("uses_source") else []
+    if not (
+        fields and isinstance(fields, list) and all(isinstance(f, str) for f in fields + source)
+    ):
+        raise InputError("The model's list of columns is damaged. Train it again.")
     _check_roles(table, fields, settings)
     truth = _labels(table, settings["truth"], "--truth") if settings["truth"] is not None else None
     sources = None
@@ -83,9 +86,9 @@ def build(world: World, data: Any, settings: Settings) -> Instance:
     columns = [[terms.normalise(cell) for cell in table.column(f, "the model")] for f in fields]
     texts = [" ".join(filter(None, cells)) for cells in zip(*columns, strict=True)]
     with saltus.progress("Comparing records"):
-        trigrams = terms.bags_of(texts, terms.trigrams)
-        pairs = candidate_pairs(texts, trigrams)
-        features = pair_features(columns, texts, trigrams, sources, pairs, settings["workers"])
+        blocking = block(texts)
+        features = pair_features(columns, texts, blocking, sources, settings["workers"])
+    pairs = blocking.pairs
     clusters = saltus.Partition(world, "mention", "cluster", len(texts))
     return Instance(clusters, pairs, texts, make_graph(clusters, pairs, features), table, truth)
 

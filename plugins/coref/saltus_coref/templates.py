@@ -49,7 +49,7 @@ def score_delta(world: World, graph: Graph) -> float:
 @kernel
 def _add_pair(graph: Graph, pair: int, share: float) -> None:
     row = graph.features[pair]
-    for at in range(len(row)):
+    for at in range(min(len(row), len(graph.scratch))):  # so the index checks compile away
         graph.scratch[at] += share * row[at]
 
 

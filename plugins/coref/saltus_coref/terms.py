@@ -30,6 +30,12 @@ def words(text: str) -> list[str]:
     return text.split()
 
 
+def phrases(text: str) -> list[str]:
+    """Return each run of three words, passing over initials and numbers."""
+    long = [word for word in text.split() if len(word) > 1 and not word.isdigit()]
+    return [" ".join(long[at : at + 3]) for at in range(len(long) - 2)]
+
+
 def numbers(text: str, digits: int | None = None) -> list[str]:
     return [each for each in _NUMBER.findall(text) if digits in (None, len(each))]
 
@@ -46,7 +52,8 @@ class Bags(NamedTuple):
     weight: Array  # float[terms], squared inverse document frequency
 
 
-def bags_of(texts: Sequence[str], split: Callable[[str], Iterable[str]]) -> Bags:
+def bags_of(texts: Sequence[str], split: Callable[[str], Iterable[str]], shares: Array) -> Bags:
+    """`shares` is how much each text counts towards making its terms common."""
     ids: dict[str, int] = {}
     known: dict[str, list[int]] = {}
     for text in texts:
@@ -55,7 +62,12 @@ def bags_of(texts: Sequence[str], split: Callable[[str], Iterable[str]]) -> Bags
     term = np.fromiter((each for text in texts for each in known[text]), np.int32)
     start = np.cumsum([0, *(len(known[text]) for text in texts)])
     frequency = np.bincount(term, minlength=len(ids))
-    return Bags(start, term, frequency, np.log((len(texts) + 1) / np.maximum(frequency, 1)) ** 2)
+    return reweighted(Bags(start, term, frequency, np.zeros(0)), shares)
+
+
+def reweighted(bags: Bags, shares: Array) -> Bags:
+    common = np.bincount(bags.term, np.repeat(shares, np.diff(bags.start)), len(bags.frequency))
+    return bags._replace(weight=np.log((shares.sum() + 1) / np.maximum(common, 1)) ** 2)
 
 
 class Overlap(NamedTuple):

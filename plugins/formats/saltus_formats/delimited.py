@@ -25,7 +25,7 @@ def read_table(path: Path) -> Table:
     text, separator = decode(path), None
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
         text, separator = text[declared.end() :], declared[1]
-    separator = separator or max(SEPARATORS, key=lambda each: _fit(text, each, path))
+    separator = separator or _separator(text, path)
     rows = list(_rows(text, separator, path))
     if not rows:
         raise InputError(f"{path}: the file is empty. It needs a header and at least one row.")
@@ -77,6 +77,13 @@ def _rows(text: str, separator: str, path: Path) -> Iterator[Row]:
             else 'a quote is not closed. Close it, and write a quote inside a cell as ""'
         )
         raise InputError(f"{path}, line {line}: {cause}.") from None
+
+
+def _separator(text: str, path: Path) -> str:
+    """Return the separator that fits best. A table of one column is comma-separated."""
+    fits = {each: _fit(text, each, path) for each in SEPARATORS}
+    best = max(fits, key=fits.__getitem__)
+    return best if fits[best][0] else ","
 
 
 def _fit(text: str, separator: str, path: Path) -> tuple[bool, float, int]:

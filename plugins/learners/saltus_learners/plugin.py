@@ -9,5 +9,5 @@ def saltus_learners() -> list[saltus.Learner]:
     return [
         saltus.Learner("samplerank", samplerank.fit_with_margin),
         saltus.Learner("samplerank-paper", samplerank.fit_as_printed),
-        saltus.Learner("q-lambda", q_lambda.fit, search="greedy"),
+        saltus.Learner("q-lambda", q_lambda.fit, search="greedy", budget=4),
     ]

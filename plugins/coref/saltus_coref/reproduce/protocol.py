@@ -13,6 +13,7 @@ from saltus_coref.measuring import PRIMITIVES, arrivals, target_f1
 from saltus_coref.reproduce import cora, statistics
 
 Json = dict[str, Any]
+TEMPLATES = ("pairwise-affinity", "pairwise-repulsion")
 PAPER_MAPPINGS = ("exact", "any-one", "any-two", "any-all", "random-subset")
 PRIMITIVES_ROW, PRINTED, LOOP = "primitives", "+ options, as printed", "+ options, closed loop"
 NAMES_PRINTED, NAMES_LOOP = "+ names options, as printed", "+ names options, closed loop"
@@ -33,6 +34,7 @@ FIGURE_2 = {
     "merge-entities (any-one) make-singleton": 88,
     "make-singleton (any-two) similar-mention": 76,
 }
+LONG_RUNS = 700_000  # samples for each row and fold, in the runs that give the F1
 CURVE = np.unique(np.geomspace(10, 100_000, 60).astype(int))  # samples at which F1 is plotted
 
 
@@ -55,7 +57,12 @@ class Trained(NamedTuple):
 
 def _train(records: list[Record], samples: int, share: float, learner: str, seed: int) -> Trained:
     given: Json = {"learner": learner, "proposers": PRIMITIVES, "samples": samples, "seed": seed}
-    return Trained(saltus.train("coref", records, truth="cluster", **given), records, share, seed)
+    return Trained(
+        saltus.train("coref", records, truth="cluster", templates=TEMPLATES, **given),
+        records,
+        share,
+        seed,
+    )
 
 
 def _names_options(learner: str, seed: int) -> tuple[Trained, saltus.Discovery, saltus.Discovery]:
@@ -66,16 +73,14 @@ def _names_options(learner: str, seed: int) -> tuple[Trained, saltus.Discovery, 
 def _measure(
     problem: saltus.Problem, target: float, seeds: Sequence[int], budget: int, **settings: Any
 ) -> list[Json]:
-    """For each seed: the way to the target, then the F1, and its curve, within a budget."""
-    runs = []
-    for arrival in arrivals(problem, target, seeds, 10 * budget, **settings):
-        result = problem.search(
-            start="random", seed=arrival.seed, samples=budget, trace=True, **settings
-        )
+    """Give each seed's way to the target and, for the first few, the F1 within a budget."""
+    runs = [each._asdict() for each in arrivals(problem, target, seeds, 10 * budget, **settings)]
+    for run in runs[: LONG_RUNS // budget]:
+        given = {"start": "random", "seed": run["seed"], "samples": budget, "trace": True}
+        result = problem.search(**given, **settings)
         reached = np.searchsorted(result.trace["samples"], CURVE, side="right")
-        curve = np.r_[np.nan, result.trace["metric"]][reached]
-        extra = {"f1": problem.measure(), "curve": curve, "labels": result.values["mention"]}
-        runs.append(arrival._asdict() | extra | {"truth": problem.instance.entities()})
+        run |= {"f1": problem.measure(), "curve": np.r_[np.nan, result.trace["metric"]][reached]}
+        run |= {"labels": result.values["mention"], "truth": problem.instance.entities()}
     return runs
 
 
@@ -85,7 +90,7 @@ def _table(runs: dict[str, list[Json]], paper: dict[str, Any]) -> list[Json]:
         row: Json = {"row": name, "paper": paper.get(name), "runs": len(own)}
         row["stuck"] = sum(not run["reached"] for run in own)
         for key in ("samples", "calls", "accepted", "seconds", "f1"):
-            values, baseline = ([run[key] for run in each] for each in (own, base))
+            values, baseline = ([run[key] for run in each if key in run] for each in (own, base))
             row[key], row[f"{key}_interval"] = float(np.mean(values)), statistics.interval(values)
             if key in ("samples", "calls", "seconds"):
                 row[f"{key}_share"] = row[key] / max(float(np.mean(baseline)), 1e-12)
@@ -191,7 +196,8 @@ def citations(records: list[Record], learner: str, seed: int, repeats: int) -> J
             advance(1)
     return {
         "title": "Table 4: samples to 95% of the limit F1, and F1 after 100,000 samples, on Cora",
-        "note": "These labels are a corrected set, so they differ from the paper's.",
+        "note": "These labels are a corrected set, so they differ from the paper's. "
+        f"F1 is from the first {LONG_RUNS // 100_000} runs of each fold.",
         "learner": learner,
         "table": _table(runs, TABLE_4),
         "options": options,
@@ -203,7 +209,7 @@ def citations(records: list[Record], learner: str, seed: int, repeats: int) -> J
 
 def _curve(row: str, runs: list[Json]) -> Json:
     """Average F1 against samples, from where every run has accepted a move."""
-    curves = np.array([run["curve"] for run in runs])
+    curves = np.array([run["curve"] for run in runs if "curve" in run])
     known = ~np.isnan(curves).any(axis=0)
     return {
         "row": row,

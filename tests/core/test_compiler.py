@@ -1,0 +1,96 @@
+import os
+import subprocess
+import sys
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+import saltus
+from saltus import execute, kernel
+
+
+class Inner(NamedTuple):
+    scale: float
+    on: bool
+
+
+class Data(NamedTuple):
+    table: np.ndarray
+    inner: Inner
+    label: str  # left out of compiled code
+    count: int
+
+
+@kernel
+def total(data):
+    result = 0.0
+    for row in range(data.count):
+        result += data.table[row, 1] * data.inner.scale
+    return result if data.inner.on else None
+
+
+@pytest.mark.parametrize("table", [np.arange(6).reshape(3, 2), np.arange(6.0).reshape(2, 3).T])
+def test_a_kernel_sees_nested_tuples_and_strided_arrays_as_python_does(table):
+    data = Data(table, Inner(0.5, True), "x", 3)
+    assert execute(total, data) == total(data) == table[:, 1].sum() / 2
+    assert execute(total, data._replace(inner=Inner(0.5, False))) == 0
+
+
+def test_indices_are_checked():
+    with pytest.raises(IndexError):
+        execute(total, Data(np.ones((2, 2)), Inner(1.0, True), "", 3))
+
+
+def test_narrow_floats_are_refused_since_python_would_round_differently():
+    with pytest.raises(saltus.PluginError, match="'table' is float32"):
+        execute(total, Data(np.ones((2, 2), np.float32), Inner(1.0, True), "", 1))
+
+
+@kernel
+def uses_a_string(data):
+    count = data.count
+    return count + len(data.label)
+
+
+@kernel
+def calls_it(data):
+    return uses_a_string(data)
+
+
+def test_a_compile_error_names_the_inner_function_and_its_line():
+    line = uses_a_string.__code__.co_firstlineno + 3
+    with pytest.raises(saltus.PluginError, match=rf"uses_a_string \(.*, line {line}\).*label"):
+        execute(calls_it, Data(np.ones((2, 2)), Inner(1.0, True), "", 1))
+
+
+def test_a_global_that_changes_is_refused(monkeypatch):
+    scope = {"FACTOR": 2, "__name__": "scratch"}
+    exec("def scaled(x): return FACTOR * x", scope)
+    scaled = kernel(scope["scaled"])
+    assert execute(scaled, 3) == 6
+    scope["FACTOR"] = 3
+    with pytest.raises(saltus.PluginError, match="has changed"):
+        execute(scaled, 3)
+
+
+def test_the_cache_is_reused_until_a_callee_in_another_file_changes(tmp_path):
+    (tmp_path / "main.py").write_text(
+        "import logging, saltus, helper\n"
+        "logging.basicConfig(); logging.getLogger('saltus').setLevel('INFO')\n"
+        "@saltus.kernel\n"
+        "def outer(x): return helper.inner(x)\n"
+        "print(saltus.execute(outer, 2))\n"
+    )
+
+    def run(factor):
+        source = f"import saltus\n@saltus.kernel\ndef inner(x): return {factor} * x\n"
+        (tmp_path / "helper.py").write_text(source)
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        command = [sys.executable, "-B", "main.py"]
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        return done.stdout.strip(), "Compiling" in done.stderr
+
+    assert [run(3), run(3), run(4)] == [("6.0", True), ("6.0", False), ("8.0", True)]

@@ -1,0 +1,152 @@
+"""Each check has a faulty plugin here that fails it."""
+
+import random
+
+import numpy as np
+import pytest
+
+import saltus
+import saltus_devkit
+import toys
+from saltus import FactorTemplate, Learner, Mapping, Metric, Proposer
+
+
+def silent(world, row, move):
+    row.cell[move.arguments[0]] = world.randint(3)
+
+
+def assigns(world, row, move):
+    row.cell.assign([world.randint(3) for _ in range(len(row.cell))])
+
+
+def scribbles(world, row, move):
+    toys.redraw(world, row, move)
+    row.worth[0] += 1
+
+
+def unseeded(world, row, move):
+    row.cell[move.arguments[0]] = random.randrange(3)
+    move.report(row.cell, move.arguments[0])
+
+
+def lopsided(world, row, move):
+    row.cell[move.arguments[0]] = min(world.randint(5), 2)
+    move.report(row.cell, move.arguments[0])
+
+
+def total(world, row, out):
+    out.add(0, float(row.cell.values().sum()))
+
+
+def change(world, row, out):
+    for index in row.cell.changed():
+        out.add(0, row.cell[index] - row.cell.before(index))
+
+
+def forgets_before(world, row, out):
+    for index in row.cell.changed():
+        out.add(0, row.cell[index])
+
+
+def any_cell(world, row, link):
+    link.arguments[0] = row.cell.draw()
+    return True
+
+
+def unseeded_cell(world, row, link):
+    link.arguments[0] = random.randrange(len(row.cell))
+    return True
+
+
+def backwards(training):
+    return -np.ones(len(training.chain.weights))
+
+
+def proposer(function, **more):
+    return Proposer("faulty", ["cell"], function, domain="row", **more)
+
+
+def nan_features(row, index, value, out):
+    out.add(0, float("nan") if value == 2 else 1.0)
+
+
+FAULTS = [
+    (proposer(silent), "reports-changes", "Call move.report"),
+    (proposer(assigns), "writes-through-the-journal", "bypassed the journal"),
+    (proposer(scribbles), "writes-through-the-journal", "IntCache"),
+    (proposer(unseeded), "follows-the-seed", "world.randint"),
+    (proposer(lopsided, exact=True), "has-the-right-ratio", "Set move.log_q_ratio"),
+    (
+        FactorTemplate("faulty", 1, total, forgets_before, domain="row"),
+        "feature-change-is-right",
+        "before()",
+    ),
+    (
+        FactorTemplate("faulty", 1, total, change, score_delta=lambda *_: 1.0, domain="row"),
+        "score-change-is-right",
+        "recomputation gives",
+    ),
+    (
+        saltus.unary_factors("faulty", 1, nan_features, variables=toys.cells, domain="row"),
+        "score-change-is-right",
+        "0/0",
+    ),
+    (
+        Metric("faulty", lambda w, row: row.cell.values().sum(), lambda *_: 0.0, domain="row"),
+        "metric-change-is-right",
+        "recomputation gives",
+    ),
+    (
+        Mapping("faulty", any_cell, lambda w, r, link: link.was_changed(0), domain="row"),
+        "explains-its-choices",
+        "Make explain return",
+    ),
+    (Mapping("faulty", unseeded_cell, lambda *_: 1, domain="row"), "follows-the-seed", "world"),
+    (Learner("faulty", backwards), "learns-a-separable-case", "chain.feature_delta"),
+    (Learner("faulty", lambda _: [1, random.random()]), "follows-the-seed", "chain.world"),
+]
+
+
+def failures(name):
+    return {
+        each.check: each.message for each in saltus_devkit.check(name) if each.status == "failed"
+    }
+
+
+@pytest.mark.parametrize(("part", "check", "fix"), FAULTS, ids=[each[1] for each in FAULTS])
+def test_a_faulty_part_fails_its_check_and_is_told_the_fix(part, check, fix):
+    with toys.installed(part):
+        assert fix in failures("faulty")[check]
+
+
+def test_proposers_that_only_go_one_way_are_caught():
+    with toys.installed(proposers=["increment"]):
+        assert "Add a proposer" in failures("row")["reaches-every-state"]
+
+
+def test_a_start_that_ignores_the_seed_is_caught():
+    starts = {"random": lambda row, _: row.cell.assign(random.choices(range(3), k=len(row.cell)))}
+    with toys.installed(starts=starts):
+        assert "generator" in failures("row")["starts-follow-the-seed"]
+
+
+def test_a_writer_that_writes_nothing_is_caught():
+    with toys.installed(write=lambda *_: None):
+        assert "trains-saves-and-writes" in failures("row")
+
+
+def test_the_pytest_helper_raises_for_faults_only():
+    with toys.installed():
+        saltus_devkit.assert_conforms("row")
+    with toys.installed(proposer(silent)), pytest.raises(AssertionError, match="did not report"):
+        saltus_devkit.assert_conforms("faulty")
+
+
+def test_all_our_own_plugins_pass_every_check(cli):
+    status, out, _ = cli("plugins check saltus")
+    assert status == 0 and out.splitlines()[-1].endswith(" passed, 0 failed, 0 skipped")
+
+
+def test_an_unknown_name_is_bad_input(cli):
+    status, _, err = cli("plugins check corref")
+    assert status == 2 and "Did you mean 'coref'" in err
