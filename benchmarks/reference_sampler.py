@@ -1,4 +1,4 @@
-"""The four primitives and Metropolis-Hastings in plain Python, as a careful author would write them.
+"""The four primitives and Metropolis-Hastings in plain Python, written with care.
 
 It has the same sparse scores as saltus, and also scores only the pairs that a move touches.
 """

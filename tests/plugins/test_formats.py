@@ -40,7 +40,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, how):
         (b"text\nSmith, J.\nJones, K.\n", "line 2: this row has 2 cells"),
         (b"a,a\n1,2\n", "2 columns are named 'a'"),
         (b"PK\x03\x04\x14\x00\x00\x00" + bytes(range(256)), "not a text file"),
-        ("a,b\nПривет,мир\n".encode("cp1251"), "line 2: cannot tell this text's encoding"),
+        (b"a,b\n" + "Привет,мир".encode("cp1251"), "line 2: cannot tell this text's encoding"),
         (b"a,b\n1," + b"x" * 1_000_001, "line 2: a cell is over the limit"),
         (",".join(map(str, range(1001))).encode(), "the limit is 1,000"),
         (gzip.compress(b"a,b\n1,2\n")[:-6], "gzip file is damaged"),

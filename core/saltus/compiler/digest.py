@@ -66,7 +66,8 @@ def function_digest(value: Any, kernels: set[FunctionType], path: tuple[Any, ...
     if value in path or (value.__module__ or "").partition(".")[0] in _LIBRARIES:
         return value.__qualname__
     reached = [function_digest(each, kernels, (*path, value)) for each in _frozen_by(value)]
-    digest = _hash(_read_code(value.__code__).digest, reached)
+    # The module counts, because loading a cached kernel imports the module that it came from.
+    digest = _hash(value.__module__, _read_code(value.__code__).digest, reached)
     if is_kernel(value):
         kernels.add(value)
         # numba would reuse its old compilation of the callee, and cache that under the new name.

@@ -1,0 +1,84 @@
+import inspect
+import re
+import types
+from pathlib import Path
+
+import attrs
+import click
+import pytest
+
+import saltus
+import saltus_devkit
+import saltus_formats
+from saltus.cli.main import launcher
+from saltus.hooks import loading, specs
+
+ROOT = Path(__file__).parents[1]
+PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").rglob("*.md")])
+TEXT = {str(page.relative_to(ROOT)): page.read_text("utf-8") for page in PAGES}
+REFERENCE = TEXT["docs/hooks.md"] + TEXT["docs/api.md"]
+PUBLIC = [(m, name) for m in (saltus, saltus_devkit, saltus_formats) for name in m.__all__]
+
+
+def python_blocks(page):
+    return re.findall(r"^```python\n(.*?)^```", TEXT[page], re.S | re.M)
+
+
+def mentioned(name, text):
+    return any(re.search(rf"\b{name}\b", span) for span in re.findall(r"`([^`\n]+)`", text))
+
+
+@pytest.mark.parametrize("hook", specs.GIVES)
+def test_each_hook_has_a_section_and_an_example(hook):
+    assert f"## `{hook}`" in TEXT["docs/hooks.md"]
+    assert any(f"def {hook}()" in block for block in python_blocks("docs/hooks.md"))
+
+
+@pytest.mark.parametrize(("module", "name"), PUBLIC, ids=[name for _, name in PUBLIC])
+def test_each_public_name_and_its_members_are_documented(module, name):
+    thing = getattr(module, name)
+    assert inspect.getdoc(thing) and mentioned(name, REFERENCE)
+    if inspect.isclass(thing):
+        own = {*vars(thing), *(attrs.fields_dict(thing) if attrs.has(thing) else ())}
+        members = [each for each in own if each.isidentifier() and not each.startswith("_")]
+        assert [each for each in members if not mentioned(each, REFERENCE)] == []
+
+
+def commands(group, context):
+    for name in group.list_commands(context):
+        yield (command := group.get_command(context, name))
+        if isinstance(command, click.Group):
+            yield from commands(command, context)
+
+
+def test_each_command_has_an_example_and_each_flag_is_documented():
+    for command in commands(launcher, click.Context(launcher)):
+        assert "Example: saltus" in command.epilog
+        for flag in (p.opts[-1] for p in command.params if isinstance(p, click.Option)):
+            assert flag in TEXT["docs/command-line.md"]
+
+
+@pytest.mark.parametrize("page", [p for p in TEXT if python_blocks(p) and "tutorial" not in p])
+def test_the_python_on_a_page_runs(page, tmp_path, monkeypatch):
+    """A page is one module. Its hooks count as installed from the block that defines them."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "docs").symlink_to(ROOT / "docs")
+    module = types.ModuleType("page")
+    for block in python_blocks(page):
+        with saltus.using(*loading._parts_of(module)):
+            exec(block, vars(module))
+    assert "saltus" in vars(module)
+
+
+def test_the_tutorial_quotes_its_plugin_exactly():
+    source, blocks = (
+        (ROOT / "docs/tutorial/saltus_communities.py").read_text(),
+        python_blocks("docs/tutorial/README.md"),
+    )
+    assert blocks and all(block in source for block in blocks)
+
+
+@pytest.mark.parametrize("page", TEXT)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\(([^)#:]+)[)#]", TEXT[page]):
+        assert ((ROOT / page).parent / target).exists(), target

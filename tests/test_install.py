@@ -1,0 +1,87 @@
+"""A newcomer's day: a clean venv, a built wheel, and a folder outside the checkout."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+KINDS = ("proposer", "mapping", "template", "learner", "metric", "domain")
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("newcomer")
+
+
+@pytest.fixture(scope="module")
+def shell(home):
+    subprocess.run([sys.executable, "-m", "venv", home / "venv"], check=True)
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment["PATH"] = f"{home / 'venv' / 'bin'}{os.pathsep}{environment['PATH']}"
+    environment["CLONE"] = str(ROOT)
+
+    def run(script, folder=home):
+        command = ["bash", "-euo", "pipefail", "-c", script]
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    run('pip install --quiet "$CLONE" "$CLONE/docs/tutorial" pytest')
+    for kind in KINDS:
+        run(f"saltus plugins new my-{kind} --kind {kind}")
+    run("pip install --quiet " + " ".join(f"./my-{kind}" for kind in KINDS))
+    return run
+
+
+def blocks(path, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", path.read_text("utf-8"), re.S | re.M)
+
+
+def test_the_install_is_not_the_checkout_and_runs_the_demo(shell, home):
+    assert str(home) in shell("python -c 'import saltus; print(saltus.__file__)'")
+    assert "of the samples" in shell("saltus demo")
+
+
+def test_plots_name_their_extra_when_it_is_missing(shell):
+    assert "extra 'plot'" in shell("saltus reproduce names --repeats 2 2>&1")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_scaffold_is_listed_passes_its_tests_and_runs_its_readme(shell, home, kind):
+    folder, name = home / f"my-{kind}", f"my-{kind}"
+    listed = json.loads(shell("saltus plugins --json"))
+    assert (kind, name, name) in {(each["kind"], each["name"], each["package"]) for each in listed}
+    assert "2 passed" in shell("pytest", folder)
+    assert shell(blocks(folder / "README.md", "sh")[1], folder)
+
+
+def test_an_outside_proposer_and_mapping_appear_in_discovered_options(shell, home):
+    shell(
+        """
+        data="my-proposer/sample.csv --truth cluster"
+        saltus coref train $data --proposers my-proposer,merge-entities,make-singleton -o m
+        saltus coref discover $data --model m --method paper --temperature 5 --threshold 0 -o o.json
+        """
+    )
+    names = [each["name"] for each in json.loads((home / "o.json").read_text())["options"]]
+    assert any("my-proposer" in name and "(my-mapping)" in name for name in names)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial/README.md", "docs/options.md"])
+def test_the_commands_on_a_page_run(shell, home, page):
+    """Lines that start with `$ ` are run in order, in one folder."""
+    lines = "".join(blocks(ROOT / page, "console")).splitlines()
+    commands = [line[2:] for line in lines if line.startswith("$ ")]
+    (folder := home / page.replace("/", "-")).mkdir()
+    (folder / "docs").symlink_to(ROOT / "docs")
+    assert commands and shell("\n".join(commands), folder)
+
+
+def test_the_tutorial_is_short_and_conforms(shell):
+    assert len((ROOT / "docs/tutorial/saltus_communities.py").read_text().splitlines()) <= 200
+    assert "0 failed, 0 skipped" in shell("saltus plugins check saltus-communities")
