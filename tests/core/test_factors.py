@@ -81,3 +81,8 @@ def test_an_edge_to_a_missing_variable_names_the_template():
     part = saltus.pairwise_factors("t", 3, pair, variables=toys.cells, edges=lambda _: [[0, 9]])
     with toys.installed(part), pytest.raises(saltus.PluginError, match=r"'t'.*outside 0\.\.4"):
         toys.problem(np.zeros((5, 3)), t=[0, 0, 0])
+
+
+def test_a_wrong_signature_is_told_the_right_one():
+    with pytest.raises(TypeError, match=r"\(instance, index, value, out\)"):
+        saltus.unary_factors("t", 1, pair, variables=toys.cells)

@@ -71,3 +71,19 @@ def test_a_bad_write_is_refused(index, value, error):
     with pytest.raises(error):
         variables[index] = value
     assert variables.values().tolist() == [0, 0, 0]
+
+
+def test_a_direct_write_to_a_partition_is_refused():
+    _, clusters, _ = make(0)
+    with pytest.raises(TypeError, match="move, detach and merge"):
+        clusters.items[0] = 1
+
+
+@kernel
+def writes_a_float(variables):
+    variables[0] = 0.5
+
+
+def test_a_float_in_a_kernel_is_explained():
+    with pytest.raises(saltus.PluginError, match=r"writes_a_float.*convert with int\(\)"):
+        execute(writes_a_float, saltus.Variables(saltus.World(), "x", 1))

@@ -150,3 +150,9 @@ def test_all_our_own_plugins_pass_every_check(cli):
 def test_an_unknown_name_is_bad_input(cli):
     status, _, err = cli("plugins check corref")
     assert status == 2 and "Did you mean 'coref'" in err
+
+
+def test_a_right_ratio_passes_when_the_domain_has_several_starts():
+    starts = {str(value): lambda row, _, value=value: row.cell.assign(value) for value in range(3)}
+    with toys.installed(starts=starts):
+        assert failures("redraw") == {}

@@ -48,6 +48,8 @@ def print_discovery(discovery: Discovery, everything: bool = False) -> None:
         print_table(["count", "savings", "effect", "round", "verdict", "option"], rows, range(4))
     if hidden := len(discovery.candidates) - len(shown):
         click.echo(f"... and {hidden} more that were not kept (discover --all lists them).")
+    if discovery.target is not None:
+        click.echo(f"The searches raced until the metric reached {discovery.target:.3f}.")
     if not discovery.options:
         click.echo("No option helped, so none was kept." if rows else "No option was found.")
     elif discovery.effect is None:

@@ -21,9 +21,15 @@ from saltus.model.domain import Domain
 from saltus.model.model import Model
 
 
+def _is_file(text: str) -> bool:
+    with contextlib.suppress(OSError):  # a long list of names is no path
+        return Path(text).is_file()
+    return False
+
+
 def _check_outputs(outputs: list[str | None], inputs: list[Any]) -> None:
     """Refuse, before any work, an output that cannot be written or that would destroy a file."""
-    taken = {Path(each).resolve() for each in inputs if isinstance(each, str)}
+    taken = {Path(each).resolve() for each in inputs if isinstance(each, str) and _is_file(each)}
     for name in (each for each in outputs if each is not None):
         path = Path(name).resolve()
         if path.is_dir() or not path.parent.is_dir():
@@ -39,7 +45,7 @@ def _check_outputs(outputs: list[str | None], inputs: list[Any]) -> None:
 def _load(domain: Domain, data: str, settings: dict[str, Any], *outputs: str | None) -> Model:
     """Check the outputs, and load the model that `settings` names."""
     path, templates = settings.pop("model"), name_list(settings.pop("templates"))
-    _check_outputs(list(outputs), [data, path, settings["options"], settings.get("trajectories")])
+    _check_outputs(list(outputs), [data, path, *settings.values()])
     model = Model.load(path)
     if model.domain != domain.name:
         raise InputError(
@@ -64,7 +70,7 @@ def _draft(path: str | None) -> Iterator[Path | None]:
 
 
 def _train(domain: Domain, /, data: str, output: str, discover: bool, **settings: Any) -> None:
-    _check_outputs([output], [data, settings["options"]])
+    _check_outputs([output], [data, *settings.values()])
     mappings = settings.pop("mappings")
     model = verbs.train(domain.name, data, **settings)
     if discover:

@@ -102,6 +102,10 @@ def _explain(error: Exception, function: FunctionType, kernels: set[FunctionType
     cause = re.sub(r"#[0-9a-f]{12}", "", causes[-1] if causes else type(error).__name__)
     if "as_float" in cause:
         cause = "it must return a number, a bool or nothing"
+    elif "value | 0" in report:
+        cause = "a variable or an IntCache takes integers only, so convert with int()"
+    elif cause.startswith("Unknown attribute"):
+        cause += ". Check the name; kernels cannot see fields that hold strings, lists or dicts"
     return (
         f"cannot compile {culprit.__name__} ({culprit.__code__.co_filename}, line {line}): "
         f"{cause.rstrip('.')}. Use numbers, arrays and other kernels only, or remove @kernel."

@@ -61,7 +61,7 @@ class Discovery:
     """Every candidate, the kept ones first, and the trajectories that they came from.
 
     `effect` is the work to reach the target with the kept options over the work without them.
-    The paper's method does not measure it.
+    `target` is that value of the metric. The paper's method measures neither.
     """
 
     domain: str
@@ -69,6 +69,7 @@ class Discovery:
     options: tuple[Option, ...]
     trajectories: list[Trajectory] = attrs.field(repr=False)
     effect: float | None = None
+    target: float | None = None
 
     def save(self, path: FilePath) -> None:
         """Write the kept options as an options file."""
@@ -190,4 +191,4 @@ def _closed_loop(
     ranked = sorted(
         selection.candidates.values(), key=lambda c: (not c.kept, c.effect or math.inf, -c.savings)
     )
-    return Discovery(problem.domain.name, ranked, selection.kept, trajectories, effect)
+    return Discovery(problem.domain.name, ranked, selection.kept, trajectories, effect, race.target)

@@ -109,7 +109,7 @@ class Selection:
             return
         replaced = [each for each in self.kept if saves and each not in entry]
         self.kept = entry if saves else self.kept
-        self._note(option, ratio, "kept" if saves else "no gain")
+        self._note(option, ratio, "kept" if saves else "unproven" if ratio < -GAIN else "no gain")
         for each in replaced:
             self.candidates[each] = attrs.evolve(
                 self.candidates[each], kept=False, verdict="built on"

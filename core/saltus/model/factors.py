@@ -3,6 +3,7 @@
 Each runs compiled if the author's function is a kernel, and as plain Python if not.
 """
 
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -22,8 +23,12 @@ Table = Callable[[Any], ArrayLike]
 
 
 def _template(
-    name: str, size: Size, features: Any, whole: Any, delta: Any, **more: Any
+    name: str, size: Size, features: Any, given: str, whole: Any, delta: Any, **more: Any
 ) -> FactorTemplate:
+    try:
+        inspect.signature(features).bind(*given.split(", "))
+    except TypeError:
+        raise TypeError(f"the features of '{name}' must be a function of ({given})") from None
     if is_kernel(features):
         whole, delta = kernel(whole), kernel(delta)
     own_size = (lambda data: size(data.instance)) if callable(size) else size
@@ -74,7 +79,8 @@ def unary_factors(
     def make(world: World, instance: Any) -> _Unary:
         return _Unary(instance, variables(instance))
 
-    return _template(name, size, features, whole, delta, data=make, domain=domain)
+    given = "instance, index, value, out"
+    return _template(name, size, features, given, whole, delta, data=make, domain=domain)
 
 
 class _Pairwise(NamedTuple):
@@ -125,8 +131,9 @@ def _pairwise_template(
         each = np.broadcast_to(np.asarray(given, float), len(data.factors))
         return Edges(data.variables, data.factors[:, :2], each)
 
+    given = "instance, edge or index, left_value, right_value, out"
     more = {"data": make, "neighbours": neighbours, "domain": domain}
-    return _template(name, size, features, whole, delta, **more)
+    return _template(name, size, features, given, whole, delta, **more)
 
 
 def pairwise_factors(
@@ -236,4 +243,5 @@ def joint_factors(
         start, order = _incidence(cell, len(world._cells))
         return _Joint(instance, cells, start, factor[order], np.zeros(cells.shape[1], np.int64))
 
-    return _template(name, size, features, whole, delta, data=make, domain=domain)
+    given = "instance, factor, values, out"
+    return _template(name, size, features, given, whole, delta, data=make, domain=domain)

@@ -17,8 +17,8 @@ END = -1
 class Partition(Struct):
     """`count` items, each in one group, and at first alone.
 
-    An item's value is its group, and a group's value is its size. Change them with `move` and
-    `merge` only. Mappings follow a partition from items to their groups and back.
+    An item's value is its group, and a group's value is its size. Change them with `move`,
+    `detach` and `merge`. Mappings follow a partition from items to their groups and back.
     """
 
     items: Variables
@@ -36,6 +36,7 @@ class Partition(Struct):
         self.items = Variables(world, item_kind, count)
         self.groups = Variables(world, group_kind, count)
         self.groups._pool = world._allocate(count + 1, CACHE)
+        self.items._linked = self.groups._linked = 1
         self.groups._members = self.items._first
         self._head, self._next, self._previous, self._position = (
             world._allocate(count, CACHE) for _ in range(4)
@@ -83,7 +84,7 @@ class Partition(Struct):
             write(self._previous + following, previous)
         self._prepend(item, item, group)
         write(self._previous + item, END)
-        self.items[item] = group
+        self.items._set(item, group)
         self._resize(group, size + 1)
         self._resize(old, self.groups[old] - 1)
         return old
@@ -99,7 +100,7 @@ class Partition(Struct):
             cells = self._world._cells
             head = tail = item = cells[self._head + emptied]
             while item != END:
-                self.items[item] = kept
+                self.items._set(item, kept)
                 tail, item = item, cells[self._next + item]
             self._prepend(head, tail, kept)
             self._world._write(self._head + emptied, END)
@@ -117,7 +118,7 @@ class Partition(Struct):
 
     def _resize(self, group: int, size: int) -> None:
         old = self.groups[group]
-        self.groups[group] = size
+        self.groups._set(group, size)
         if old > 0 and size > 0:
             return
         # The group crosses the line between the live groups and the empty ones.
@@ -143,11 +144,11 @@ class Partition(Struct):
         following[order[:-1][linked]] = order[1:][linked]
         previous[order[1:][linked]] = order[:-1][linked]
         head[group[previous == END]] = np.flatnonzero(previous == END)
-        self.items.assign(group)
-        self.groups.assign(np.bincount(group, minlength=count))
         restore = self._world._restore
+        restore(group, self.items._first)
+        restore(np.bincount(group, minlength=count), self.groups._first)
         restore(head, self._head)
         restore(following, self._next)
         restore(previous, self._previous)
         restore(np.arange(count), self._position)
-        restore(np.array([len(distinct), *range(count)]), self.groups._pool)
+        restore(np.r_[len(distinct), np.arange(count)], self.groups._pool)

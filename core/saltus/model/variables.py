@@ -22,6 +22,7 @@ class Variables(Struct):
     _count: Constant
     _pool: Constant  # cell that counts the live variables, listed after it; -1 if all are live
     _members: Constant  # for groups, the first cell of their items; otherwise -1
+    _linked: Constant  # 1 in a partition, whose lists a direct write would break
     _listed: Int32Array  # scratch for the lists that methods return
     _neighbour_start: Int64Pointer
     _neighbours: Int32Array
@@ -44,6 +45,11 @@ class Variables(Struct):
         return value
 
     def __setitem__(self, index: int, value: int) -> None:
+        if self._linked:
+            raise TypeError("a Partition changes only by its move, detach and merge")
+        self._set(index, value)
+
+    def _set(self, index: int, value: int) -> None:
         cell, world = self._cell(index), self._world
         if not -SIGN <= value | 0 < SIGN:  # `| 0` refuses a float, which numba would truncate
             raise OverflowError("a variable's value must fit in 32 bits")
@@ -98,4 +104,6 @@ class Variables(Struct):
     @python_only
     def assign(self, values: ArrayLike) -> None:
         """Set all the values, before a search starts. Not for kernels."""
+        if self._linked:
+            raise TypeError("call assign on the Partition, not on its variables")
         self._world._restore(np.broadcast_to(values, self._count), self._first)

@@ -20,10 +20,10 @@ _NUMBER = re.compile(r"\d+")
 
 def normalise(text: str) -> str:
     """Fold case, accents and punctuation away."""
-    text = text.strip()[:MAX_CHARACTERS].casefold()
+    text = text.strip()[:MAX_CHARACTERS]
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
-    return _PUNCTUATION.sub(" ", text).strip()
+    return _PUNCTUATION.sub(" ", text.casefold()).strip()
 
 
 def words(text: str) -> list[str]:

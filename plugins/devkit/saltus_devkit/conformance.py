@@ -58,7 +58,8 @@ def check(name: str | None = None) -> Iterator[Outcome]:
     yield from (Outcome("plugins", "load", "failed", fault) for fault in faults)
     installed = [entry.part for entry in entries if entry.kind == "domain"]
     for entry in chosen:
-        for each in CHECKS[entry.kind]:
+        exact = proposers.EXACT_CHECKS if getattr(entry.part, "exact", False) else ()
+        for each in (*CHECKS[entry.kind], *exact):
             yield _run(each, entry.part, _hosts(entry, installed))
 
 

@@ -1,5 +1,6 @@
 """The small problems that checks run on."""
 
+import itertools
 import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -47,15 +48,16 @@ def make_problem(
 
 def chains(problem: saltus.Problem, rounds: int = 3, **settings: Any) -> Iterator[saltus.Chain]:
     """Yield chains from each of the domain's starts, and from where its own moves wander."""
-    for seed in range(rounds):
+    seeds = itertools.count()  # chains that shared a seed would fall into step, and skew counts
+    for _ in range(rounds):
         for start in problem.domain.starts:
-            yield problem.chain(start=start, seed=seed, **settings)
+            yield problem.chain(start=start, seed=next(seeds), **settings)
         if problem.domain.proposers:
-            wander = problem.chain(seed=seed)
+            wander = problem.chain(seed=next(seeds))
             for _ in range(2 * problem.size):
                 if wander.propose():
                     wander.accept()
-            yield problem.chain(start="current", seed=seed, **settings)
+            yield problem.chain(start="current", seed=next(seeds), **settings)
 
 
 def values(problem: saltus.Problem) -> dict[str, list[int]]:

@@ -82,8 +82,6 @@ def follows_the_seed(proposer: Proposer, domain: Domain) -> None:
 
 def has_the_right_ratio(proposer: Proposer, domain: Domain) -> None:
     """Ignoring the score, all states are equally likely, so flows between them must balance."""
-    if not proposer.exact:
-        return
     walk = states.walk(make_problem(domain, size=TINY), proposers=[proposer.name])
     for state, flows in list(walk.flow.items()):
         for other, forward in list(flows.items()):
@@ -103,4 +101,5 @@ def has_the_right_ratio(proposer: Proposer, domain: Domain) -> None:
                 )
 
 
-CHECKS = (reports_changes, writes_through_the_journal, follows_the_seed, has_the_right_ratio)
+CHECKS = (reports_changes, writes_through_the_journal, follows_the_seed)
+EXACT_CHECKS = (has_the_right_ratio,)
