@@ -55,7 +55,7 @@ def against_louvain(model: saltus.Model, options: Any, graph: Any, data: Any) ->
     """Return each one's F1 and seconds, from a graph in memory to its communities."""
     began = time.perf_counter()
     problem = saltus.Problem(model, data)
-    problem.search(options=options, mix="learned")
+    problem.search(options=options, mix="learned", max_samples=200 * problem.size)
     ours = [time.perf_counter() - began, problem.measure()]
     began = time.perf_counter()
     found = nx.community.louvain_communities(graph, seed=0)

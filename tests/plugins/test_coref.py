@@ -59,8 +59,10 @@ def test_score_changes_equal_a_sum_over_all_pairs(model, seed, learning):
     "metric", ["pairwise-f1", "pairwise-accuracy", "b-cubed", "cluster-recall"]
 )
 def test_metric_changes_equal_a_recount(model, metric):
-    problem = random_problem(model, 14, 3)
-    chain, truth = problem.chain(learning=True, metric=metric, **EVERY_MOVE), problem.instance.truth
+    problem = random_problem(model, 20, 3)
+    truth = problem.instance.entities()
+    problem.instance.clusters.assign(truth)  # or no cluster would ever be found exactly
+    chain = problem.chain(learning=True, metric=metric, **EVERY_MOVE | {"start": "current"})
     seen = set()
     for step in range(400):
         before = reference.metrics(labels(problem), truth)[metric]
@@ -69,7 +71,7 @@ def test_metric_changes_equal_a_recount(model, metric):
             assert chain.metric_delta == pytest.approx(after - before, abs=1e-9)
             assert problem.measure(metric) == pytest.approx(after)
             seen.add(after)
-            chain.accept() if after > before or step % 3 == 0 else chain.reject()
+            chain.accept() if after >= before or step % 50 == 49 else chain.reject()
     assert len(seen) > 2
 
 

@@ -48,6 +48,7 @@ def searching(domain: Domain) -> list[click.Parameter]:
         model(),
         *common(domain),
         flag("--start", "The state to start from.", type=click.Choice(list(domain.starts))),
+        flag("--max-samples", "Stop here, if the search has not converged.", "N", type=COUNT),
         flag("--search", "The search to use. Default: the model's.", "NAME"),
         flag("--temperature", "Hold the temperature here.", "T", type=float),
         flag("--templates", "Use only these of the model's templates.", "NAMES"),

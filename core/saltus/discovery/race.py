@@ -38,7 +38,7 @@ class Race:
     def _target_of(self, options: Options) -> float:
         limits = []
         for run in range(3):
-            self.search(options, run, max_samples=self.longest)
+            self.search(options, run, max_samples=self.settings.get("max_samples", self.longest))
             limits.append(self.problem.measure(self.settings.get("metric")))
         limit = float(np.median(limits))
         return limit - (1 - self.share) * abs(limit)
