@@ -67,11 +67,6 @@ def citations(
 
 
 def _report(results: Json, as_json: bool, folder: Path) -> None:
-    if as_json:
-        click.echo(json.dumps(results))
-    else:
-        _print_table(results)
-        _print_options(results)
     with saltus.replacing(folder / "results.json") as draft:
         folder.mkdir(parents=True, exist_ok=True)
         draft.write_text(json.dumps(results, indent=1) + "\n", "utf-8")
@@ -83,15 +78,20 @@ def _report(results: Json, as_json: bool, folder: Path) -> None:
         plots.draw(results, folder)
     else:
         click.echo("The plots need the extra 'plot': pip install '.[plot]' in a clone.", err=True)
+    if as_json:
+        click.echo(json.dumps(results))
+    else:
+        _print_table(results)
+        _print_options(results)
     click.echo(f"Saved the results in {folder}.", err=True)
 
 
 def _print_table(results: Json) -> None:
     click.secho(results["title"], bold=True)
-    click.echo(f"{'':32}{'the paper':-^27}  {'saltus':-^63}")
+    click.echo(f"{'':32}{'the paper':-^27}  {'saltus':-^71}")
     click.echo(
         f"{'':32}{'samples':>8}{'share':>6}{'moves':>7}{'F1':>6}  {'samples':>8}"
-        f"{'share (95%)':>22}{'calls':>8}{'ms':>7}{'moves':>6}{'F1':>6}{'stuck':>6}"
+        f"{'share (95%)':>22}{'median':>8}{'calls':>8}{'ms':>7}{'moves':>6}{'F1':>6}{'stuck':>6}"
     )
     table = results["table"]
     for row in table:
@@ -105,10 +105,11 @@ def _print_table(results: Json) -> None:
             row["samples_share"], *row["samples_share_interval"]
         )
         click.echo(
-            f"{row['row']:32}{theirs:27}  {row['samples']:8,.0f}{spread:>22}{row['calls']:8,.0f}"
+            f"{row['row']:32}{theirs:27}  {row['samples']:8,.0f}{spread:>22}{row['median_share']:8.3f}{row['calls']:8,.0f}"
             f"{1000 * row['seconds']:7.2f}{row['accepted']:6.0f}{row['f1']:6.3f}{row['stuck']:6}"
         )
-    click.echo(f"Means of {table[0]['runs']} runs. {results.get('note', '')}".rstrip())
+    click.echo(f"Means of {table[0]['runs']} runs, in which a stuck run counts all its samples.")
+    click.echo(f"The median is a share too. {results.get('note', '')}".rstrip())
     click.secho("\nMcNemar's test against the primitives: better, worse, p", bold=True)
     click.echo(f"{'':32}{'which run arrives first':>26}{'final decisions on pairs':>30}")
     for row in table[1:]:

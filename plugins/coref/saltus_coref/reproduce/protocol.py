@@ -95,6 +95,8 @@ def _table(runs: dict[str, list[Json]], paper: dict[str, Any]) -> list[Json]:
             if key in ("samples", "calls", "seconds"):
                 row[f"{key}_share"] = row[key] / max(float(np.mean(baseline)), 1e-12)
                 row[f"{key}_share_interval"] = statistics.interval(values, baseline)
+        medians = [np.median([run["samples"] for run in each]) for each in (own, base)]
+        row["median_share"] = float(medians[0] / max(medians[1], 1))
         row["mcnemar"] = statistics.sooner(*([r["samples"] for r in each] for each in (own, base)))
         # Runs on the same records are not independent, so each fold gives its first run only.
         firsts = {a.get("fold"): (a, b) for a, b in reversed(list(zip(own, base, strict=True)))}
