@@ -105,7 +105,8 @@ def _print_table(results: Json) -> None:
             row["samples_share"], *row["samples_share_interval"]
         )
         click.echo(
-            f"{row['row']:32}{theirs:27}  {row['samples']:8,.0f}{spread:>22}{row['median_share']:8.3f}{row['calls']:8,.0f}"
+            f"{row['row']:32}{theirs:27}  {row['samples']:8,.0f}{spread:>22}"
+            f"{row['median_share']:8.3f}{row['calls']:8,.0f}"
             f"{1000 * row['seconds']:7.2f}{row['accepted']:6.0f}{row['f1']:6.3f}{row['stuck']:6}"
         )
     click.echo(f"Means of {table[0]['runs']} runs, in which a stuck run counts all its samples.")
