@@ -74,6 +74,13 @@ def test_a_global_that_changes_is_refused(monkeypatch):
         execute(scaled, 3)
 
 
+def test_a_kernel_from_no_real_module_runs_in_a_second_process_too():
+    source = "@saltus.kernel\ndef double(x): return 2 * x\nprint(saltus.execute(double, 2))"
+    script = f"import saltus; exec({source!r}, {{'__name__': 'nowhere', 'saltus': saltus}})"
+    for _ in range(2):
+        assert subprocess.check_output([sys.executable, "-c", script], text=True) == "4.0\n"
+
+
 def test_the_cache_is_reused_until_a_callee_in_another_file_changes(tmp_path):
     (tmp_path / "main.py").write_text(
         "import logging, saltus, helper\n"

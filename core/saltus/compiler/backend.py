@@ -4,6 +4,7 @@ import functools
 import hashlib
 import logging
 import re
+import sys
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any
@@ -59,13 +60,15 @@ def _compile(template: Any, function: Any, layout: Layout, digest: str, **flags:
     # The name picks both the cache file and the machine symbol.
     copy.__qualname__ = f"{template.__name__}_{hashlib.sha256(key.encode()).hexdigest()[:24]}"
     with event.install_listener("numba:compile", _Notice()):
-        return njit(ENTRY, cache=True, no_cfunc_wrapper=True, **flags)(copy)
+        return njit(ENTRY, no_cfunc_wrapper=True, **flags)(copy)
 
 
 @functools.cache
 def invoker() -> Callable[[int], float]:
     """Return the way in from Python: a function that runs the compiled routine at an address."""
-    invoke: Callable[[int], float] = _compile(_invoke, None, Routine._layout, "", nogil=True)
+    invoke: Callable[[int], float] = _compile(
+        _invoke, None, Routine._layout, "", cache=True, nogil=True
+    )
     return invoke
 
 
@@ -79,8 +82,10 @@ def entry_address(function: Any, layout: Layout) -> int:
     if (digest, layout) not in _compiled:
         for each in kernels:
             _register(each)
+        # Loading an entry imports its kernels' modules, which code run by exec may not have.
+        cache = all(each.__module__ in sys.modules for each in kernels)
         try:
-            entry = _compile(_entry, function, layout, digest, no_cpython_wrapper=True)
+            entry = _compile(_entry, function, layout, digest, cache=cache, no_cpython_wrapper=True)
         except (errors.NumbaError, errors.UnsupportedBytecodeError) as error:
             raise TypeError(_explain(error, function, kernels)) from error
         _compiled[digest, layout] = entry.overloads[ENTRY.args]
