@@ -108,23 +108,29 @@ def _pairwise_template(
             left, right = data.variables[data.factors[at, 0]], data.variables[data.factors[at, 1]]
             features(data.instance, data.factors[at, 2] + 0, left, right, out)
 
+    def replace(data: _Pairwise, number: int, old: Any, new: Any, out: Features) -> None:
+        out._sign = -1.0
+        features(data.instance, number, old[0], old[1], out)
+        out._sign = 1.0
+        features(data.instance, number, new[0], new[1], out)
+
+    if is_kernel(features):
+        kernel(replace)
+
     def delta(world: World, data: _Pairwise, out: Features) -> None:
         cells, before, first = world._cells, world._before, data.variables._first
         for index in data.variables.changed():
             old, new = before[first + index] + 0, cells[first + index] + 0
             low, high = data.start[index], data.start[index + 1]
             others, numbers = data.other[low:high], data.number[low:high]
-            for at in range(len(others)):
+            for at in range(min(len(others), len(numbers))):  # so the index checks compile away
                 on_left, number = others[at] >= 0, numbers[at] + 0
                 other = first + (others[at] if on_left else ~others[at])
                 was, now = before[other] + 0, cells[other] + 0
-                if on_left or was == now:  # if both ends changed, the left one counts the factor
-                    out._sign = -1.0
-                    left, right = (old, was) if on_left else (was, old)
-                    features(data.instance, number, left, right, out)
-                    out._sign = 1.0
-                    left, right = (new, now) if on_left else (now, new)
-                    features(data.instance, number, left, right, out)
+                if on_left:
+                    replace(data, number, (old, was), (new, now), out)
+                elif was == now:  # if both ends changed, the left one counts the factor
+                    replace(data, number, (was, old), (now, new), out)
 
     def neighbours(data: _Pairwise, weights: Array) -> Edges:
         given = 1.0 if strength is None else strength(data.instance)
