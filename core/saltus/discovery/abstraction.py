@@ -13,7 +13,7 @@ from saltus.discovery.dependencies import Dependencies
 from saltus.inference.trajectory import Ragged, Trajectory
 from saltus.model.part import Binder
 from saltus.model.variables import Variables
-from saltus.model.world import MASK, SIGN, World
+from saltus.model.world import World, value_in
 from saltus.moves.mapping import Link, Mapping
 from saltus.moves.move import Move
 
@@ -98,7 +98,7 @@ def _explain(
         child, parent = graph.child[edge], graph.parent[edge]
         for at in range(replayed, writes.starts[child]):
             entry = writes.values[at]
-            panel.world._cells[entry >> 32] = (entry & MASK ^ SIGN) - SIGN
+            panel.world._cells[entry >> 32] = value_in(entry)
         replayed = writes.starts[child]
         panel.parent._clear()
         for at in range(changed.starts[parent], changed.starts[parent + 1]):

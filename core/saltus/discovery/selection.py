@@ -63,9 +63,8 @@ class Selection:
             cap = min(4 * cap, 2 * typical)
         for (_, places), (count, _) in itertools.pairwise(HEATS):
             ratios = self._heat(sorted(ratios, key=ratios.__getitem__)[:places], count, 4 * cap)
-        return [each for each in sorted(ratios, key=ratios.__getitem__) if ratios[each] < 0][
-            : HEATS[-1][1]
-        ]
+        finalists = sorted(ratios, key=ratios.__getitem__)[: HEATS[-1][1]]
+        return [each for each in finalists if ratios[each] < 0]
 
     def _heat(self, options: list[Option], count: int, cap: float) -> dict[Option, float]:
         """Return the log ratio of work for each option that arrives in all its runs."""

@@ -9,7 +9,7 @@ from saltus.compiler.buffer import IntBuffer
 from saltus.compiler.layout import Array
 from saltus.compiler.struct import Struct, python_only, struct
 from saltus.model.option import Step
-from saltus.model.world import MASK, World
+from saltus.model.world import World, entry_of
 from saltus.moves.move import Move
 from saltus.moves.relations import Relations
 
@@ -102,7 +102,7 @@ class Recorder(Struct):
             self.changed.values.push(move._changed.items[at])
         for at in range(world._journal.length):
             cell = world._journal.items[at] >> 32
-            self.writes.values.push(cell << 32 | world._cells[cell] & MASK)
+            self.writes.values.push(entry_of(cell, world._cells[cell]))
         self.arguments.end_list()
         self.changed.end_list()
         self.writes.end_list()

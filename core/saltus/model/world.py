@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from saltus.compiler.buffer import IntBuffer
+from saltus.compiler.kernel import kernel
 from saltus.compiler.layout import Array
 from saltus.compiler.struct import (
     FloatPointer,
@@ -19,6 +20,17 @@ from saltus.compiler.struct import (
 CACHE, VARIABLE, TOUCHED = range(3)  # what a cell is
 MASK = 0xFFFFFFFF
 SIGN = 0x80000000
+
+
+@kernel
+def entry_of(cell: int, value: int) -> int:
+    """Pack a write into one word: the cell above, the value below."""
+    return cell << 32 | value & MASK
+
+
+@kernel
+def value_in(entry: int) -> int:
+    return (entry & MASK ^ SIGN) - SIGN
 
 
 @struct
@@ -65,7 +77,7 @@ class World(Struct):
 
     def _write(self, cell: int, value: int) -> None:
         cells = self._cells
-        self._journal.push(cell << 32 | cells[cell] & MASK)
+        self._journal.push(entry_of(cell, cells[cell]))
         cells[cell] = value
 
     def _touch(self, cell: int) -> None:
@@ -86,7 +98,7 @@ class World(Struct):
         """Make the start of the journal what `before` refers to, across any checkpoints."""
         for at in range(self._journal.length - 1, -1, -1):
             entry = self._journal.items[at]
-            self._before[entry >> 32] = (entry & MASK ^ SIGN) - SIGN
+            self._before[entry >> 32] = value_in(entry)
             self._touch(entry >> 32)
 
     def _undo(self, mark: int) -> None:
@@ -94,7 +106,7 @@ class World(Struct):
         entries, cells, before = self._journal.items, self._cells, self._before
         for at in range(self._journal.length - 1, mark - 1, -1):
             entry = entries[at]
-            cells[entry >> 32] = before[entry >> 32] = (entry & MASK ^ SIGN) - SIGN
+            cells[entry >> 32] = before[entry >> 32] = value_in(entry)
         self._journal.length = mark
         self._checkpoint()
 
