@@ -1,0 +1,1 @@
+"""Segments citations and matches them, jointly."""

@@ -1,0 +1,1 @@
+"""Registers the parsing domain."""

@@ -1,0 +1,1 @@
+"""Labels the tokens of a string with their fields."""
