@@ -14,6 +14,7 @@ from numba.core import errors, event
 
 from saltus.compiler.calls import ENTRY, as_float, call_compiled, call_python, record_at, unpack
 from saltus.compiler.digest import compiler_digest, function_digest, shape_digest
+from saltus.compiler.kernel import is_unchecked
 from saltus.compiler.layout import Layout
 from saltus.compiler.records import INLINE, add_method, numba_type, type_class
 from saltus.compiler.routine import Routine
@@ -36,7 +37,13 @@ def _run(self: Routine) -> Any:
 
 
 add_method(type_class(Routine), "run", _run)
-_register = functools.cache(extending.register_jitable(**INLINE))
+# Infinities keep their meaning: an impossible state scores -inf.
+_UNCHECKED = {"boundscheck": False, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+
+
+@functools.cache
+def _register(function: FunctionType) -> None:
+    extending.register_jitable(**INLINE | (_UNCHECKED if is_unchecked(function) else {}))(function)
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
@@ -72,14 +79,14 @@ def invoker() -> Callable[[int], float]:
     return invoke
 
 
-_compiled: dict[tuple[str, Layout], Any] = {}
+compiled: dict[tuple[str, Layout], Any] = {}
 
 
 def entry_address(function: Any, layout: Layout) -> int:
     """Compile `function` for arguments laid out so, or load it; return where its code starts."""
     kernels = set(shape_digest(layout)[1])
     digest = function_digest(function, kernels)
-    if (digest, layout) not in _compiled:
+    if (digest, layout) not in compiled:
         for each in kernels:
             _register(each)
         # Loading an entry imports its kernels' modules, which code run by exec may not have.
@@ -88,8 +95,8 @@ def entry_address(function: Any, layout: Layout) -> int:
             entry = _compile(_entry, function, layout, digest, cache=cache, no_cpython_wrapper=True)
         except (errors.NumbaError, errors.UnsupportedBytecodeError) as error:
             raise TypeError(_explain(error, function, kernels)) from error
-        _compiled[digest, layout] = entry.overloads[ENTRY.args]
-    result = _compiled[digest, layout]
+        compiled[digest, layout] = entry.overloads[ENTRY.args]
+    result = compiled[digest, layout]
     return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
 
 

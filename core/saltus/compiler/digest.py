@@ -9,7 +9,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-from saltus.compiler.kernel import is_kernel
+from saltus.compiler.kernel import is_kernel, is_unchecked
 from saltus.compiler.layout import Layout, PointerTo, Shape
 from saltus.compiler.struct import methods
 
@@ -67,7 +67,9 @@ def function_digest(value: Any, kernels: set[FunctionType], path: tuple[Any, ...
         return value.__qualname__
     reached = [function_digest(each, kernels, (*path, value)) for each in _frozen_by(value)]
     # The module counts, because loading a cached kernel imports the module that it came from.
-    digest = _hash(value.__module__, _read_code(value.__code__).digest, reached)
+    digest = _hash(
+        value.__module__, _read_code(value.__code__).digest, is_unchecked(value), reached
+    )
     if is_kernel(value):
         kernels.add(value)
         # numba would reuse its old compilation of the callee, and cache that under the new name.

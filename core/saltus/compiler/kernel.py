@@ -20,5 +20,19 @@ def kernel(function: Function) -> Function:
     return function
 
 
+def unchecked_kernel(function: Function) -> Function:
+    """Like `kernel`, but its loops can use vector instructions.
+
+    Its indices are not checked, so a wrong one can crash Python, and its sums may be reordered.
+    Set NUMBA_BOUNDSCHECK=1, with an empty NUMBA_CACHE_DIR, to check them in a test.
+    """
+    vars(kernel(function))["_saltus_unchecked"] = True
+    return function
+
+
 def is_kernel(function: object) -> bool:
     return isinstance(function, FunctionType) and vars(function).get("_saltus_kernel") is function
+
+
+def is_unchecked(function: object) -> bool:
+    return is_kernel(function) and "_saltus_unchecked" in vars(function)

@@ -1,6 +1,8 @@
 """A function bound to its arguments, which compiled code and Python call alike."""
 
 import ctypes
+import threading
+import time
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -11,6 +13,14 @@ from saltus.compiler.struct import Constant, Struct, python_only, struct
 from saltus.errors import InputError, PluginError
 
 _named: weakref.WeakValueDictionary[int, "Routine"] = weakref.WeakValueDictionary()
+
+_loading = threading.RLock()  # numba's registries are not safe to share between threads
+_loaded = [0.0]
+
+
+def loading_seconds() -> float:
+    """Return the time that this process has spent compiling kernels and loading them."""
+    return _loaded[0]
 
 
 @struct
@@ -31,9 +41,17 @@ class Routine(Struct):
             self._call = _plain(function, arguments, blame)
             self._arguments = id(self._call)
             return
+        with _loading:
+            began = time.perf_counter()
+            if self._compile(function, arguments, blame):
+                _loaded[0] += time.perf_counter() - began
+
+    @python_only
+    def _compile(self, function: Any, arguments: tuple[Any, ...], blame: str) -> bool:
+        """Bind the machine code, and tell whether it was new to this process."""
         from saltus.compiler import backend  # numba takes a while to import
 
-        self._held = list[Any]()
+        self._held, known = list[Any](), len(backend.compiled)
         try:
             named = [(f"argument {at + 1}", each) for at, each in enumerate(arguments)]
             layout, self._arguments = pack("Arguments", named, self._held)
@@ -45,6 +63,7 @@ class Routine(Struct):
         self._invoke = backend.invoker()
         if blame:
             _named[id(self)] = self
+        return len(backend.compiled) > known
 
     @python_only  # the backend gives compiled code its own
     def run(self) -> float:
