@@ -1,6 +1,6 @@
 """Fast search in structured prediction. The names here are the whole public API."""
 
-from saltus.compiler.kernel import kernel
+from saltus.compiler.kernel import kernel, unchecked_kernel
 from saltus.compiler.routine import execute
 from saltus.discovery.discovery import Discovery, rank_options
 from saltus.discovery.ranking import Candidate
@@ -26,6 +26,7 @@ from saltus.model.metric import Metric
 from saltus.model.model import Model
 from saltus.model.option import Option
 from saltus.model.partition import Partition
+from saltus.model.process import DecisionProcess, Episode
 from saltus.model.schedule import Schedule
 from saltus.model.template import Edges, FactorTemplate
 from saltus.model.variables import Variables
@@ -39,9 +40,11 @@ from saltus.verbs import discover, evaluate, run, train
 __all__ = [
     "Candidate",
     "Chain",
+    "DecisionProcess",
     "Discovery",
     "Domain",
     "Edges",
+    "Episode",
     "FactorTemplate",
     "Features",
     "FloatCache",
@@ -89,5 +92,6 @@ __all__ = [
     "save_trajectories",
     "train",
     "unary_factors",
+    "unchecked_kernel",
     "using",
 ]

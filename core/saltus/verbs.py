@@ -2,24 +2,34 @@
 
 import contextlib
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 import attrs
 import numpy as np
 
+from saltus.compiler.layout import Array
 from saltus.compiler.routine import call_plugin
 from saltus.discovery.discovery import DISCOVERY_SETTINGS, Discovery, discover_in
 from saltus.errors import InputError, PluginError
 from saltus.hooks.registry import find, serving
 from saltus.inference.problem import Problem, read_data
 from saltus.inference.result import Result
-from saltus.inference.settings import SEARCH_SETTINGS, domain_settings, name_list, search_settings
+from saltus.inference.settings import (
+    SEARCH_SETTINGS,
+    Search,
+    domain_settings,
+    name_list,
+    search_settings,
+)
 from saltus.inference.training import Training
+from saltus.inference.transfer import chosen_options
+from saltus.model.documents import located
 from saltus.model.domain import Domain
 from saltus.model.learner import Learner
 from saltus.model.metric import Metric
 from saltus.model.model import Model
 from saltus.model.option import Option
+from saltus.model.process import DecisionProcess
 from saltus.model.template import FactorTemplate
 from saltus.moves.proposer import Proposer
 from saltus.progress import progress
@@ -48,7 +58,12 @@ def train(
     method = find(Learner, learner or owner.learner, domain)
     parts = [find(FactorTemplate, n, domain) for n in name_list(templates) or owner.templates]
     proposers = tuple(find(Proposer, n, domain).name for n in search.proposers or owner.proposers)
-    given = domain_settings(owner, {}, settings)
+    if method.policy and not owner.fit_policy:
+        raise InputError(
+            f"{method} fits a policy, and {owner} has none. Use --learner {owner.learner}."
+        )
+    metric = find(Metric, search.metric or owner.training_metric or owner.metric, domain).name
+    given = domain_settings(owner, {}, settings) | {"seed": search.seed, "metric": metric}
     data = read_data(owner, data, given)
     saved = {each.name: given[each.name] for each in owner.settings if each.saved}
     saved |= call_plugin(str(owner), owner.fit, data, given) if owner.fit else {}
@@ -62,8 +77,10 @@ def train(
         method.full_name,
         method.search,
     )
+    if method.policy:
+        return _with_policy(model, owner, method, data, given | saved, search)
     problem = Problem(model, data, **settings)
-    search = attrs.evolve(search, metric=search.metric or owner.training_metric)
+    search = attrs.evolve(search, metric=metric)
     options = tuple(step for step in problem._steps(search) if isinstance(step, Option))
     samples = search.samples
     if samples is None:
@@ -76,6 +93,32 @@ def train(
         raise PluginError(f"{method} must return {len(training.chain.weights)} finite weights.")
     fitted = {part.full_name: weights[problem._scorer.slices[part.name]] for part in parts}
     return attrs.evolve(model, weights=fitted, options=options)
+
+
+def _with_policy(
+    model: Model, owner: Domain, method: Learner, data: Any, settings: Any, search: Search
+) -> Model:
+    """Let the domain set up its decision processes. Its factors count as they stand."""
+
+    def learn(process: DecisionProcess) -> Array:
+        process = attrs.evolve(process, seed=search.seed, episodes=search.samples)
+        weights = np.array(call_plugin(str(method), method.fit, process), float)
+        if weights.shape != process.weights.shape or not np.isfinite(weights).all():
+            raise PluginError(f"{method} must return {len(process.weights)} finite weights.")
+        return weights
+
+    assert owner.fit_policy
+    name, fitted = call_plugin(str(owner), owner.fit_policy, data, settings, learn)
+    sizes = {name: find(FactorTemplate, name, owner.name).size for name in model.weights}
+    if any(map(callable, sizes.values())):
+        raise PluginError(f"{owner} fits a policy, so each of its templates needs a fixed size.")
+    return attrs.evolve(
+        model,
+        weights={name: np.ones(cast(int, size)) for name, size in sizes.items()},
+        options=chosen_options(search.options, model.options, owner.name),
+        settings={**model.settings, **fitted},
+        search=name,
+    )
 
 
 def run(model: Model, data: Any, **settings: Any) -> Result:
@@ -99,4 +142,9 @@ def evaluate(model: Model, data: Any, **settings: Any) -> Result:
 def discover(model: Model, data: Any, **settings: Any) -> Discovery:
     """Find options for a model's proposers, from searches of `data`."""
     own = _split(settings, (*SEARCH_SETTINGS, *DISCOVERY_SETTINGS))
+    with located(model.source):
+        owner = find(Domain, model.domain)
+    if owner.excerpt:
+        given = domain_settings(owner, model.settings, settings)
+        data = call_plugin(str(owner), owner.excerpt, read_data(owner, data, given), given)
     return discover_in(Problem(model, data, **settings), **own)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from saltus.discovery.discovery import METHODS
-from saltus.model.domain import Domain
+from saltus.model.domain import Domain, Setting
 from saltus.moves.mix import MIXES
 
 COUNT, POSITIVE = click.IntRange(min=0), click.IntRange(min=1)
@@ -23,16 +23,18 @@ def model() -> click.Option:
     return flag("--model", "A trained model.", "FILE", required=True)
 
 
-def common(domain: Domain) -> list[click.Parameter]:
-    own = [
-        flag(f"--{each.name.replace('_', '-')}", each.help, default=None, is_flag=True)
-        if each.convert is bool
-        else flag(f"--{each.name.replace('_', '-')}", each.help, type=each.convert)
-        for each in domain.settings
-    ]
+def _own(setting: Setting) -> click.Option:
+    # A name such as `lambda_` needs its underscore in Python only.
+    names = f"--{setting.name.rstrip('_').replace('_', '-')} {setting.name.replace('-', '_')}"
+    if setting.convert is bool:
+        return flag(names, setting.help, default=None, is_flag=True)
+    return flag(names, setting.help, type=setting.convert)
+
+
+def common(domain: Domain, verb: str) -> list[click.Parameter]:
     return [
         click.Argument(["data"]),
-        *own,
+        *(_own(each) for each in domain.settings if verb in each.verbs),
         flag("--seed", "The same seed gives the same result. Default: 0.", "N", type=COUNT),
         flag("--workers", "Threads for bulk work. Default: one a core.", "N", type=POSITIVE),
         flag("--samples", "Make exactly this many samples.", "N", type=COUNT),
@@ -43,10 +45,10 @@ def common(domain: Domain) -> list[click.Parameter]:
     ]
 
 
-def searching(domain: Domain) -> list[click.Parameter]:
+def searching(domain: Domain, verb: str) -> list[click.Parameter]:
     return [
         model(),
-        *common(domain),
+        *common(domain, verb),
         flag("--start", "The state to start from.", type=click.Choice(list(domain.starts))),
         flag("--max-samples", "Stop here, if the search has not converged.", "N", type=COUNT),
         flag("--search", "The search to use. Default: the model's.", "NAME"),

@@ -15,7 +15,8 @@ TRACED = ("samples", "calls", "accepted", "seconds", "metric")
 
 
 def totals(result: Result) -> dict[str, Any]:
-    return {name: getattr(result, name) for name in ("samples", "calls", "accepted", "seconds")}
+    sampled = {name: getattr(result, name) for name in ("samples", "calls", "accepted")}
+    return (result.counts or sampled) | {"seconds": result.seconds}
 
 
 def write_trace(path: Path, result: Result) -> None:

@@ -10,16 +10,16 @@ import attrs
 import numpy as np
 
 from saltus.compiler.layout import Array
-from saltus.compiler.routine import Routine, call_plugin
+from saltus.compiler.routine import Routine, call_plugin, loading_seconds
 from saltus.errors import InputError, PluginError, unknown
 from saltus.hooks.registry import find
 from saltus.inference.chain import Chain
 from saltus.inference.result import Result
 from saltus.inference.search import SEARCHES, make_loop, run_loop
 from saltus.inference.settings import Search, domain_settings, search_settings
-from saltus.inference.transfer import load_options
+from saltus.inference.transfer import chosen_options
 from saltus.model.documents import located
-from saltus.model.domain import Domain, Settings
+from saltus.model.domain import Domain, OwnSearch, Settings
 from saltus.model.metric import Metric
 from saltus.model.model import Model
 from saltus.model.option import Step
@@ -52,9 +52,9 @@ class Problem:
     def __init__(self, model: Model, data: Any, **settings: Any) -> None:
         with located(model.source):
             domain = find(Domain, model.domain)
-            templates = [find(FactorTemplate, name, domain.name) for name in model.weights]
+            self._templates = [find(FactorTemplate, name, domain.name) for name in model.weights]
         self.model, self.domain, self.world = model, domain, World()
-        given = domain_settings(domain, model.settings, settings)
+        given = domain_settings(domain, model.settings, settings) | {"model": model.source}
         data = read_data(domain, data, given)
         self.instance = call_plugin(str(domain), domain.build, self.world, data, given)
         self.size = sum(len(kind) for kind in self.world._kinds.values() if kind._members < 0)
@@ -63,22 +63,34 @@ class Problem:
         if not self.size:
             raise PluginError(f"{domain} built no variables. Refuse empty data with an InputError.")
         self._binder = Binder(self.world, self.instance)
-        self._scorer = Scorer(self._binder, templates)
-        self._scorer.load({k: w for k, w in model.weights.items() if len(w)}, model.source)
-        self._actions = Actions(
-            self._scorer,
-            functools.cache(lambda name: find(Proposer, name, domain.name)),
-            functools.cache(lambda name: find(Mapping, name, domain.name)),
-        )
         self._bound: dict[Step, Action] = {}
         self._bind_metric = functools.cache(self._binder.bind)
+        if not callable(domain.searches.get(model.search)):
+            _ = self._actions  # a search of the domain's own needs no factors, so they can wait
+
+    @functools.cached_property
+    def _scorer(self) -> Scorer:
+        scorer = Scorer(self._binder, self._templates)
+        scorer.load({k: w for k, w in self.model.weights.items() if len(w)}, self.model.source)
+        return scorer
+
+    @functools.cached_property
+    def _actions(self) -> Actions:
+        domain = self.domain.name
+        return Actions(
+            self._scorer,
+            functools.cache(lambda name: find(Proposer, name, domain)),
+            functools.cache(lambda name: find(Mapping, name, domain)),
+        )
 
     def search(self, **settings: Any) -> Result:
         """Run one search, and leave the world in the best state that it found."""
         search = search_settings(settings)
-        search = attrs.evolve(search, search=search.search or self.model.search)
-        if search.search in self.domain.searches:
-            return self._own_search(search)
+        name = search.search or self.model.search
+        meant = self.domain.searches.get(name, name)
+        if not isinstance(meant, str):
+            return self._own_search(meant, search)
+        search = attrs.evolve(search, search=meant)
         if search.search not in SEARCHES:
             raise unknown("search", str(search.search), [*SEARCHES, *self.domain.searches])
         measured = search.until is not None or search.trace or search.metric is not None
@@ -135,11 +147,8 @@ class Problem:
                 proposers = [self._actions.proposer(name).name for name in self.model.proposers]
         else:
             proposers = [self._actions.proposer(name).name for name in search.proposers]
-        options = search.options
-        if options is None:
-            options = self.model.options if set(proposers) == set(self.model.proposers) else ()
-        elif isinstance(options, str | os.PathLike):
-            options = () if options == "none" else load_options(options, self.domain.name)
+        own = self.model.options if set(proposers) == set(self.model.proposers) else ()
+        options = chosen_options(search.options, own, self.domain.name)
         if not proposers and not options:
             raise InputError("A search needs a proposer. Name one with --proposers.")
         return (*proposers, *options)
@@ -171,13 +180,16 @@ class Problem:
             self._bind_metric(metric, metric.reset).run()
         self._scorer.reset()
 
-    def _own_search(self, search: Search) -> Result:
-        self._start(search.start, search.seed, None)
-        began = time.perf_counter()
-        decode = self.domain.searches[str(search.search)]
-        call_plugin(str(self.domain), decode, self.world, self.instance)
+    def _own_search(self, decode: OwnSearch, search: Search) -> Result:
+        self.world._undo(0)
+        self.world._seed(search.seed)
+        if search.start:
+            self._start(search.start, search.seed, None)
+        began, compiling = time.perf_counter(), loading_seconds()
+        counts = call_plugin(str(self.domain), decode, self.world, self.instance)
         self.world._commit()
-        return self._result(seconds=time.perf_counter() - began)
+        seconds = time.perf_counter() - began - (loading_seconds() - compiling)
+        return self._result(seconds=seconds, counts=dict(counts or {}))
 
     def _result(self, **totals: Any) -> Result:
         values = {name: kind.values() for name, kind in self.variables.items()}

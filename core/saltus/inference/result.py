@@ -18,6 +18,7 @@ class Result:
     A sample is one proposal, scored or declined; a call is one run of a primitive proposer.
     `gain` is the best state's score less the start's. `values` holds that state by kind.
     `trace` has one array a column and one row an accepted move; `step` indexes `steps`.
+    `counts` holds the totals of a search of the domain's own, such as a parser's pops.
     """
 
     samples: int = 0
@@ -26,6 +27,7 @@ class Result:
     seconds: float
     gain: float = 0.0
     reached: bool = False  # the metric got to `until`
+    counts: dict[str, int] = attrs.field(factory=dict)
     metrics: dict[str, float] = attrs.field(factory=dict)
     values: dict[str, Array] = attrs.field(repr=False)
     steps: tuple[str, ...] = attrs.field(default=(), repr=False)

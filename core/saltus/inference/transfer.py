@@ -1,6 +1,7 @@
 """Carries options from one domain to another, by the roles of their proposers."""
 
 import logging
+import os
 from collections.abc import Sequence
 
 from saltus.errors import InputError
@@ -19,6 +20,9 @@ def signature(proposer: Proposer, domain: Domain) -> str | None:
     words = {domain.item: "item", domain.group: "group"}
     if proposer.role is None or not all(kind in words for kind in proposer.arguments):
         return None
+    if domain.item == domain.group:  # a span is both, so its role says which
+        taken = {"split": ["group"], "merge": ["group"] * 2, "pull": ["item", "group"]}
+        return f"{proposer.role}({', '.join(taken.get(proposer.role, ['item']))})"
     return f"{proposer.role}({', '.join(words[kind] for kind in proposer.arguments)})"
 
 
@@ -77,3 +81,12 @@ def _by_role(name: str, role: object, domain: Domain) -> str:
             else f"'{name}' has no role, and {domain.name} has no proposer of that name"
         )
     return min(candidates, key=lambda each: (each != name, each not in domain.proposers, each))
+
+
+def chosen_options(
+    given: FilePath | Sequence[Option] | None, default: Sequence[Option], domain: str
+) -> tuple[Option, ...]:
+    """Resolve the setting `options`: a file, "none", a list, or None for the default."""
+    if isinstance(given, str | os.PathLike):
+        return () if given == "none" else tuple(load_options(given, domain))
+    return tuple(default if given is None else given)

@@ -7,13 +7,18 @@ from typing import Any, ClassVar
 import attrs
 import numpy as np
 
+from saltus.compiler.layout import Array
 from saltus.model.option import Option
 from saltus.model.part import Part, check_name
+from saltus.model.process import DecisionProcess
 from saltus.model.schedule import Schedule
 from saltus.model.world import World
 
 Settings = Mapping[str, Any]
 Start = Callable[[Any, np.random.Generator], object]
+OwnSearch = Callable[[World, Any], Mapping[str, int] | None]
+Learn = Callable[[DecisionProcess], Array]
+VERBS = ("train", "run", "evaluate", "discover")
 
 
 @attrs.frozen
@@ -25,6 +30,7 @@ class Setting:
     default: Any = None
     convert: Callable[[str], Any] = str  # `bool` makes it a flag with no value
     saved: bool = False  # the model remembers the value that it was trained with
+    verbs: Sequence[str] = VERBS  # those that get the flag
 
 
 @attrs.frozen
@@ -45,10 +51,14 @@ class Domain(Part):
     options: Sequence[Option] = attrs.field(default=(), kw_only=True)
     settings: Sequence[Setting] = attrs.field(default=(), kw_only=True)
     fit: Callable[[Any, Settings], Settings] | None = attrs.field(default=None, kw_only=True)
+    fit_policy: Callable[[Any, Settings, Learn], tuple[str, Settings]] | None = attrs.field(
+        default=None, kw_only=True
+    )
+    excerpt: Callable[[Any, Settings], Any] | None = attrs.field(default=None, kw_only=True)
     item: str | None = attrs.field(default=None, kw_only=True)
     group: str | None = attrs.field(default=None, kw_only=True)
     schedule: Schedule = attrs.field(default=Schedule(), kw_only=True)
-    searches: Mapping[str, Callable[[World, Any], object]] = attrs.field(factory=dict, kw_only=True)
+    searches: Mapping[str, OwnSearch | str] = attrs.field(factory=dict, kw_only=True)
     example: Callable[[int, np.random.Generator], tuple[Any, Settings]] | None = attrs.field(
         default=None, kw_only=True
     )

@@ -32,7 +32,8 @@ def make_problem(
 ) -> saltus.Problem:
     """Build the domain's example, with random weights for the templates."""
     data, settings = example(domain, size)
-    defaults = {each.name: each.default for each in domain.settings} | {"workers": 1}
+    defaults = {each.name: each.default for each in domain.settings}
+    defaults |= {"workers": 1, "seed": 0, "metric": domain.training_metric or domain.metric}
     fitted = domain.fit(data, defaults | settings) if domain.fit else {}
 
     def build(weights: dict[str, Any]) -> saltus.Problem:

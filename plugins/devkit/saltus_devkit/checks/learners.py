@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 import saltus
 from saltus import Domain, Learner
 from saltus_devkit.checks.case import Violation, example
+from saltus_devkit.checks.policies import choices
 
 NAME = "separable-case"
 SAMPLES = 20_000
@@ -53,27 +54,36 @@ PARTS = (
 )
 
 
-def _train(learner: Learner) -> tuple[saltus.Model, Any]:
+def _train(learner: Learner) -> tuple[NDArray[np.float64], Any]:
+    """Return the learned weights and their accuracy."""
+    if learner.policy:
+        process = choices()
+        weights = learner.fit(process)
+        return weights, process.play(weights, range(process.cases)).mean()
     data, _ = example(SEPARABLE, 40)
     with saltus.using(*PARTS, attrs.evolve(learner, domain=NAME)):
         model = saltus.train(NAME, data, learner=learner.name, samples=SAMPLES)
-        return model, saltus.evaluate(model, data).metrics["accuracy"]
+        accuracy = saltus.evaluate(model, data).metrics["accuracy"]
+        return next(iter(model.weights.values())), accuracy
 
 
 def learns_a_separable_case(learner: Learner, _: Domain) -> None:
     accuracy = _train(learner)[1]
     if accuracy < 1:
-        raise Violation(
-            f"it reached {accuracy:.0%} on a case that one weight separates. Move the weights "
-            "along chain.feature_delta when chain.metric_delta is positive, against it when that "
-            "is negative, and return them."
+        advice = (
+            "Return the weights that raise process.play."
+            if learner.policy
+            else "Move the weights along chain.feature_delta when chain.metric_delta is positive, "
+            "against it when that is negative, and return them."
         )
+        raise Violation(f"it reached {accuracy:.0%} on a case that one weight separates. {advice}")
 
 
 def follows_the_seed(learner: Learner, _: Domain) -> None:
-    first, second = (next(iter(_train(learner)[0].weights.values())) for _ in range(2))
+    first, second = (_train(learner)[0] for _ in range(2))
     if not np.array_equal(first, second):
-        raise Violation("one seed gave two sets of weights. Draw only from chain.world.")
+        source = "process.seed" if learner.policy else "chain.world"
+        raise Violation(f"one seed gave two sets of weights. Draw only from {source}.")
 
 
 CHECKS = (learns_a_separable_case, follows_the_seed)
