@@ -1,11 +1,10 @@
 """Searches for a policy's weights directly, on the reward of the policy as it will be used."""
 
-import attrs
 import numpy as np
 
 import saltus
 from saltus import DecisionProcess
-from saltus_learners.policy_gradient import JUDGED, Vector, fit_oracle_infused
+from saltus_learners.policy_gradient import JUDGED, Vector
 
 EPISODES = 40_000
 POPULATION = 16
@@ -13,13 +12,11 @@ BATCH = 50  # cases that a generation shares, so that its members are compared f
 
 
 def fit(process: DecisionProcess) -> Vector:
-    """Run CMA-ES, from the oracle-infused policy where the process has an oracle."""
+    """Run CMA-ES, an evolution strategy, from the weights that the process starts with."""
     from cmaes import CMA  # type: ignore[import-untyped]
 
     episodes = EPISODES if process.episodes is None else process.episodes
     start = np.array(process.weights)
-    if process.explore:
-        start = fit_oracle_infused(attrs.evolve(process, episodes=episodes // 20))
     rng, generations = np.random.default_rng(process.seed), episodes // (POPULATION * BATCH)
     strategy = CMA(
         np.zeros(len(start)), 1.0, population_size=POPULATION, seed=int(rng.integers(2**31))

@@ -60,8 +60,7 @@ def _ascend(
     oracle_share: Callable[[int], float],
 ) -> Vector:
     """Follow the natural gradient, and return the weights of the epoch that plays best."""
-    if process.explore is None:
-        raise saltus.InputError("This search gives no gradients. Use --learner direct-search.")
+    assert process.explore
     rng, weights = np.random.default_rng(process.seed), np.array(process.weights)
     episodes = EPISODES if process.episodes is None else process.episodes
     steps = -(-episodes // (EPOCHS * BATCH))

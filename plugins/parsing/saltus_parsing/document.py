@@ -1,0 +1,116 @@
+"""The instance of the parsing domain: some sentences, and a tree over each in the world."""
+
+import functools
+import logging
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import saltus
+from saltus import InputError
+from saltus_parsing.arrays import offsets
+from saltus_parsing.grammar.evidence import Evidence
+from saltus_parsing.grammar.nodes import decode
+from saltus_parsing.search.batches import FELL_BACK, FLAT, libraries, parse
+from saltus_parsing.search.strategies import MAX_WORDS, Parser
+from saltus_parsing.storage import load_grammar, load_policy
+from saltus_parsing.treebank.corpus import Corpus, as_corpus
+from saltus_parsing.treebank.tokens import Tokenizer, escaped
+from saltus_parsing.treebank.tree import Tree
+
+Settings = Mapping[str, Any]
+EXCERPT_WORDS, EXCERPT_LENGTH = 150, 12  # for discovery: in all, and in a sentence
+_log = logging.getLogger("saltus")
+
+
+def _short(corpus: Corpus, longest: int | None) -> Corpus:
+    if longest is None:
+        return corpus
+    trees = [tree for tree in corpus.labelled() if len(tree.words) <= longest]
+    if not trees:
+        raise InputError(
+            f"{corpus.source}: no tree has {longest} words or fewer. Raise --max-words."
+        )
+    return corpus._replace(trees=trees)
+
+
+def excerpt(data: Any, settings: Settings) -> Corpus:
+    """Return a few short trees from all over the data."""
+    corpus = _short(as_corpus(data), settings["max_words"])
+    trees = corpus.labelled()
+    trees = [t for t in trees if 2 < len(t.words) <= EXCERPT_LENGTH] or [
+        min(trees, key=lambda t: len(t.words))
+    ]
+    step = math.ceil(sum(len(tree.words) for tree in trees) / EXCERPT_WORDS)
+    return corpus._replace(trees=trees[::step])
+
+
+class Document:
+    """`lines` has the words of each line, and `sentences` those that have any."""
+
+    def __init__(self, world: saltus.World, data: Any, settings: Settings) -> None:
+        grammar = load_grammar(settings, settings["model"])
+        self.parser = Parser(grammar, load_policy(settings, settings["model"]))
+        self.corpus = _short(as_corpus(data), settings["max_words"])
+        self.beam, self.workers = settings["beam"], settings["workers"]
+        if self.beam is not None and math.isnan(self.beam):
+            raise InputError("--beam must be a number, such as 6.")
+        if self.corpus.trees:
+            self.lines = [tree.words for tree in self.corpus.trees]
+        elif settings["pretokenized"]:
+            self.lines = [escaped(line).split() for line in self.corpus.lines]
+        else:
+            counts = dict(zip(grammar.lexicon.words, grammar.lexicon.counts.tolist(), strict=True))
+            self.lines = list(map(Tokenizer(counts), self.corpus.lines))
+        # The world needs a variable, even if no line has a word.
+        self.sentences = [words for words in self.lines if words] or [["."]]
+        self.first = offsets([2 * len(words) - 1 for words in self.sentences])
+        self.spans = saltus.Variables(world, "span", int(self.first[-1]))
+        libraries()  # finding them is start-up, not search
+
+    @functools.cached_property
+    def evidence(self) -> Evidence:
+        with libraries().limit(limits=1):
+            return self.parser.read(self.sentences)
+
+    def search(self, name: str) -> dict[str, int]:
+        parsed = parse(self.parser, self.sentences, name, self.beam, self.workers)
+        self.spans.assign(parsed.nodes)
+        numbers = [number for number, words in enumerate(self.lines, 1) if words]
+        flat = [at for at in np.flatnonzero(parsed.outcome == FLAT) if numbers]
+        place = "tree" if self.corpus.trees else "line"
+        for at in flat[:10]:
+            words = len(self.sentences[at])
+            cause = (
+                f"has {words:,} words, and the limit is {MAX_WORDS}"
+                if words > MAX_WORDS
+                else "has no parse"
+            )
+            _log.warning(
+                f"{self.corpus.source}, {place} {numbers[at]}: it {cause}, so it gets a flat tree."
+            )
+        if len(flat) > 10:
+            _log.warning(f"{len(flat) - 10:,} more sentences get flat trees.")
+        return {
+            "sentences": len(numbers),
+            "pops": int(parsed.pops.sum()),
+            "fallbacks": int((parsed.outcome == FELL_BACK).sum()),
+            "flat": len(flat),
+        }
+
+    def trees(self) -> list[Tree]:
+        """Return a tree for each line."""
+        values = iter(np.split(self.spans.values(), self.first[1:-1]))
+        symbols = self.parser.grammar.symbols
+        return [
+            decode(next(values).tolist() if words else [], words, symbols) for words in self.lines
+        ]
+
+    def write(self, path: Path) -> None:
+        if self.corpus.fault:
+            _log.warning(f"Read as plain text, since as trees it has a fault. {self.corpus.fault}")
+        with path.open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(f"{tree}\n" for tree in self.trees())

@@ -1,0 +1,1 @@
+"""The model: a latent-variable PCFG, its lexicon and its tagger."""

@@ -1,0 +1,1 @@
+"""Reruns the experiments of Jiang et al. 2012."""

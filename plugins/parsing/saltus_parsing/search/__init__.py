@@ -1,0 +1,1 @@
+"""The searches. Each writes its trees as the nodes of `grammar.nodes`."""

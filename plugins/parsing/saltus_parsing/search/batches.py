@@ -1,0 +1,102 @@
+"""Parses many sentences, on several threads, so that each gets a tree."""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
+
+import saltus
+from saltus_parsing.arrays import Array
+from saltus_parsing.grammar.nodes import flat
+from saltus_parsing.search.job import new_job
+from saltus_parsing.search.strategies import MAX_WORDS, STRATEGIES, Parser, by_beam
+
+BATCH_WORDS = 2000  # fixed, so that results do not depend on the number of threads
+FOUND, FELL_BACK, FLAT = range(3)
+Sentences = Sequence[Sequence[str]]
+Part = TypeVar("Part")
+Answer = TypeVar("Answer")
+libraries = functools.cache(ThreadpoolController)
+
+
+class Parsed(NamedTuple):
+    """`nodes` has all the trees, end to end. The rest have an item a sentence."""
+
+    nodes: Array
+    score: Array
+    pops: Array
+    outcome: Array
+
+
+def in_threads(
+    work: Callable[[Part, Array], Answer], parts: Sequence[Part], workers: int
+) -> Iterator[Answer]:
+    """Yield `work(part, halt)` in order. This thread only waits, so Ctrl-C reaches it at once."""
+    halt, pool = np.zeros(1, bool), ThreadPoolExecutor(workers)
+    try:
+        with libraries().limit(limits=1):
+            yield from pool.map(work, parts, itertools.repeat(halt))
+    finally:
+        halt[0] = True
+        pool.shutdown(cancel_futures=True)
+
+
+def _batches(sentences: Sentences) -> Iterator[Sentences]:
+    first = words = 0
+    for at, sentence in enumerate(sentences):
+        if words and (words + len(sentence) > BATCH_WORDS or len(sentence) > MAX_WORDS):
+            yield sentences[first:at]
+            first, words = at, 0
+        words += len(sentence) if len(sentence) <= MAX_WORDS else BATCH_WORDS
+    yield sentences[first:]
+
+
+def flat_tree(parser: Parser, words: Sequence[str]) -> Array:
+    pieces = (words[at : at + BATCH_WORDS] for at in range(0, len(words), BATCH_WORDS))
+    tags, symbols = (
+        np.concatenate([parser.read([e]).likely for e in pieces]),
+        parser.grammar.symbols,
+    )
+    return flat(symbols.first_tag + tags, symbols)
+
+
+def _parse(
+    parser: Parser, search: str, beam: float, fall_back: bool, batch: Sentences, halt: Array
+) -> Parsed:
+    if len(batch[0]) > MAX_WORDS:
+        return Parsed(flat_tree(parser, batch[0]), *map(np.array, ([-np.inf], [0], [FLAT])))
+    evidence, symbols = parser.read(batch), parser.grammar.symbols
+    job = new_job(evidence, halt)
+    STRATEGIES[search].run(parser, evidence, job, beam)
+    score = job.score.copy()
+    if fall_back and search != "learned-beam":
+        by_beam(parser, evidence, job, 0.0)
+    for at in np.flatnonzero(job.score == -np.inf):
+        first, last = evidence.first[at : at + 2]
+        tags = symbols.first_tag + evidence.likely[first:last]
+        job.nodes[2 * first - at : 2 * last - at - 1] = flat(tags, symbols)
+    return Parsed(job.nodes, score, job.pops, np.isinf(score) + 1 * np.isinf(job.score))
+
+
+def parse(
+    parser: Parser,
+    sentences: Sentences,
+    search: str,
+    beam: float | None = None,
+    workers: int = 1,
+    fall_back: bool = True,
+) -> Parsed:
+    """A sentence that `search` fails on goes to learned-beam, and failing that gets a flat tree."""
+    beam = STRATEGIES[search].beam if beam is None else beam
+    work = functools.partial(_parse, parser, search, float(beam), fall_back)
+    work([sentences[0][:1]], np.zeros(1, bool))  # compile here, where Ctrl-C can stop it
+    answers: list[Any] = []
+    with saltus.progress("Parsing", len(sentences)) as advance:
+        for answer in in_threads(work, list(_batches(sentences)), workers):
+            answers.append(answer)
+            advance(len(answer.pops))
+    return Parsed(*map(np.concatenate, zip(*answers, strict=True)))

@@ -1,0 +1,1 @@
+"""Trees and sentences as people keep them: reading, writing, scoring and drawing."""

@@ -1,0 +1,116 @@
+"""Opens a file or a folder, and tells trees from plain text."""
+
+import gzip
+import logging
+import os
+import re
+import zlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import saltus
+from saltus import InputError
+from saltus_parsing.treebank.brackets import looks_like_trees, read_trees
+from saltus_parsing.treebank.tree import Tree
+
+TREE_SUFFIXES = {".mrg", ".ptb", ".psd", ".tree", ".trees", ".penn", ".parse"}
+MAX_BYTES = 2**30  # of one file, unpacked
+_log = logging.getLogger("saltus")
+
+
+class Corpus(NamedTuple):
+    """Lines of text, or trees. `fault` says why the lines were not read as trees."""
+
+    source: str
+    lines: list[str]
+    trees: list[Tree]
+    fault: str = ""
+
+    def labelled(self) -> list[Tree]:
+        if not self.trees:
+            raise InputError(
+                self.fault or f"{self.source}: it has no trees. Give a file of Penn brackets."
+            )
+        return self.trees
+
+
+def as_corpus(data: Any) -> Corpus:
+    """Accept a Corpus, a path, or a list of strings: sentences, or trees in brackets."""
+    if isinstance(data, Corpus):
+        return data
+    if isinstance(data, str | os.PathLike):
+        return read_corpus(Path(data))
+    if not isinstance(data, list | tuple) or not all(isinstance(each, str) for each in data):
+        raise InputError("Parsing takes a path, or a list of strings: sentences, or trees.")
+    return _classify("\n".join(data), "the data", named_as_trees=False)._replace(lines=list(data))
+
+
+def read_corpus(path: Path) -> Corpus:
+    if not path.is_dir():
+        return _classify(_text(path), str(path), _named_as_trees(path))
+    trees, skipped = list[Tree](), list[str]()
+    for file in sorted(each for each in path.rglob("*") if each.is_file()):
+        if any(part.startswith(".") for part in file.relative_to(path).parts):
+            continue
+        if _named_as_trees(file) or _opens_as_trees(file):
+            trees += read_trees(_text(file), str(file))
+        else:
+            skipped.append(file.name)
+    if not trees:
+        raise InputError(f"{path}: no file in it has trees. Give a folder of Penn brackets.")
+    if skipped:
+        more = f" and {len(skipped) - 3} more" if len(skipped) > 3 else ""
+        _log.info("%s: passed over %s%s, as not trees.", path, ", ".join(skipped[:3]), more)
+    return Corpus(str(path), [], trees)
+
+
+def _named_as_trees(path: Path) -> bool:
+    return not TREE_SUFFIXES.isdisjoint(suffix.lower() for suffix in path.suffixes)
+
+
+def _opens_as_trees(path: Path) -> bool:
+    return looks_like_trees(_decoded(_unpacked(path)[:65536], errors="replace"))
+
+
+def _classify(text: str, source: str, named_as_trees: bool) -> Corpus:
+    lines = text.removesuffix("\n").split("\n") if text else []
+    try:
+        return Corpus(source, lines, list(read_trees(text, source)))
+    except InputError as error:
+        if named_as_trees:
+            raise
+        if not looks_like_trees(text):
+            return Corpus(source, lines, [])
+        return Corpus(source, lines, [], str(error))
+
+
+def _unpacked(path: Path) -> bytes:
+    content = saltus.read_bytes(path)
+    if content[:2] != b"\x1f\x8b":
+        return content
+    try:
+        with gzip.open(path) as file:
+            content = file.read(MAX_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
+        raise InputError(f"{path}: this gzip file is damaged. Get a whole copy.") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path}: it unpacks to more than 1 GiB, the limit. Split it.")
+    return content
+
+
+def _decoded(content: bytes, errors: str = "strict") -> str:
+    wide = content[:2] in (b"\xff\xfe", b"\xfe\xff")
+    return re.sub(r"\r\n?", "\n", content.decode("utf-16" if wide else "utf-8-sig", errors))
+
+
+def _text(path: Path) -> str:
+    content = _unpacked(path)
+    try:
+        text = _decoded(content)
+        if "\0" not in text:
+            return text
+        at = content.index(b"\0")
+    except UnicodeDecodeError as error:
+        at = error.start
+    line = content.count(b"\n", 0, at) + 1
+    raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save it as UTF-8.")
