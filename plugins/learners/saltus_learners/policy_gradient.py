@@ -63,12 +63,12 @@ def _ascend(
     assert process.explore
     rng, weights = np.random.default_rng(process.seed), np.array(process.weights)
     episodes = EPISODES if process.episodes is None else process.episodes
-    steps = -(-episodes // (EPOCHS * BATCH))
+    epochs, steps = min(EPOCHS, episodes // BATCH), max(episodes // (EPOCHS * BATCH), 1)
     judged = rng.permutation(process.cases)[:JUDGED].tolist()
     best, best_reward, baseline = weights, -np.inf, 0.0
     fisher = np.zeros((len(weights), len(weights)))
-    with saltus.progress("Learning the policy", EPOCHS) as advance:
-        for epoch in range(EPOCHS if steps else 0):
+    with saltus.progress("Learning the policy", epochs) as advance:
+        for epoch in range(epochs):
             for _ in range(steps):
                 batch = [
                     process.explore(weights, case, oracle_share(epoch), int(rng.integers(2**31)))
@@ -78,7 +78,7 @@ def _ascend(
                 baseline = float(np.mean([each.reward for each in batch]))
                 scaled = np.concatenate([each.gradients for each in batch]) * process.scale
                 fisher = 0.5 * fisher + 0.5 * scaled.T @ scaled / max(len(scaled), 1)
-                size = STEP * (1 - epoch / EPOCHS) ** 2
+                size = STEP * (1 - epoch / epochs) ** 2
                 weights = weights + process.scale * _step(gradient * process.scale, fisher, size)
             if (reward := process.play(weights, judged).mean()) >= best_reward:
                 best, best_reward = weights, reward

@@ -23,6 +23,7 @@ from saltus_parsing.treebank.tree import Tree
 
 Settings = Mapping[str, Any]
 EXCERPT_WORDS, EXCERPT_LENGTH = 150, 12  # for discovery: in all, and in a sentence
+WARNINGS = 10
 _log = logging.getLogger("saltus")
 
 
@@ -79,27 +80,26 @@ class Document:
     def search(self, name: str) -> dict[str, int]:
         parsed = parse(self.parser, self.sentences, name, self.beam, self.workers)
         self.spans.assign(parsed.nodes)
-        numbers = [number for number, words in enumerate(self.lines, 1) if words]
-        flat = [at for at in np.flatnonzero(parsed.outcome == FLAT) if numbers]
-        place = "tree" if self.corpus.trees else "line"
-        for at in flat[:10]:
-            words = len(self.sentences[at])
-            cause = (
-                f"has {words:,} words, and the limit is {MAX_WORDS}"
-                if words > MAX_WORDS
-                else "has no parse"
-            )
-            _log.warning(
-                f"{self.corpus.source}, {place} {numbers[at]}: it {cause}, so it gets a flat tree."
-            )
-        if len(flat) > 10:
-            _log.warning(f"{len(flat) - 10:,} more sentences get flat trees.")
+        count = sum(map(bool, self.lines))
+        self.warn_of_long()
         return {
-            "sentences": len(numbers),
-            "pops": int(parsed.pops.sum()),
-            "fallbacks": int((parsed.outcome == FELL_BACK).sum()),
-            "flat": len(flat),
+            "sentences": count,
+            "pops": int(parsed.pops[:count].sum()),
+            "fallbacks": int((parsed.outcome[:count] == FELL_BACK).sum()),
+            "flat": int((parsed.outcome == FLAT).sum()),
         }
+
+    def warn_of_long(self) -> None:
+        long = [
+            (at, len(words)) for at, words in enumerate(self.lines, 1) if len(words) > MAX_WORDS
+        ]
+        for number, words in long[:WARNINGS]:
+            _log.warning(
+                f"{self.corpus.source}, {'tree' if self.corpus.trees else 'line'} {number}: it has "
+                f"{words:,} words, and the limit is {MAX_WORDS}, so it gets a flat tree. Split it."
+            )
+        if len(long) > WARNINGS:
+            _log.warning(f"{len(long) - WARNINGS:,} more sentences get flat trees.")
 
     def trees(self) -> list[Tree]:
         """Return a tree for each line."""

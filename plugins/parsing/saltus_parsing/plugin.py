@@ -21,8 +21,8 @@ SETTINGS = [
     ),
     Setting(
         "lambda_",
-        "What a pop costs, in accuracy from 0 to 1. Default: 0.00003.",
-        3e-5,
+        "What a pop costs, in accuracy from 0 to 1. Default: 0.00005.",
+        5e-5,
         float,
         saved=True,
         verbs=TRAIN,
@@ -58,7 +58,7 @@ def saltus_domains() -> list[saltus.Domain]:
         excerpt=excerpt,
         item="span",
         group="span",
-        schedule=saltus.Schedule(start=3.0, end=0.3, half_life=60),
+        schedule=saltus.Schedule(start=3.0, end=0.5, half_life=100),
         searches={"mcmc": "metropolis", **{name: _search(name) for name in STRATEGIES}},
         example=examples.example,
     )

@@ -104,11 +104,19 @@ def decode(values: Sequence[int], words: list[str], symbols: Symbols) -> Tree:
 
 
 def flat(tags: Array, symbols: Symbols) -> Array:
-    """Return the values of a tree that has nothing but its tags, under one phrase at most."""
+    """Return the values of a tree that has nothing but its tags."""
     values = np.full(2 * len(tags) - 1, len(symbols.phrases))
     values[::2] = tags
     values[:-2:2] += MAX_LABELS  # each word but the last hangs from the gap after it
     if len(tags) > 1:
         values[-1] -= MAX_LABELS
         values[3::2] -= 2 * MAX_LABELS
+    return values
+
+
+def side_by_side(left: Array, right: Array, symbols: Symbols) -> Array:
+    """Return the values of two trees under one root."""
+    values: Array = np.r_[left, len(symbols.phrases), right]
+    roots = np.flatnonzero(values >> 16 == 0)
+    values[roots] += (len(left) - roots) * MAX_LABELS
     return values

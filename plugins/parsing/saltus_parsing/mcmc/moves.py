@@ -201,6 +201,7 @@ def reparse(world: World, trees: Trees, move: Move) -> None:
 
 def start_flat(document: Document, _: np.random.Generator) -> None:
     """Give each word its likeliest tag, and no phrase."""
+    document.warn_of_long()
     evidence, symbols = document.evidence, document.parser.grammar.symbols
     tags = np.split(symbols.first_tag + evidence.likely, evidence.first[1:-1])
     document.spans.assign(np.concatenate([flat(each, symbols) for each in tags]))

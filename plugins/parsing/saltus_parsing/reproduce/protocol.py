@@ -40,7 +40,7 @@ BASELINES: dict[str, Sequence[float | None]] = {  # beams; the default, None, is
 }
 LEARNERS = ("boltzmann", "reward-shaping", "apprenticeship", "oracle-infused", "direct-search")
 PAPER_COST, PAPER_COSTS = 5e-5, (1e-5, 2.5e-5, 5e-5, 2e-4)
-RICH_COSTS = (3e-6, 3e-5, 3e-4)  # the middle one is the default, and is in the table
+RICH_COSTS = (5e-6, 5e-5, 5e-4)  # the middle one is the default, and is in the table
 INFUSED = "oracle-infused, learned stop"
 LEARNED = (INFUSED, "learned", "learned-beam")
 _log = logging.getLogger("saltus")

@@ -11,9 +11,10 @@ from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
 
 import saltus
 from saltus_parsing.arrays import Array
-from saltus_parsing.grammar.nodes import flat
+from saltus_parsing.grammar.nodes import flat, side_by_side
 from saltus_parsing.search.job import new_job
 from saltus_parsing.search.strategies import MAX_WORDS, STRATEGIES, Parser, by_beam
+from saltus_parsing.treebank.tokens import is_mark
 
 BATCH_WORDS = 2000  # fixed, so that results do not depend on the number of threads
 FOUND, FELL_BACK, FLAT = range(3)
@@ -75,11 +76,25 @@ def _parse(
     score = job.score.copy()
     if fall_back and search != "learned-beam":
         by_beam(parser, evidence, job, 0.0)
-    for at in np.flatnonzero(job.score == -np.inf):
+    outcome = np.where(np.isinf(score), FELL_BACK if fall_back else FLAT, FOUND)
+    for at in np.flatnonzero(job.score == -np.inf).tolist():
         first, last = evidence.first[at : at + 2]
-        tags = symbols.first_tag + evidence.likely[first:last]
-        job.nodes[2 * first - at : 2 * last - at - 1] = flat(tags, symbols)
-    return Parsed(job.nodes, score, job.pops, np.isinf(score) + 1 * np.isinf(job.score))
+        nodes = flat(symbols.first_tag + evidence.likely[first:last], symbols)
+        if fall_back and last - first > 1 and not halt[0]:
+            halves = _halves(batch[at])
+            pieces, size = _parse(parser, "learned-beam", 0.0, True, halves, halt), len(halves[0])
+            left, right = np.split(pieces.nodes, [2 * size - 1])
+            nodes = side_by_side(left, right, symbols)
+            job.pops[at] += pieces.pops.sum()
+        job.nodes[2 * first - at : 2 * last - at - 1] = nodes
+    return Parsed(job.nodes, score, job.pops, outcome)
+
+
+def _halves(words: Sequence[str]) -> Sentences:
+    """Cut near the middle, after a punctuation mark if there is one."""
+    cuts = range(max(len(words) // 4, 1), len(words) - len(words) // 4)
+    cut = min(cuts, key=lambda at: (not is_mark(words[at - 1]), abs(2 * at - len(words))))
+    return words[:cut], words[cut:]
 
 
 def parse(
@@ -90,7 +105,7 @@ def parse(
     workers: int = 1,
     fall_back: bool = True,
 ) -> Parsed:
-    """A sentence that `search` fails on goes to learned-beam, and failing that gets a flat tree."""
+    """A sentence that `search` fails on goes to learned-beam, and failing that is cut in two."""
     beam = STRATEGIES[search].beam if beam is None else beam
     work = functools.partial(_parse, parser, search, float(beam), fall_back)
     work([sentences[0][:1]], np.zeros(1, bool))  # compile here, where Ctrl-C can stop it

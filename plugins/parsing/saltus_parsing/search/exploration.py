@@ -21,6 +21,7 @@ class Walk(NamedTuple):
     share: float  # of actions that the oracle takes
     reach: float  # items whose priority is so far below the best are too unlikely to count
     gradients: Array  # float[steps, features]
+    log_chances: Array  # of each action, under the policy
     taken: Array  # int[steps, 3]: start, end and label; -1 for a label at the goal
     places: Array  # scratch for walking the heap
 
@@ -61,8 +62,8 @@ def _shared_block(agenda: Agenda, item: int) -> int:
 
 
 @unchecked_kernel
-def _sample(world: World, agenda: Agenda, walk: Walk, out: Array) -> int:
-    """Draw an item from the policy, and put minus its expected features in `out`."""
+def _sample(world: World, agenda: Agenda, walk: Walk, out: Array) -> tuple[int, float]:
+    """Return a draw from the policy, and log Z. Put minus the expected features in `out`."""
     heap, total, chosen, waiting = agenda.heap, 0.0, GOAL, 1
     walk.places[0], best = 1, heap.key[1]
     while waiting:
@@ -84,7 +85,9 @@ def _sample(world: World, agenda: Agenda, walk: Walk, out: Array) -> int:
                 waiting += 1
     for at in range(len(out)):
         out[at] /= max(total, 1e-300)
-    return chosen if total > 0 else int(agenda.blocks[heap.item[1], chart.BEST] + 0)
+    if total == 0:  # a negative weight on the inside score can leave a key too high
+        return agenda.blocks[heap.item[1], chart.BEST] + 0, best
+    return chosen, best + math.log(total)
 
 
 @unchecked_kernel
@@ -109,9 +112,10 @@ def explore(world: World, agenda: Agenda, job: Job, sentence: int, walk: Walk) -
     steps = 0
     while steps < len(walk.taken) and chart.can_go_on(agenda, job):
         out = walk.gradients[steps]
-        item = _sample(world, agenda, walk, out)
+        item, log_total = _sample(world, agenda, walk, out)
         if world.random() < walk.share:
             item = _ask_oracle(world, agenda, walk, item)
+        walk.log_chances[steps] = agenda.pending[item] - log_total
         _add_item(agenda, item, 1.0, out)
         _add_block(agenda, _shared_block(agenda, item), 1.0, out)
         block = agenda.owner[item]

@@ -82,7 +82,7 @@ class Cases:
 
     def walk(
         self, weights: Array, case: int, oracle: float, seed: int, reach: float = REACH
-    ) -> tuple[saltus.Episode, Job]:
+    ) -> tuple[saltus.Episode, Job, Walk]:
         """Sample an episode of the agenda. `weights` and the gradients cover all FEATURES."""
         words, parser = len(self.trees[case].words), self.parser
         priorities = parser.priorities._replace(weights=weights)
@@ -93,6 +93,7 @@ class Cases:
             float(oracle),
             reach,
             np.zeros((steps, len(FEATURES))),
+            np.zeros(steps),
             np.zeros((steps, 3), np.int64),
             np.zeros(128, np.int64),
         )
@@ -102,7 +103,7 @@ class Cases:
         accuracy = self.rewards.accuracies(job)[0]
         shaped = self.rewards.shaped(case, walk.taken[:steps], accuracy)
         reward = accuracy - self.rewards.cost * steps
-        return saltus.Episode(reward, shaped, walk.gradients[:steps]), job
+        return saltus.Episode(reward, shaped, walk.gradients[:steps]), job, walk
 
     def _play_agenda(self, weights: Array, cases: Sequence[int]) -> Array:
         search = functools.partial(by_agenda, beam=np.inf, weights=weights, pops_a_word=PLAYED_POPS)
