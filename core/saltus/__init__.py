@@ -2,6 +2,7 @@
 
 from saltus.compiler.kernel import kernel, unchecked_kernel
 from saltus.compiler.routine import execute
+from saltus.composition.compose import compose
 from saltus.discovery.discovery import Discovery, rank_options
 from saltus.discovery.ranking import Candidate
 from saltus.errors import InputError, PluginError
@@ -27,7 +28,10 @@ from saltus.model.model import Model
 from saltus.model.option import Option
 from saltus.model.partition import Partition
 from saltus.model.process import DecisionProcess, Episode
+from saltus.model.relation import Relation
+from saltus.model.runs import Runs
 from saltus.model.schedule import Schedule
+from saltus.model.stage import Stage
 from saltus.model.template import Edges, FactorTemplate
 from saltus.model.variables import Variables
 from saltus.model.world import World
@@ -35,7 +39,7 @@ from saltus.moves.mapping import Link, Mapping
 from saltus.moves.move import Move
 from saltus.moves.proposer import Proposer
 from saltus.progress import progress
-from saltus.verbs import discover, evaluate, run, train
+from saltus.verbs import discover, evaluate, run, shipped_model, train
 
 __all__ = [
     "Candidate",
@@ -61,15 +65,19 @@ __all__ = [
     "PluginError",
     "Problem",
     "Proposer",
+    "Relation",
     "Result",
+    "Runs",
     "Schedule",
     "Setting",
+    "Stage",
     "Training",
     "Trajectory",
     "Variables",
     "World",
     "accuracy_metric",
     "chain_factors",
+    "compose",
     "discover",
     "evaluate",
     "execute",
@@ -90,6 +98,7 @@ __all__ = [
     "run",
     "save_options",
     "save_trajectories",
+    "shipped_model",
     "train",
     "unary_factors",
     "unchecked_kernel",

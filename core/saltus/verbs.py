@@ -21,7 +21,7 @@ from saltus.inference.settings import (
     name_list,
     search_settings,
 )
-from saltus.inference.training import Training
+from saltus.inference.stages import fit_weights
 from saltus.inference.transfer import chosen_options
 from saltus.model.documents import located
 from saltus.model.domain import Domain
@@ -32,10 +32,6 @@ from saltus.model.option import Option
 from saltus.model.process import DecisionProcess
 from saltus.model.template import FactorTemplate
 from saltus.moves.proposer import Proposer
-from saltus.progress import progress
-
-TRAINING_SAMPLES = 150  # a variable
-TRAINING_RANGE = (50_000, 3_000_000)
 
 
 def _split(settings: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
@@ -82,17 +78,8 @@ def train(
     problem = Problem(model, data, **settings)
     search = attrs.evolve(search, metric=metric)
     options = tuple(step for step in problem._steps(search) if isinstance(step, Option))
-    samples = search.samples
-    if samples is None:
-        samples = int(method.budget * np.clip(TRAINING_SAMPLES * problem.size, *TRAINING_RANGE))
-    with progress("Training", samples) as advance:
-        search = attrs.evolve(search, options=options)
-        training = Training(problem, search, samples, str(method), advance)
-        weights = np.array(call_plugin(str(method), method.fit, training), float)
-    if weights.shape != problem._scorer.weights.shape or not np.isfinite(weights).all():
-        raise PluginError(f"{method} must return {len(training.chain.weights)} finite weights.")
-    fitted = {part.full_name: weights[problem._scorer.slices[part.name]] for part in parts}
-    return attrs.evolve(model, weights=fitted, options=options)
+    weights = fit_weights(problem, method, attrs.evolve(search, options=options))
+    return attrs.evolve(model, weights=weights, options=options)
 
 
 def _with_policy(
@@ -119,6 +106,13 @@ def _with_policy(
         settings={**model.settings, **fitted},
         search=name,
     )
+
+
+def shipped_model(domain: str) -> Model:
+    """Return the model that comes with a domain."""
+    if (path := find(Domain, domain).model) is None:
+        raise InputError(f"No model comes with the domain '{domain}'. Train one.")
+    return Model.load(path)
 
 
 def run(model: Model, data: Any, **settings: Any) -> Result:

@@ -19,8 +19,10 @@ def output(what: str) -> click.Option:
     return flag("-o --output", f"Where to write {what}.", "FILE", required=True)
 
 
-def model() -> click.Option:
-    return flag("--model", "A trained model.", "FILE", required=True)
+def model(domain: Domain) -> click.Option:
+    if domain.model is None:
+        return flag("--model", "A trained model.", "FILE", required=True)
+    return flag("--model", "A trained model. Default: the one shipped.", "FILE")
 
 
 def _own(setting: Setting) -> click.Option:
@@ -47,7 +49,7 @@ def common(domain: Domain, verb: str) -> list[click.Parameter]:
 
 def searching(domain: Domain, verb: str) -> list[click.Parameter]:
     return [
-        model(),
+        model(domain),
         *common(domain, verb),
         flag("--start", "The state to start from.", type=click.Choice(list(domain.starts))),
         flag("--max-samples", "Stop here, if the search has not converged.", "N", type=COUNT),

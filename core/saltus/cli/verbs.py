@@ -45,6 +45,7 @@ def _check_outputs(outputs: list[str | None], inputs: list[Any]) -> None:
 def _load(domain: Domain, data: str, settings: dict[str, Any], *outputs: str | None) -> Model:
     """Check the outputs, and load the model that `settings` names."""
     path, templates = settings.pop("model"), name_list(settings.pop("templates"))
+    path = str(domain.model) if path is None else path
     _check_outputs(list(outputs), [data, path, *settings.values()])
     model = Model.load(path)
     if model.domain != domain.name:

@@ -8,7 +8,7 @@ import attrs
 import click
 import pluggy
 
-from saltus.errors import unknown
+from saltus.errors import InputError, unknown
 from saltus.hooks import specs
 
 
@@ -31,22 +31,35 @@ def entries_of(part: Any, package: str) -> Iterator[Entry]:
         yield Entry("command", None, str(part.name), package, part)
     else:
         yield Entry(part.kind, part.domain, part.name, package, part)
+        for each in getattr(part, "parts", ()):
+            yield from entries_of(each, package)
 
 
-def load_plugins() -> tuple[list[Entry], dict[str, str]]:
-    """Return every installed entry, and by package what went wrong with those left out."""
-    entries, faults = [], {}
-    for point in sorted(entry_points(group="saltus"), key=lambda each: (each.name, each.value)):
-        package = point.dist.name if point.dist else point.module
-        try:
-            entries += [e for part in _parts_of(point.load()) for e in entries_of(part, package)]
-        except (Exception, SystemExit) as error:
-            cause = str(error) if isinstance(error, _PluginFaultError) else repr(error)
-            faults[f"{package}:{point.name}"] = (
-                f"The plugin '{point.name}' of the package {package} is left out: "
-                f"{cause.rstrip('.')}. Fix or uninstall it."
-            )
-    return entries, faults
+def load_plugins(entries: list[Entry], faults: dict[str, str]) -> None:
+    """Add every installed entry, and by package what went wrong with those left out.
+
+    A plugin that looks for a domain which has not loaded yet is asked again after the others.
+    """
+    waiting = sorted(entry_points(group="saltus"), key=lambda each: (each.name, each.value))
+    while waiting:
+        points, waiting = waiting, []
+        for point in points:
+            package = point.dist.name if point.dist else point.module
+            faults.pop(key := f"{package}:{point.name}", None)
+            try:
+                entries += [
+                    e for part in _parts_of(point.load()) for e in entries_of(part, package)
+                ]
+            except (Exception, SystemExit) as error:
+                explained = isinstance(error, _PluginFaultError | InputError)
+                cause = (str(error) if explained else repr(error)).rstrip(".")
+                faults[key] = (
+                    f"The plugin '{point.name}' of the package {package} is left out: "
+                    f"{cause}. Fix or uninstall it."
+                )
+                waiting += [point] if isinstance(error, InputError) else []
+        if len(waiting) == len(points):
+            return
 
 
 class _PluginFaultError(Exception):

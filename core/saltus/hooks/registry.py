@@ -1,17 +1,29 @@
 """Looks parts up by name."""
 
-import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from saltus.errors import InputError, unknown
+from saltus.hooks.inheritance import inherited
 from saltus.hooks.loading import Entry, entries_of, load_plugins
 from saltus.model.part import Part
 
 AnyPart = TypeVar("AnyPart", bound=Part)
 _added: list[Entry] = []
-_load = functools.cache(load_plugins)
+_loaded: list[tuple[list[Entry], dict[str, str]]] = []
+
+
+def _load() -> tuple[list[Entry], dict[str, str]]:
+    """Load the plugins once. A hook that asks meanwhile sees those loaded so far."""
+    if not _loaded:
+        _loaded.append(([], {}))
+        try:
+            load_plugins(*_loaded[0])
+        except BaseException:
+            _loaded.clear()
+            raise
+    return _loaded[0]
 
 
 def installed() -> list[Entry]:
@@ -46,20 +58,41 @@ def _clash(entries: list[Entry]) -> str:
     return f"The {first.kind} '{name}' is given by both {packages}. Rename or uninstall one."
 
 
+def _usable(kind: type[Part], domain: str | None) -> list[Entry]:
+    """Return the general entries, the domain's, and those that it inherits and does not shadow."""
+    entries = installed()
+    usable = [e for e in entries if e.kind == kind.kind and e.domain in (None, domain)]
+    own = {entry.name for entry in usable if entry.domain}
+    for owner in [e for e in entries if e.kind == "domain" and e.name == domain][:1]:
+        parts = inherited(owner.part, kind.kind, lambda name: serving(kind, name))
+        usable += [
+            Entry(p.kind, domain, p.name, owner.package, p) for p in parts if p.name not in own
+        ]
+    return usable
+
+
 def serving(kind: type[AnyPart], domain: str | None) -> list[AnyPart]:
     """Return the parts of a kind that a domain can name, leaving out those that clash."""
-    parts = [e.part for e in installed() if e.kind == kind.kind and e.domain in (None, domain)]
+    parts = [entry.part for entry in _usable(kind, domain)]
     names = [part.full_name for part in parts]
     own = {part.name for part in parts if part.domain}
     return [p for p in parts if names.count(p.full_name) == 1 and (p.domain or p.name not in own)]
 
 
 def find(kind: type[AnyPart], name: str, domain: str | None = None) -> AnyPart:
-    """Return a part by its full or short name. A domain's own part wins over a general one."""
+    """Return a part by its full or short name. A domain's own part wins over a general one.
+
+    An inherited part also answers to the full name that it has in its own domain.
+    """
     scope, _, short = name.rpartition(".")
-    usable = [e for e in installed() if e.kind == kind.kind and e.domain in (None, domain)]
-    for wanted in [scope] if scope else [domain, None]:
-        matches = [e for e in usable if e.name == short and e.domain == wanted]
+    usable = _usable(kind, domain)
+    searches = [
+        [e for e in usable if e.name == short and e.domain == wanted]
+        for wanted in ([scope] if scope else [domain, None])
+    ]
+    theirs = [e for e in usable if getattr(e.part, "_origin", ())[:1] == (scope,)]
+    searches.append([e for e in theirs if e.name in (short, f"{scope}-{short}")])
+    for matches in searches:
         if len(matches) > 1:
             raise InputError(_clash(matches))
         if matches:

@@ -86,7 +86,8 @@ class Problem:
     def search(self, **settings: Any) -> Result:
         """Run one search, and leave the world in the best state that it found."""
         search = search_settings(settings)
-        name = search.search or self.model.search
+        name = search.search or (None if search.asks_to_sample() else self.domain.exact)
+        name = name or self.model.search
         meant = self.domain.searches.get(name, name)
         if not isinstance(meant, str):
             return self._own_search(meant, search)
@@ -97,7 +98,14 @@ class Problem:
         metric = self._metric(search.metric) if measured else None
         steps = self._steps(search)
         chain = self._chain(steps, search, metric, learning=False)
-        loop = make_loop(chain, self._actions.relations, self.model.schedule, self.size, search)
+        loop = make_loop(
+            chain,
+            self._actions.relations,
+            self.model.schedule,
+            self.size,
+            self.domain.patience,
+            search,
+        )
         loop.metric = self.measure(search.metric) if measured else 0.0
         seconds, trace = run_loop(loop, search.keep_best)
         moves = [action.move for action in chain._actions]

@@ -19,13 +19,17 @@ from saltus.moves.relations import Relations
 from saltus.progress import progress
 
 SEARCHES = {"metropolis": 0, "greedy": 16}  # samples compared for each move
-PATIENCE = 100  # samples a variable
 MIN_PATIENCE = 5000
 TRACED_SECONDS = 0.0002  # a traced move's time is read off the slice that it falls in
 
 
 def make_loop(
-    chain: Chain, relations: Relations, schedule: Schedule, size: int, search: Search
+    chain: Chain,
+    relations: Relations,
+    schedule: Schedule,
+    size: int,
+    patience: float,
+    search: Search,
 ) -> Loop:
     loop = Loop()
     loop.chain, loop.best, loop.trace = chain, Best(chain.world), FloatBuffer()
@@ -38,7 +42,7 @@ def make_loop(
     loop.temperature, loop.coldest = schedule.start, min(schedule.end, schedule.start)
     loop.cooling = 0.5 ** (1 / (schedule.half_life * max(size, 1)))
     loop.limit = min(n for n in (search.samples, search.max_samples, 2**62) if n is not None)
-    loop.patience = max(PATIENCE * size, MIN_PATIENCE) if search.samples is None else 0
+    loop.patience = max(int(patience * size), MIN_PATIENCE) if search.samples is None else 0
     loop.target = math.inf if search.until is None else search.until - 1e-12
     return loop
 

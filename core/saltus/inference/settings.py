@@ -56,6 +56,11 @@ class Search:
     record: bool = False
     keep_best: bool = True
 
+    def asks_to_sample(self) -> bool:
+        """Tell whether any setting is given that only sampling would heed."""
+        options = None if self.options == "none" else self.options
+        return attrs.evolve(self, seed=0, metric=None, options=options) != Search()
+
 
 SEARCH_SETTINGS = tuple(attrs.fields_dict(Search))
 

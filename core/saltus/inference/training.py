@@ -26,7 +26,8 @@ def _repeat(chain: Chain, step: Routine, pause: Any) -> None:
 class Training:
     """The learner updates `chain.weights` in place, and spends `samples` samples in all.
 
-    `size` counts the variables, and `starts` names the domain's starting states.
+    `size` counts the variables, and `starts` names the domain's starting states. `rate` is the
+    domain's advice on the size of a step, as a share of the learner's usual one.
     """
 
     def __init__(
@@ -37,14 +38,14 @@ class Training:
         self._seeds = np.random.default_rng(search.seed)
         self.chain = problem._chain(problem._steps(search), search, self._metric, learning=True)
         self.samples, self.size = samples, problem.size
-        self.starts = tuple(problem.domain.starts)
+        self.starts, self.rate, self._start = tuple(problem.domain.starts), 1.0, search.start
 
     def restart(self, start: str | None = None) -> None:
-        """Go to a starting state, by default the random one if the domain has one.
+        """Go to a starting state, by default the stage's, or else a random one.
 
         Tables that depend on the weights, such as the neighbours, are refreshed.
         """
-        start = start or ("random" if "random" in self.starts else None)
+        start = start or self._start or ("random" if "random" in self.starts else None)
         self._problem._scorer.prepare()
         self._problem._start(start, int(self._seeds.integers(2**62)), self._metric)
         self.chain._remembered = -1

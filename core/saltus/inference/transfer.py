@@ -17,6 +17,8 @@ from saltus.moves.proposer import Proposer
 
 def signature(proposer: Proposer, domain: Domain) -> str | None:
     """Return a role over item and group, such as "pull(item, group)"."""
+    for name in proposer._origin:  # an inherited proposer's roles are those of its own domain
+        domain = next(each for each in domain.joins if each.name == name)
     words = {domain.item: "item", domain.group: "group"}
     if proposer.role is None or not all(kind in words for kind in proposer.arguments):
         return None
@@ -63,6 +65,8 @@ def _rebuild(option: Option, content: OptionsFile, domain: Domain) -> Option:
     def proposer(name: str) -> str:
         if content.domain == domain.name:
             return find(Proposer, name, domain.name).name
+        if any(each.name == content.domain for each in domain.joins):
+            return find(Proposer, f"{content.domain}.{name.rpartition('.')[2]}", domain.name).name
         return _by_role(name.rpartition(".")[2], content.roles.get(name), domain)
 
     return renamed(option, proposer, lambda name: find(Mapping, name, domain.name).name)

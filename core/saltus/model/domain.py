@@ -12,6 +12,7 @@ from saltus.model.option import Option
 from saltus.model.part import Part, check_name
 from saltus.model.process import DecisionProcess
 from saltus.model.schedule import Schedule
+from saltus.model.stage import Stage
 from saltus.model.world import World
 
 Settings = Mapping[str, Any]
@@ -59,6 +60,14 @@ class Domain(Part):
     group: str | None = attrs.field(default=None, kw_only=True)
     schedule: Schedule = attrs.field(default=Schedule(), kw_only=True)
     searches: Mapping[str, OwnSearch | str] = attrs.field(factory=dict, kw_only=True)
+    exact: str | None = attrs.field(default=None, kw_only=True)
+    patience: float = attrs.field(default=100.0, kw_only=True)
+    stages: Sequence[Stage] = attrs.field(
+        default=(Stage(),), kw_only=True, validator=attrs.validators.min_len(1)
+    )
+    model: Path | None = attrs.field(default=None, kw_only=True)
+    joins: Sequence["Domain"] = attrs.field(default=(), kw_only=True)
+    parts: Sequence[Part] = attrs.field(default=(), kw_only=True)
     example: Callable[[int, np.random.Generator], tuple[Any, Settings]] | None = attrs.field(
         default=None, kw_only=True
     )

@@ -1,5 +1,6 @@
 """What every part that a plugin gives has in common."""
 
+import functools
 import re
 from collections.abc import Callable
 from typing import Any, ClassVar
@@ -39,6 +40,12 @@ class KernelPart(Part):
     """
 
     data: Callable[[World, Any], Any] | None = attrs.field(default=None, kw_only=True)
+    _origin: tuple[str, ...] = attrs.field(default=(), kw_only=True)  # if inherited: from whom
+
+
+def field_name(domain: str) -> str:
+    """Return the field of a composed instance that holds a domain's own."""
+    return domain.replace("-", "_")
 
 
 class Binder:
@@ -46,14 +53,15 @@ class Binder:
 
     def __init__(self, world: World, instance: Any) -> None:
         self.world, self.instance = world, instance
-        self._data: dict[Callable[..., Any], Any] = {}
+        self._data: dict[object, Any] = {}
 
     def data(self, part: KernelPart) -> Any:
+        instance = functools.reduce(getattr, map(field_name, part._origin), self.instance)
         if part.data is None:
-            return self.instance
-        if part.data not in self._data:
-            self._data[part.data] = call_plugin(str(part), part.data, self.world, self.instance)
-        return self._data[part.data]
+            return instance
+        if (key := (part._origin, part.data)) not in self._data:
+            self._data[key] = call_plugin(str(part), part.data, self.world, instance)
+        return self._data[key]
 
     def bind(self, part: KernelPart, function: Callable[..., Any], *more: Any) -> Routine:
         return Routine(function, self.world, self.data(part), *more, blame=str(part))

@@ -90,6 +90,12 @@ class Scorer(Struct):
                 each.feature_delta = self.binder.bind(part, part.feature_delta, each.features)
 
     @python_only
+    def learn_only(self, names: Sequence[str]) -> None:
+        """Hide the other templates' features from the learner. They still score."""
+        for each in self.templates:
+            each.features._log = self.log if each.part.name in names else FeatureLog()
+
+    @python_only
     def load(self, weights: Mapping[str, Array], source: str) -> None:
         for name, values in weights.items():
             mine = self.weights[self.slices[name.rpartition(".")[2]]]

@@ -6,8 +6,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from saltus.compiler.layout import Array
-from saltus.compiler.struct import Constant, Int32Array, Int64Pointer, Struct, python_only, struct
+from saltus.compiler.struct import (
+    Constant,
+    Int8Pointer,
+    Int32Array,
+    Int64Pointer,
+    Struct,
+    python_only,
+    struct,
+)
 from saltus.model.world import SIGN, VARIABLE, World
+
+LINKED, HELD = 1, 2
 
 
 @struct
@@ -22,18 +32,22 @@ class Variables(Struct):
     _count: Constant
     _pool: Constant  # cell that counts the live variables, listed after it; -1 if all are live
     _members: Constant  # for groups, the first cell of their items; otherwise -1
-    _linked: Constant  # 1 in a partition, whose lists a direct write would break
+    _linked: Constant  # LINKED if a direct write would break its groups; HELD if it is ignored
+    _runs: Constant  # 1 for groups that are runs of equal items
+    _opens: Int8Pointer  # for those, whether a row starts at each item
     _listed: Int32Array  # scratch for the lists that methods return
     _neighbour_start: Int64Pointer
     _neighbours: Int32Array
 
     def __init__(self, world: World, kind: str, count: int) -> None:
+        if kind in world._kinds:  # another of the joined domains may have taken the name
+            kind = "-".join((*world._scope, kind))
         if kind in world._kinds:
             raise ValueError(f"this world already has variables of the kind '{kind}'")
         self._kind, self._world, self._count = kind, world, count
         self._pool = self._members = -1
         self._first = world._allocate(count, VARIABLE)
-        self._listed = np.zeros(count)
+        self._listed, self._opens = np.zeros(count), np.zeros(0)
         self._neighbour_start, self._neighbours = np.zeros(count + 1), np.zeros(0)
         world._kinds[kind] = self
 
@@ -45,9 +59,10 @@ class Variables(Struct):
         return value
 
     def __setitem__(self, index: int, value: int) -> None:
-        if self._linked:
+        if not self._linked:
+            self._set(index, value)
+        elif self._linked == LINKED:
             raise TypeError("a Partition changes only by its move, detach and merge")
-        self._set(index, value)
 
     def _set(self, index: int, value: int) -> None:
         cell, world = self._cell(index), self._world
@@ -88,6 +103,16 @@ class Variables(Struct):
         at = self._cell(index) - self._first
         return self._neighbours[self._neighbour_start[at] : self._neighbour_start[at + 1]]
 
+    def _group_of(self, items: Any, item: int) -> int:
+        """Return which of these groups holds one of their items."""
+        value: int = items[item]
+        if not self._runs:
+            return value
+        first = item + 0
+        while not self._opens[first] and items[first - 1] == value:
+            first -= 1
+        return first
+
     def _cell(self, index: int) -> int:
         if not 0 <= index < self._count:
             raise IndexError("no variable has this index")
@@ -97,6 +122,21 @@ class Variables(Struct):
         return 0 <= cell - self._first < self._count
 
     @python_only
+    def hold(self) -> None:
+        """Keep these at their start, except in training: moves' writes are ignored."""
+        if self._linked == LINKED:
+            raise TypeError("the variables of a Partition cannot be held")
+        self._linked = HELD
+
+    @python_only
+    def _is_held(self) -> bool:
+        return self._linked == HELD
+
+    @python_only
+    def _release(self) -> None:
+        self._linked = 0 if self._is_held() else self._linked
+
+    @python_only
     def values(self) -> Array:
         """Return a copy of all the values. Not for kernels."""
         return np.array(self._world._cells[self._first : self._first + self._count], np.int64)
@@ -104,6 +144,6 @@ class Variables(Struct):
     @python_only
     def assign(self, values: ArrayLike) -> None:
         """Set all the values, before a search starts. Not for kernels."""
-        if self._linked:
+        if self._linked == LINKED:
             raise TypeError("call assign on the Partition, not on its variables")
         self._world._restore(np.broadcast_to(values, self._count), self._first)

@@ -51,7 +51,9 @@ class World(Struct):
         self._journal = IntBuffer()
         self._generator = np.zeros(4)
         self._kinds = dict[str, Any]()
-        self._relations = list[Any]()
+        self._relations = list[Any]()  # partitions
+        self._runs, self._ownerships = list[Any](), list[Any]()
+        self._scope: tuple[str, ...] = ()  # the composed domains being built, outermost first
         self._seed(seed)
 
     def randint(self, bound: int) -> int:
@@ -128,6 +130,11 @@ class World(Struct):
         self._touched = np.pad(self._touched, extra)
         self._state = np.pad(self._state, extra, constant_values=state)
         return first
+
+    @python_only
+    def _kind(self, name: str, scope: tuple[str, ...]) -> Any:
+        """Return the variables that a joined domain calls so, or None."""
+        return self._kinds.get("-".join((*scope, name)), self._kinds.get(name))
 
     @python_only
     def _snapshot(self) -> Array:

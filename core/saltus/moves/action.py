@@ -130,12 +130,14 @@ class Actions:
         """Return the kinds of a step's arguments: for an option, those of its first step."""
         if isinstance(step, Option):
             return self.kinds(step.steps[0])
-        part, known = self.proposer(step), self.scorer.world._kinds
-        if missing := [kind for kind in part.arguments if kind not in known]:
+        part, world = self.proposer(step), self.scorer.world
+        kinds = {name: world._kind(name, part._origin) for name in part.arguments}
+        if missing := [name for name, kind in kinds.items() if kind is None]:
+            known = ", ".join(world._kinds)
             raise PluginError(
-                f"{part} takes a '{missing[0]}', but the domain's kinds are: {', '.join(known)}."
+                f"{part} takes a '{missing[0]}', but the domain's kinds are: {known}."
             )
-        return [known[kind] for kind in part.arguments]
+        return [kinds[name] for name in part.arguments]
 
     def bind(self, step: Step) -> Action:
         """Return an action that draws its own arguments."""

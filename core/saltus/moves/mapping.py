@@ -27,7 +27,8 @@ class Link(Struct):
     def __init__(self, world: World, previous: Move, following: Move) -> None:
         self._previous, self._next, self.arguments = previous, following, following.arguments
         last = following._kinds[-1] if following._kinds else next(iter(world._kinds.values()))
-        self.items = next((each.items for each in world._relations if each.groups is last), last)
+        groupings = world._relations + world._runs
+        self.items = next((each.items for each in groupings if each.groups is last), last)
 
     def kind(self, position: int) -> Variables:
         """Return the variables that an argument is one of."""
@@ -66,7 +67,8 @@ class Link(Struct):
         """Return what one of `items` is as an argument: itself, its group, or -1 if neither."""
         if self.takes(position, self.items):
             return item
-        return self.items[item] if self.kind(position)._members == self.items._first else -1
+        kind = self.kind(position)
+        return kind._group_of(self.items, item) if kind._members == self.items._first else -1
 
 
 @attrs.frozen

@@ -123,5 +123,5 @@ def fit(training: Training) -> Array:
         training.repeat(step, agent, training.samples * episode // EPISODES - chain.samples)
     weights = np.asarray(chain.weights) - lag / max(chain.samples, 1)
     # Greedy search ignores the scale, but ties and the learned mix assume scores of about 1.
-    scaled: Array = weights * 10 / (np.abs(weights).max(initial=0.0) or 1.0)
+    scaled: Array = weights * 10 / (np.abs(weights[lag != 0]).max(initial=0.0) or 1.0)
     return scaled

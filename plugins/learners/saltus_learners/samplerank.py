@@ -87,7 +87,7 @@ def fit_with_margin(training: Training) -> Array:
     """
     chain = training.chain
     squares, lag = np.zeros((2, len(chain.weights)))
-    learners = [AdaGrad(1.0, 1.0, episode % 2 == 0, squares, lag) for episode in range(RESTARTS)]
+    learners = [AdaGrad(training.rate, 1.0, at % 2 == 0, squares, lag) for at in range(RESTARTS)]
     _episodes(training, margin_step, learners)
     averaged: Array = np.asarray(chain.weights) - lag / max(chain.samples, 1)
     return averaged

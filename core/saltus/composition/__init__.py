@@ -1,0 +1,1 @@
+"""Joins several domains into one."""

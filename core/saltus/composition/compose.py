@@ -1,0 +1,124 @@
+"""Makes one Domain of several."""
+
+import functools
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import attrs
+
+from saltus.composition.joint import Bridge, Joint, Split
+from saltus.composition.weighted import weighted_metric
+from saltus.errors import InputError, unknown
+from saltus.hooks.inheritance import inherited_name
+from saltus.hooks.registry import find
+from saltus.model.domain import Domain
+from saltus.model.option import renamed
+from saltus.model.stage import Stage
+
+
+def compose(
+    name: str,
+    summary: str,
+    domains: Sequence[str | Domain],
+    *,
+    split: Split | None = None,
+    bridge: Bridge | None = None,
+    templates: Sequence[str] = (),
+    proposers: Sequence[str] = (),
+    weights: Mapping[str, float] | None = None,
+    scales: Mapping[str, float] | None = None,
+    starts: Mapping[str, Mapping[str, str]] | None = None,
+    **fields: Any,
+) -> Domain:
+    """Join domains: one world, the union of their parts, and the bridges between them.
+
+    `templates` and `proposers` name the bridging parts. `weights` weighs each domain's metric.
+    A domain in `scales` is trained first, as it would be alone, and its score is then multiplied
+    by its scale. Other keywords replace the fields of the Domain. The manual has the details.
+    """
+    joined = [each if isinstance(each, Domain) else find(Domain, each) for each in domains]
+    names = [each.name for each in joined]
+    if len(set(names) - {name, "bridge", "kinds"}) != len(names) or len(names) < 2:
+        raise InputError(f"'{name}' must join two or more different domains, other than itself.")
+    for each in joined:
+        if each.fit_policy:
+            raise InputError(f"{each} fits a policy, and only factor graphs can be composed.")
+    weights, scales = _numbers(weights, names), _numbers(scales, names)
+    joint, rename = Joint(joined, split, bridge), functools.partial(inherited_name, joined)
+    shares = {each: weights.get(each, 1.0) for each in names}
+    measured, learned = (
+        {
+            rename(
+                each, "metric", (each.training_metric if training else None) or each.metric
+            ): shares[each.name] / sum(shares.values())
+            for each in joined
+        }
+        for training in (False, True)
+    )
+    every_template = [rename(d, "template", n) for d in joined for n in d.templates] + [*templates]
+    all_starts = _starts(joined, starts or {})
+    defaults: dict[str, Any] = {
+        "read": joint.read,
+        "fit": joint.fit,
+        "build": joint.build,
+        "write": joint.write,
+        "starts": {key: functools.partial(joint.start, each) for key, each in all_starts.items()},
+        "proposers": [rename(d, "proposer", n) for d in joined for n in d.proposers] + [*proposers],
+        "templates": every_template,
+        "metric": "weighted",
+        "training_metric": "weighted-training",
+        "options": [
+            renamed(option, functools.partial(rename, each, "proposer"), str)
+            for each in joined
+            for option in each.options
+        ],
+        "settings": list({s.name: s for each in joined for s in each.settings}.values()),
+        "stages": _stages(joined, scales, every_template),
+        "schedule": max((each.schedule for each in joined), key=lambda each: each.start),
+        "example": joint.example if all(d.example for d in joined) and split is None else None,
+        "joins": tuple(joined),
+        "parts": [
+            weighted_metric("weighted", name, measured),
+            weighted_metric("weighted-training", name, learned),
+        ],
+    }
+    return Domain(name, summary, **defaults | fields)
+
+
+def _numbers(given: Mapping[str, float] | None, names: list[str]) -> Mapping[str, float]:
+    for key, value in (given or {}).items():
+        if key not in names:
+            raise unknown("domain", key, names)
+        if not 0 < value < math.inf:
+            raise InputError(f"The weight or scale of '{key}' must be above 0, not {value}.")
+    return given or {}
+
+
+def _starts(
+    joined: Sequence[Domain], more: Mapping[str, Mapping[str, str]]
+) -> dict[str, Mapping[str, str]]:
+    """Each of the domains' starts is a start, in which those that lack it take their default."""
+    first = next(iter(joined[0].starts))
+    shared: dict[str, Mapping[str, str]] = {
+        key: {each.name: key for each in joined if key in each.starts}
+        for domain in joined
+        for key in domain.starts
+    }
+    return shared | {first: {}} | dict(more)
+
+
+def _stages(joined: Sequence[Domain], scales: Mapping[str, float], rest: list[str]) -> list[Stage]:
+    stages = []
+    for domain in (each for each in joined if each.name in scales):
+        rename = functools.partial(inherited_name, joined, domain)
+        for stage in domain.stages:
+            own = [rename("template", each) for each in stage.templates or domain.templates]
+            moves = [rename("proposer", each) for each in stage.proposers or domain.proposers]
+            metric = rename("metric", stage.metric or domain.training_metric or domain.metric)
+            scale = stage.scale * scales[domain.name]
+            stages.append(
+                attrs.evolve(stage, templates=own, proposers=moves, metric=metric, scale=scale)
+            )
+            rest = [each for each in rest if each not in own]
+    return [*stages, Stage(templates=rest)]

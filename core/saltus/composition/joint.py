@@ -1,0 +1,93 @@
+"""Reads, builds, starts and writes several domains' problems as one."""
+
+import collections
+import json
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+
+from saltus.compiler.routine import call_plugin
+from saltus.model.domain import Domain, Settings
+from saltus.model.part import field_name
+from saltus.model.world import World
+
+Split = Callable[[Any, Settings], Mapping[str, tuple[Any, Settings]]]
+Bridge = Callable[[World, Any, Any, Settings], Any]
+
+
+@attrs.frozen(eq=False)
+class Joint:
+    """The instance is a named tuple: each domain's instance, `bridge`, and `kinds` by domain."""
+
+    domains: Sequence[Domain]
+    split: Split | None
+    bridge: Bridge | None
+
+    def read(self, path: Path, settings: Settings) -> dict[str, Any]:
+        return {d.name: call_plugin(str(d), d.read, path, _own(d, settings)) for d in self.domains}
+
+    def _shares(self, data: Any, settings: Settings) -> list[tuple[Domain, Any, Settings]]:
+        shares = self.split(data, settings) if self.split else {k: (data[k], {}) for k in data}
+        return [
+            (each, shares[each.name][0], _own(each, settings) | dict(shares[each.name][1]))
+            for each in self.domains
+        ]
+
+    def fit(self, data: Any, settings: Settings) -> Settings:
+        fitted: dict[str, Any] = {}
+        for domain, share, own in self._shares(data, settings):
+            saved = {each.name: own[each.name] for each in domain.settings if each.saved}
+            saved = {name: value for name, value in saved.items() if name not in settings}
+            saved |= call_plugin(str(domain), domain.fit, share, own) if domain.fit else {}
+            fitted |= {f"{domain.name}.{name}": value for name, value in saved.items()}
+        return fitted
+
+    def build(self, world: World, data: Any, settings: Settings) -> Any:
+        instances, kinds, scope = [], {}, world._scope
+        for domain, share, own in self._shares(data, settings):
+            world._scope, known = (*scope, domain.name), set(world._kinds)
+            instances.append(call_plugin(str(domain), domain.build, world, share, own))
+            kinds[domain.name] = {k: v for k, v in world._kinds.items() if k not in known}
+        world._scope = scope
+        fields = [*(field_name(each.name) for each in self.domains), "bridge", "kinds"]
+        kind: Any = collections.namedtuple("Joint", fields)  # type: ignore[misc]
+        joint = kind(*instances, None, kinds)
+        if self.bridge is None:
+            return joint
+        return joint._replace(bridge=self.bridge(world, joint, data, settings))
+
+    def start(self, names: Mapping[str, str], joint: Any, rng: np.random.Generator) -> None:
+        """A domain takes its default start if none is named, or if its variables are held."""
+        for domain in self.domains:
+            held = any(kind._is_held() for kind in joint.kinds[domain.name].values())
+            name = next(iter(domain.starts)) if held else names.get(domain.name)
+            start = domain.starts[name or next(iter(domain.starts))]
+            call_plugin(str(domain), start, getattr(joint, field_name(domain.name)), rng)
+
+    def write(self, joint: Any, path: Path) -> None:
+        """Write every variable's value as JSON, by domain and kind."""
+        values = {
+            name: {
+                kind: each.values().tolist() for kind, each in kinds.items() if each._members < 0
+            }
+            for name, kinds in joint.kinds.items()
+        }
+        path.write_text(json.dumps(values) + "\n", "utf-8")
+
+    def example(self, size: int, rng: np.random.Generator) -> tuple[Any, Settings]:
+        data, settings = {}, dict[str, Any]()
+        for domain in self.domains:
+            assert domain.example
+            data[domain.name], own = domain.example(max(size // len(self.domains), 2), rng)
+            settings |= own
+        return data, settings
+
+
+def _own(domain: Domain, settings: Settings) -> dict[str, Any]:
+    """Return a domain's settings: its defaults, those given, and what it fitted."""
+    prefix = f"{domain.name}."
+    fitted = {k.removeprefix(prefix): v for k, v in settings.items() if k.startswith(prefix)}
+    return {each.name: each.default for each in domain.settings} | dict(settings) | fitted

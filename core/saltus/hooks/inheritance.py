@@ -1,0 +1,37 @@
+"""The parts that a composed domain has from the domains that it joins."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import attrs
+
+from saltus.model.domain import Domain
+from saltus.model.part import KernelPart
+
+
+def default_names(domain: Domain, kind: str) -> Sequence[str]:
+    metrics = [domain.metric, domain.training_metric or domain.metric]
+    names = {"proposer": domain.proposers, "template": domain.templates, "metric": metrics}
+    return [name.rpartition(".")[2] for name in names.get(kind, ())]
+
+
+def inherited_name(joined: Sequence[Domain], owner: Domain, kind: str, name: str) -> str:
+    """A name stays with the first domain that has it as a default. The others' get a prefix."""
+    name = name.rpartition(".")[2]
+    first = next((each for each in joined if name in default_names(each, kind)), owner)
+    return name if first is owner else f"{owner.name}-{name}"
+
+
+def inherited(domain: Domain, kind: str, serving: Callable[[str], Iterable[Any]]) -> list[Any]:
+    """Return copies that serve `domain`, and know which part of its instance is theirs."""
+    parts: dict[str, KernelPart] = {}
+    for owner in domain.joins:
+        for part in serving(owner.name):
+            is_its_own = part.domain or part.name in default_names(owner, kind)
+            if isinstance(part, KernelPart) and is_its_own:
+                name = inherited_name(domain.joins, owner, kind, part.name)
+                name = f"{owner.name}-{name}" if name in parts else name
+                parts[name] = attrs.evolve(
+                    part, name=name, domain=domain.name, origin=(owner.name, *part._origin)
+                )
+    return list(parts.values())

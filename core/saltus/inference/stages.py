@@ -1,0 +1,80 @@
+"""Fits a problem's weights, a stage at a time."""
+
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from saltus.compiler.layout import Array
+from saltus.compiler.routine import call_plugin
+from saltus.errors import PluginError
+from saltus.hooks.registry import find
+from saltus.inference.problem import Problem
+from saltus.inference.settings import Search
+from saltus.inference.training import Training
+from saltus.model.learner import Learner
+from saltus.model.stage import Stage
+from saltus.model.template import FactorTemplate
+from saltus.progress import progress
+
+SAMPLE_RANGE = (50_000, 3_000_000)  # of a stage, by default
+
+
+def fit_weights(problem: Problem, learner: Learner, search: Search) -> dict[str, Array]:
+    """Return each template's weights. One that no stage names is fitted in the last."""
+    scorer, plan = problem._scorer, _plan(problem)
+    for variables in problem.variables.values():
+        variables._release()
+    budgets = [_budget(problem, stage, learner) for stage in plan]
+    if search.samples is not None:
+        ends = np.cumsum([0, *budgets]).tolist()
+        budgets = np.diff([search.samples * end // ends[-1] for end in ends]).tolist()
+    with progress("Training", sum(budgets)) as advance:
+        for stage, samples in zip(plan, budgets, strict=True):
+            for name in stage.templates or ():
+                scorer.weights[scorer.slices[name]] = 0.0
+            kept = scorer.weights.copy()
+            scorer.learn_only(stage.templates or ())
+            training = Training(problem, _search_of(stage, search), samples, str(learner), advance)
+            training.rate = stage.rate
+            weights = np.array(call_plugin(str(learner), learner.fit, training), float)
+            if weights.shape != kept.shape or not np.isfinite(weights).all():
+                raise PluginError(f"{learner} must return {len(kept)} finite weights.")
+            for name in stage.templates or ():
+                kept[scorer.slices[name]] = stage.scale * weights[scorer.slices[name]]
+            scorer.weights[:] = kept
+            scorer.prepare()
+    return {part.full_name: scorer.weights[scorer.slices[part.name]] for part in problem._templates}
+
+
+def _plan(problem: Problem) -> list[Stage]:
+    """Give each stage those of its templates that the model has, and drop any left with none."""
+    domain, present = problem.domain, list(problem._scorer.slices)
+
+    def own(names: Sequence[str] | None) -> list[str]:
+        wanted = (
+            present if names is None else [find(FactorTemplate, n, domain.name).name for n in names]
+        )
+        return [name for name in present if name in wanted]
+
+    lists = [own(stage.templates) for stage in domain.stages]
+    lists[-1] += [name for name in present if not any(name in each for each in lists)]
+    stages = zip(domain.stages, lists, strict=True)
+    return [attrs.evolve(stage, templates=names) for stage, names in stages if names]
+
+
+def _budget(problem: Problem, stage: Stage, learner: Learner) -> int:
+    size = problem.size
+    if stage.proposers is not None:
+        kinds = {
+            id(kind): kind for name in stage.proposers for kind in problem._actions.kinds(name)
+        }
+        size = sum(len(kind) for kind in kinds.values() if kind._members < 0) or size
+    return int(learner.budget * np.clip(stage.samples * size, *SAMPLE_RANGE))
+
+
+def _search_of(stage: Stage, search: Search) -> Search:
+    search = attrs.evolve(search, start=stage.start, metric=stage.metric or search.metric)
+    if stage.proposers is None:
+        return search
+    return attrs.evolve(search, proposers=stage.proposers, options=())
