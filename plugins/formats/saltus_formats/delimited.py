@@ -1,7 +1,6 @@
 """CSV and its kin."""
 
 import csv
-import gzip
 import io
 import itertools
 import re
@@ -10,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from saltus import InputError
-from saltus_formats.encoding import decode
+from saltus_formats.encoding import decode, write_text
 from saltus_formats.table import Table
 
 SEPARATORS = ",\t;|"
@@ -48,8 +47,7 @@ def write_table(path: Path, table: Table) -> None:
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t" if ".tsv" in path.suffixes[-2:] else ",")
     writer.writerows([table.columns, *table.rows])
-    content = text.getvalue().encode()
-    path.write_bytes(gzip.compress(content, mtime=0) if path.suffix == ".gz" else content)
+    write_text(path, text.getvalue())
 
 
 def _filled(cells: list[str]) -> int:

@@ -1,4 +1,4 @@
-"""Turns a file's bytes into text, however it was saved."""
+"""Turns a file's bytes into text, however it was saved, and back."""
 
 import codecs
 import gzip
@@ -36,8 +36,14 @@ def decode(path: Path) -> str:
                 f"{path}, line {line}: cannot tell this text's encoding. Save it as UTF-8."
             ) from None
     if "\0" in text or (not text and b"\0" in content):
-        raise InputError(f"{path}: this is not a text file. Save the table as CSV.")
+        raise InputError(f"{path}: this is not a text file. Save it as plain text, or CSV.")
     return text.removesuffix("\x1a")
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write UTF-8, packed if the name ends in `.gz`."""
+    content = text.encode()
+    path.write_bytes(gzip.compress(content, mtime=0) if path.suffix == ".gz" else content)
 
 
 def _western(content: bytes) -> str:

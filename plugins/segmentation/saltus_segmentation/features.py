@@ -1,0 +1,148 @@
+"""The features of each token in its string, and of the gap before it, as 32-bit hashes."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from saltus_segmentation.words import Array, describe
+
+VERSION = 1  # a model's weights mean nothing under other features
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_OPEN_QUOTE = re.compile('\\W*?["`\u201c\u2018\u00ab\u201e]')
+_CLOSE_QUOTE = re.compile("[\"'\u201d\u2019\u00bb]\\W*$")
+_CLOSE_PHRASE = re.compile('[,;:?!)"\u201d\u3001\u3002\uff0c]\\W*$|(\\w{5}|\\d|^)\\.$')
+_CLOSE_SENTENCE = re.compile("(\\w{3}|\\d|\\W|^)[.?\u3002]\\W*$")
+CUES = ("meeting", "journal", "editor", "report", "school", "publisher", "status", "year")
+Feature = tuple[Array, ...]  # the values that it conjoins
+
+
+class Context:
+    """The tokens of all strings, end to end."""
+
+    def __init__(self, strings: Sequence[Sequence[str]]) -> None:
+        index: dict[str, int] = {}
+        self.word = np.array([index.setdefault(t, len(index)) for s in strings for t in s])
+        self.distinct = list(index)
+        self.words, sorts = describe(self.distinct)
+        self.sorts = np.array(sorts)
+        lengths = np.array([len(string) for string in strings])
+        self.index = np.arange(len(self.word))
+        self.first = np.repeat(np.cumsum(lengths) - lengths, lengths)
+        self.end = self.first + np.repeat(lengths, lengths)
+
+    def at(self, values: Array, offset: int = 0) -> Array:
+        """Return each token's neighbour's value, or 0 outside its string."""
+        other = self.index + offset
+        inside = (other >= self.first) & (other < self.end)
+        return np.where(inside, values[self.word.take(other, mode="clip")], np.uint64(0))
+
+    def where(self, test: Callable[[str], object]) -> Array:
+        """Mark the tokens that have punctuation and pass a test."""
+        found = [not word.isalnum() and bool(test(word[-60:])) for word in self.distinct]
+        return np.take(found, self.word)
+
+    def has_sort(self, *names: str) -> Array:
+        found: Array = np.isin(self.sorts, names)[self.word]
+        return found
+
+    def count(self, marked: Array, low: Array, high: Array) -> Array:
+        total = np.r_[0, np.cumsum(marked)]
+        counts: Array = total[high] - total[low]
+        return counts
+
+    def latest(self, marked: Array) -> Array:
+        """Return the last marked token before each one, or the place just before its string."""
+        last = np.maximum.accumulate(np.where(marked, self.index, -1))
+        latest: Array = np.maximum(np.r_[-1, last[:-1]], self.first - 1)
+        return latest
+
+    def spans(self, closes: Array) -> tuple[Array, Array]:
+        """Return the first token and the end of the span that holds each token."""
+        ends = np.where(closes, self.index + 1, self.end)
+        return self.latest(closes) + 1, np.minimum.accumulate(ends[::-1])[::-1]
+
+    def inside(self, opens: Array, closes: Array) -> Array:
+        within: Array = opens | (self.latest(opens) > self.latest(closes))
+        return within
+
+
+def hashes(strings: Sequence[Sequence[str]]) -> tuple[Array, Array]:
+    """Return uint32[features, tokens] for the tokens, and the same for the gaps before them."""
+    context = Context(strings)
+    return _hashed(_of_tokens(context)), _hashed(_of_gaps(context))
+
+
+def _hashed(features: Iterator[Feature]) -> Array:
+    rows = []
+    for number, values in enumerate(features, 1):
+        code = np.full(len(values[0]), number, np.uint64)
+        for value in values:
+            code *= _MIX
+            code ^= code >> np.uint64(29)
+            code += value.astype(np.uint64, copy=False)
+        rows.append((code * _MIX >> np.uint64(32)).astype(np.uint32))
+    return np.array(rows)
+
+
+def _of_tokens(context: Context) -> Iterator[Feature]:
+    words, at, index = context.words, context.at, context.index
+    first, end = context.first, context.end
+    core, sort, case, stop = at(words.core), at(words.sort), at(words.case), at(words.stop)
+    yield (np.zeros_like(index),)
+    yield from ((at(affix),) for affix in words.affixes.T)
+    for offset in (-2, -1, 0, 1, 2):
+        for values in (words.core, words.outline, words.sort, words.stop):
+            yield (at(values, offset),)
+    yield (at(words.shape),)
+    yield (at(words.core, -1), core)
+    yield (core, at(words.core, 1))
+    yield (at(words.sort, -1), at(words.stop, -1), sort)
+    yield (sort, stop, at(words.sort, 1))
+    yield (at(words.core, -1), at(words.outline))
+    yield (10 * (index - first) // (end - first),)
+    yield (np.minimum(end - index, 4), sort)
+    quoted = context.inside(context.where(_OPEN_QUOTE.match), context.where(_CLOSE_QUOTE.search))
+    yield (quoted,)
+    brackets = context.where(lambda w: "(" in w), context.where(lambda w: ")" in w)
+    yield (context.inside(*brackets), case)
+    # What has gone before tells a title from a venue, and authors from editors.
+    sentences = context.where(_CLOSE_SENTENCE.search)
+    seen = {
+        name: context.count(context.has_sort(name), first, index) > 0
+        for name in ("year", "in", "meeting", "editor")
+    }
+    yield (np.minimum(context.count(sentences, first, index), 4), seen["year"])
+    yield (seen["in"], seen["meeting"], seen["editor"])
+    yield (np.minimum(context.count(context.has_sort("a", "function"), first, index), 3), case)
+    yield (sort, seen["year"], context.count(context.has_sort("year"), index + 1, end) > 0)
+    yield (sort, context.count(context.has_sort("editor"), index, np.minimum(index + 12, end)) > 0)
+    cue = np.select([context.has_sort(name) for name in CUES], 1 << np.arange(len(CUES)))
+    whole = sum(bit * (context.count(cue == bit, first, end) > 0) for bit in (1, 2, 4, 8))
+    yield (np.asarray(whole), np.minimum(context.count(sentences, first, index), 2))
+    # A phrase tends to lie in one field, so its telling words speak for all of it.
+    phrases = context.where(_CLOSE_PHRASE.search)
+    for closes in (phrases, sentences):
+        low, high = context.spans(closes)
+        bits = (bit * (context.count(cue == bit, low, high) > 0) for bit in 1 << np.arange(7))
+        yield (np.asarray(sum(bits)),)
+        yield (core[low],)
+        yield (core[high - 1],)
+        yield (np.minimum(high - low, 7), sort[high - 1])
+        yield (np.where(high < end, sort.take(high, mode="clip"), np.uint64(0)), stop[high - 1])
+        yield (np.where(low > first, sort[low - 1], np.uint64(0)), sort[low])
+
+
+def _of_gaps(context: Context) -> Iterator[Feature]:
+    words, at = context.words, context.at
+    stop = at(words.stop, -1)
+    yield (stop,)
+    yield (at(words.ending, -1), at(words.opening))
+    yield (stop, at(words.case))
+    yield (at(words.outline, -1), at(words.outline))
+    yield (at(words.sort, -1), at(words.sort))
+    yield (stop, at(words.outline), at(words.outline, 1))
+    for offset in (-1, 0):
+        for values in (words.core, words.sort, words.outline):
+            yield (at(values, offset),)
+    yield (at(words.sort, 1),)
