@@ -1,6 +1,7 @@
 """What the benchmarks share: the labelled data beside the checkout, and table printing."""
 
 import csv
+import json
 import os
 import subprocess
 import sys
@@ -24,6 +25,16 @@ def split(name: str, fold: int, folder: Path) -> None:
     """Write train.csv, test.csv and truth.csv for a set such as "cora" or "cora/fields"."""
     source = SHARED / "data" / "er" / (name if "/" in name else f"{name}/records")
     tool("folds.py", source.with_suffix(".csv"), fold, folder)
+
+
+def split_tokens(name: str, fold: int, folder: Path) -> None:
+    """Write train.jsonl, test.jsonl, test.txt and truth.csv for a set of labelled strings."""
+    sources = [SHARED / "data" / each / name / "tokens.jsonl" for each in ("references", "er")]
+    tool("folds.py", sources[0] if sources[0].exists() else sources[1], fold, folder)
+
+
+def read_lines(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
 def read_rows(path: Path) -> list[dict[str, str]]:

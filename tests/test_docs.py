@@ -71,10 +71,8 @@ def test_the_python_on_a_page_runs(page, tmp_path, monkeypatch):
 
 
 def test_the_tutorial_quotes_its_plugin_exactly():
-    source, blocks = (
-        (ROOT / "docs/tutorial/saltus_communities.py").read_text(),
-        python_blocks("docs/tutorial/README.md"),
-    )
+    source = "".join(path.read_text() for path in (ROOT / "docs/tutorial").glob("*.py"))
+    blocks = python_blocks("docs/tutorial/README.md")
     assert blocks and all(block in source for block in blocks)
 
 

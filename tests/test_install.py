@@ -10,6 +10,10 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+PAGES = [
+    "README.md",
+    *(f"docs/{n}.md" for n in ("tutorial/README", "options", "segmentation", "citations")),
+]
 KINDS = ("proposer", "mapping", "template", "learner", "metric", "domain")
 
 
@@ -72,7 +76,7 @@ def test_an_outside_proposer_and_mapping_appear_in_discovered_options(shell, hom
     assert any("my-proposer" in name and "(my-mapping)" in name for name in names)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial/README.md", "docs/options.md"])
+@pytest.mark.parametrize("page", PAGES)
 def test_the_commands_on_a_page_run(shell, home, page):
     """Lines that start with `$ ` are run in order, in one folder."""
     lines = "".join(blocks(ROOT / page, "console")).splitlines()

@@ -10,7 +10,7 @@ import attrs
 from saltus.composition.joint import Bridge, Joint, Split
 from saltus.composition.weighted import weighted_metric
 from saltus.errors import InputError, unknown
-from saltus.hooks.inheritance import inherited_name
+from saltus.hooks.inheritance import WEIGHTED, inherited_name
 from saltus.hooks.registry import find
 from saltus.model.domain import Domain
 from saltus.model.option import renamed
@@ -66,8 +66,8 @@ def compose(
         "starts": {key: functools.partial(joint.start, each) for key, each in all_starts.items()},
         "proposers": [rename(d, "proposer", n) for d in joined for n in d.proposers] + [*proposers],
         "templates": every_template,
-        "metric": "weighted",
-        "training_metric": "weighted-training",
+        "metric": WEIGHTED[0],
+        "training_metric": WEIGHTED[1],
         "options": [
             renamed(option, functools.partial(rename, each, "proposer"), str)
             for each in joined
@@ -79,8 +79,8 @@ def compose(
         "example": joint.example if all(d.example for d in joined) and split is None else None,
         "joins": tuple(joined),
         "parts": [
-            weighted_metric("weighted", name, measured),
-            weighted_metric("weighted-training", name, learned),
+            weighted_metric(WEIGHTED[0], name, measured),
+            weighted_metric(WEIGHTED[1], name, learned),
         ],
     }
     return Domain(name, summary, **defaults | fields)
@@ -117,8 +117,11 @@ def _stages(joined: Sequence[Domain], scales: Mapping[str, float], rest: list[st
             moves = [rename("proposer", each) for each in stage.proposers or domain.proposers]
             metric = rename("metric", stage.metric or domain.training_metric or domain.metric)
             scale = stage.scale * scales[domain.name]
-            stages.append(
-                attrs.evolve(stage, templates=own, proposers=moves, metric=metric, scale=scale)
-            )
-            rest = [each for each in rest if each not in own]
+            given = {
+                rename("template", key): [scales[domain.name] * weight for weight in weights]
+                for key, weights in stage.given.items()
+            }
+            named = attrs.evolve(stage, templates=own, proposers=moves, metric=metric)
+            stages.append(attrs.evolve(named, scale=scale, given=given))
+            rest = [each for each in rest if each not in own and each not in given]
     return [*stages, Stage(templates=rest)]

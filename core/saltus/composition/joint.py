@@ -16,6 +16,7 @@ from saltus.model.world import World
 
 Split = Callable[[Any, Settings], Mapping[str, tuple[Any, Settings]]]
 Bridge = Callable[[World, Any, Any, Settings], Any]
+_named_tuple: Any = collections.namedtuple  # its fields are not known in advance
 
 
 @attrs.frozen(eq=False)
@@ -53,8 +54,7 @@ class Joint:
             kinds[domain.name] = {k: v for k, v in world._kinds.items() if k not in known}
         world._scope = scope
         fields = [*(field_name(each.name) for each in self.domains), "bridge", "kinds"]
-        kind: Any = collections.namedtuple("Joint", fields)  # type: ignore[misc]
-        joint = kind(*instances, None, kinds)
+        joint = _named_tuple("Joint", fields)(*instances, None, kinds)
         if self.bridge is None:
             return joint
         return joint._replace(bridge=self.bridge(world, joint, data, settings))

@@ -8,6 +8,8 @@ import attrs
 from saltus.model.domain import Domain
 from saltus.model.part import KernelPart
 
+WEIGHTED = ("weighted", "weighted-training")  # the metrics of every composed domain
+
 
 def default_names(domain: Domain, kind: str) -> Sequence[str]:
     metrics = [domain.metric, domain.training_metric or domain.metric]
@@ -19,7 +21,8 @@ def inherited_name(joined: Sequence[Domain], owner: Domain, kind: str, name: str
     """A name stays with the first domain that has it as a default. The others' get a prefix."""
     name = name.rpartition(".")[2]
     first = next((each for each in joined if name in default_names(each, kind)), owner)
-    return name if first is owner else f"{owner.name}-{name}"
+    is_taken = first is not owner or (kind == "metric" and name in WEIGHTED)
+    return f"{owner.name}-{name}" if is_taken else name
 
 
 def inherited(domain: Domain, kind: str, serving: Callable[[str], Iterable[Any]]) -> list[Any]:

@@ -31,8 +31,8 @@ def fit_weights(problem: Problem, learner: Learner, search: Search) -> dict[str,
         budgets = np.diff([search.samples * end // ends[-1] for end in ends]).tolist()
     with progress("Training", sum(budgets)) as advance:
         for stage, samples in zip(plan, budgets, strict=True):
-            for name in stage.templates or ():
-                scorer.weights[scorer.slices[name]] = 0.0
+            for name, given in {**dict.fromkeys(stage.templates or (), 0.0), **stage.given}.items():
+                scorer.weights[scorer.slices[name]] = given
             kept = scorer.weights.copy()
             scorer.learn_only(stage.templates or ())
             training = Training(problem, _search_of(stage, search), samples, str(learner), advance)
@@ -58,9 +58,15 @@ def _plan(problem: Problem) -> list[Stage]:
         return [name for name in present if name in wanted]
 
     lists = [own(stage.templates) for stage in domain.stages]
-    lists[-1] += [name for name in present if not any(name in each for each in lists)]
-    stages = zip(domain.stages, lists, strict=True)
-    return [attrs.evolve(stage, templates=names) for stage, names in stages if names]
+    given = [
+        {n: w for key, w in stage.given.items() for n in own([key])} for stage in domain.stages
+    ]
+    lists[-1] += [name for name in present if not any(name in each for each in [*lists, *given])]
+    return [
+        attrs.evolve(stage, templates=[name for name in names if name not in fixed], given=fixed)
+        for stage, names, fixed in zip(domain.stages, lists, given, strict=True)
+        if names
+    ]
 
 
 def _budget(problem: Problem, stage: Stage, learner: Learner) -> int:

@@ -1,6 +1,6 @@
 """Stages: training in several steps, each with its own templates and moves."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import attrs
 
@@ -11,7 +11,8 @@ class Stage:
 
     None means the model's templates or proposers, the random start, or the training metric.
     `samples` is for each variable that its own proposers take, or else for each variable. `rate`
-    multiplies the learner's step, and `scale` the weights that it returns.
+    multiplies the learner's step, and `scale` the weights that it returns. `given` sets other
+    templates' weights beforehand.
     """
 
     templates: Sequence[str] | None = None
@@ -21,3 +22,4 @@ class Stage:
     samples: float = 150.0
     rate: float = 1.0
     scale: float = 1.0
+    given: Mapping[str, Sequence[float]] = attrs.field(factory=dict)

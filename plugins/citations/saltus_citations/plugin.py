@@ -1,1 +1,82 @@
-"""Registers the citations domain."""
+"""Registers the citations domain: coref and segmentation, composed."""
+
+from pathlib import Path
+
+import attrs
+
+import saltus
+from saltus import Setting
+from saltus_citations import bridges, emphasis, examples, links, output, proposers, references
+
+DOMAIN = "citations"
+SETTINGS = (
+    Setting("pretokenized", "Read one citation a line, split at spaces only.", False, bool),
+    Setting("layout", "How citations are set apart: auto, lines or paragraphs.", "auto"),
+    Setting("pipeline", "Segment first, and never revise the labels.", False, bool, saved=True),
+)
+VOTE = 0.4  # the cost of two aligned tokens with different labels
+# Splitting a large cluster is slow to score, and single tokens are too easy to teach anything.
+TRAINING_MOVES = (
+    *("join-neighbour", "merge-neighbours", "make-singleton"),
+    *("relabel-segment", "shift-boundary", "copy-labels"),
+)
+
+
+def _stages(composed: saltus.Domain) -> list[saltus.Stage]:
+    tagger, rest = composed.stages
+    # A tagger makes almost no errors on its own training data, so they cannot show what a vote
+    # is worth: learned there, this weight often has the wrong sign.
+    given = {"aligned-labels": [-VOTE]}
+    rest = attrs.evolve(rest, proposers=TRAINING_MOVES, start="random-clusters", samples=10)
+    return [tagger, attrs.evolve(rest, given=given)]
+
+
+@saltus.hookimpl
+def saltus_domains() -> list[saltus.Domain]:
+    composed = saltus.compose(
+        DOMAIN,
+        "Split references into fields, and merge those that cite one paper.",
+        ["coref", "segmentation"],
+        split=references.split,
+        bridge=links.link,
+        templates=["field-agreement", "aligned-labels"],
+        proposers=["copy-labels"],
+        scales={"segmentation": 1},
+        starts={"random-clusters": {"coref": "random"}},
+        settings=SETTINGS,
+        read=references.read,
+        write=output.write,
+        excerpt=references.excerpt,
+        example=examples.example,
+        patience=5,  # nearly all the variables are tokens, and those start near their best
+        model=Path(__file__).with_name("anystyle.saltus"),
+    )
+    starts = emphasis.starts(composed.starts)
+    return [attrs.evolve(composed, stages=_stages(composed), starts=starts)]
+
+
+@saltus.hookimpl
+def saltus_proposers() -> list[saltus.Proposer]:
+    copy = saltus.Proposer(
+        "copy-labels", ["mention"], proposers.copy_labels, data=proposers.links_of, domain=DOMAIN
+    )
+    return [copy]
+
+
+@saltus.hookimpl
+def saltus_factor_templates() -> list[saltus.FactorTemplate]:
+    functions = bridges.size, bridges.features, bridges.delta
+    return [
+        saltus.FactorTemplate(name, *functions, reset=bridges.reset, data=data, domain=DOMAIN)
+        for name, data in (("field-agreement", bridges.fields), ("aligned-labels", bridges.aligned))
+    ]
+
+
+@saltus.hookimpl
+def saltus_metrics() -> list[saltus.Metric]:
+    """Coref's own would ask for --truth, where these ask for each citation's `cluster`."""
+    return saltus.grouping_metrics(
+        partition=lambda joint: joint.coref.clusters,
+        truth=lambda joint: references.clusters(joint.segmentation.strings),
+        domain=DOMAIN,
+    )

@@ -19,6 +19,7 @@ _HEADING = re.compile(
     re.IGNORECASE,
 )
 _FINISHED = re.compile(r"(\w\w|\d|\W)[.\u3002]\W*$|(https?://|doi:|\b10\.\d{4,}/)\S+$")
+_NAME = re.compile(r"([A-Z]\. ?)+[A-Z]\w+|[A-Z][\w'-]+, [A-Z]\.")
 _YEAR = re.compile(r"(?<!\d)(1[5-9]|20)\d\d(?!\d)")
 
 
@@ -46,7 +47,7 @@ def entries(lines: Sequence[Entry], layout: str, source: str) -> list[Entry]:
     marked = _marked(lines)
     if layout == "paragraphs":
         starts = gaps
-    elif any(marked):
+    elif any(marked) and not _stand_alone([e for e, m in zip(lines, marked, strict=True) if not m]):
         starts = _numbered(lines, marked, gaps)
     else:
         starts = _unnumbered(lines, gaps)
@@ -90,6 +91,13 @@ def _marked(lines: Sequence[Entry]) -> list[bool]:
     return marked
 
 
+def _stand_alone(unmarked: Sequence[Entry]) -> bool:
+    """Tell whether most of these lines are whole references, so that markers are strays."""
+    whole = sum(_is_whole(each.text) and _NAME.match(each.text) is not None for each in unmarked)
+    long = sum(len(each.text) > WIDTH for each in unmarked)
+    return max(whole, long) > max(0.3 * len(unmarked), 2)
+
+
 def _numbered(lines: Sequence[Entry], marked: list[bool], gaps: list[bool]) -> list[bool]:
     """Lines between two markers continue the first. Those outside the list are read apart."""
     first, last = marked.index(True), len(marked) - 1 - marked[::-1].index(True)
@@ -124,7 +132,11 @@ def _unnumbered(lines: Sequence[Entry], gaps: list[bool]) -> list[bool]:
         return gaps
     open_ended = [not _FINISHED.search(each.text.rstrip()) for each in lines]
     widths = [length for length, is_open in zip(lengths, open_ended, strict=True) if is_open]
-    if len(widths) < 0.25 * len(lines) or statistics.median(widths) < max(0.8 * max(lengths), 40):
+    runs_on = len(widths) >= 0.25 * len(lines) or any(
+        is_open and following.text.split()[0].rstrip(".,").islower()
+        for is_open, following in zip(open_ended, lines[1:], strict=False)
+    )
+    if not runs_on or statistics.median(widths) < max(0.8 * max(lengths), 40):
         return [True] * len(lines)
     return _by_margin(lines, gaps, max(lengths))
 
@@ -135,7 +147,7 @@ def _by_margin(lines: Sequence[Entry], gaps: list[bool], width: int) -> list[boo
     for (previous, each), gap in zip(itertools.pairwise(lines), gaps[1:], strict=True):
         word = each.text.split()[0]
         had_room = len(previous.text.rstrip()) + 1 + len(word) <= 0.9 * width
-        opens_with_name = re.match(r"\s*([A-Z]\. ?)+[A-Z]\w+|\s*[A-Z][\w'-]+, [A-Z]\.", each.text)
+        opens_with_name = _NAME.match(each.text)
         starts.append(gap or had_room or (_is_whole(text) and opens_with_name is not None))
         text = each.text if starts[-1] else f"{text[-500:]} {each.text}"
     return starts

@@ -1,0 +1,89 @@
+"""Options across two domains: primitives, designed options and discovered ones, side by side.
+
+Options are discovered on each fold's training citations, and measured on an excerpt of its test
+citations. Usage: python benchmarks/joint_options.py [joint|transfer] [SET...]
+`transfer` rebuilds coref's options on segmentation, by role.
+"""
+
+import sys
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import saltus
+from common import LABELLED, PRIMITIVES, print_header, print_row, read_lines, split, split_tokens
+from designed_options import DESIGNED
+from saltus_citations.references import excerpt
+from saltus_coref.measuring import arrivals
+
+LABELLING = ("relabel-token", "relabel-segment", "shift-boundary")
+JOINT = (*PRIMITIVES, *LABELLING, "copy-labels")
+BY_ROLE = (*LABELLING, "split-segment", "isolate-token", "merge-segments")
+SEEDS = range(7)  # a fold
+CAP = 1_000_000  # samples; a run that has not arrived by then counts as stuck, and in full
+Totals = dict[str, list[tuple[float, ...]]]
+
+
+def race(problem: saltus.Problem, proposers: Any, rows: dict[str, Any], totals: Totals) -> None:
+    """The target is 95% of the metric that the primitives reach in the limit."""
+    problem.search(proposers=proposers, options=(), start="random", samples=CAP)
+    target = 0.95 * problem.measure()
+    for row, settings in ({"primitives": {}} | rows).items():
+        given = {"proposers": proposers, "options": ()} | settings
+        for run in arrivals(problem, target, SEEDS, CAP, **given):
+            totals[row].append((run.samples, run.calls, run.seconds, not run.reached))
+
+
+def joint(name: str, fold: int, folder: Path, totals: Totals) -> None:
+    split_tokens(name, fold, folder)
+    model = saltus.train("citations", folder / "train.jsonl")
+    found = saltus.discover(model, folder / "train.jsonl", proposers=JOINT).options
+    print(f"{name}, fold {fold}:", *found, sep="\n  ", flush=True)
+    rows = {
+        "primitives, learned mix": {"mix": "learned"},
+        "+ designed options": {"options": DESIGNED},
+        "+ discovered options": {"options": found},
+        "+ designed options, learned mix": {"options": DESIGNED, "mix": "learned"},
+        "+ discovered options, learned mix": {"options": found, "mix": "learned"},
+    }
+    race(saltus.Problem(model, excerpt(read_lines(folder / "test.jsonl"), {})), JOINT, rows, totals)
+
+
+def transfer(name: str, fold: int, folder: Path, totals: Totals) -> None:
+    split("citeseer", fold, folder)
+    coref = saltus.train("coref", folder / "train.csv", proposers=PRIMITIVES, **LABELLED)
+    saltus.discover(coref, folder / "train.csv", **LABELLED).save(folder / "options.json")
+    borrowed = saltus.load_options(folder / "options.json", "segmentation")
+    print(f"{name}, fold {fold}:", *borrowed, sep="\n  ", flush=True)
+    split_tokens(name, fold, folder)
+    model = saltus.train("segmentation", folder / "train.jsonl")
+    problem = saltus.Problem(model, read_lines(folder / "test.jsonl")[:120])
+    race(problem, BY_ROLE, {"+ coref's options, by role": {"options": borrowed}}, totals)
+
+
+def table(measure: Any, name: str) -> None:
+    totals: Totals = defaultdict(list)
+    for fold in range(3):
+        with tempfile.TemporaryDirectory() as folder:
+            measure(name, fold, Path(folder), totals)
+    base = np.mean(totals["primitives"], axis=0)[:3]
+    print_header(name, "Samples", "Calls", "Seconds", "Stuck")
+    for row, runs in totals.items():
+        shares = (f"{each:.3f}" for each in np.mean(runs, axis=0)[:3] / base)
+        print_row(row, *shares, sum(run[3] for run in runs))
+    print(f"\nThe primitives take {base[0]:,.0f} samples and {base[2]:.3f} s.\n")
+
+
+def main() -> None:
+    part, *names = sys.argv[1:] or ["both"]
+    for name in () if part == "transfer" else names or ["cora"]:
+        table(joint, name)
+    for name in () if part == "joint" else names or ["cora_ie"]:
+        table(transfer, name)
+
+
+if __name__ == "__main__":
+    main()

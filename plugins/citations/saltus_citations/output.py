@@ -1,0 +1,53 @@
+"""Writes the result in the format that its file's name asks for."""
+
+import itertools
+from pathlib import Path
+from typing import Any
+
+from saltus_citations.bibtex import bibtex
+from saltus_citations.csl import csl_json
+from saltus_citations.papers import Citation, papers
+from saltus_formats import Table, write_json_lines, write_table, write_text
+
+_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+
+def _citations(joint: Any) -> list[Citation]:
+    """Entities are numbered in order of first appearance."""
+    chain, numbers = joint.segmentation, dict[int, int]()
+    labels = [chain.labels[value] for value in chain.segments.items.values()]
+    clusters, spans = joint.coref.clusters.items.values(), itertools.pairwise(chain.start)
+    return [
+        Citation(each.tokens, labels[a:b], numbers.setdefault(cluster, len(numbers)), each.extra)
+        for each, cluster, (a, b) in zip(chain.strings, clusters, spans, strict=True)
+    ]
+
+
+def _table(citations: list[Citation], labels: list[str]) -> Table:
+    """A spreadsheet would run a cell that looks like a formula, so it gets an apostrophe."""
+    kept = [key for key in ("id", "line", "marker") if any(key in c.extra for c in citations)]
+    own = [*kept, "entity", "text"]
+    rows = [[*own, *(f"field_{label}" if label in own else label for label in labels)]]
+    for each in citations:
+        fields = each.fields()
+        start = [*(str(each.extra.get(key, "")) for key in kept), str(each.entity)]
+        rows.append([*start, " ".join(each.tokens), *(fields.get(label, "") for label in labels)])
+    rows = [[f"'{cell}" if cell.startswith(_FORMULA) else cell for cell in row] for row in rows]
+    return Table(rows[0], rows[1:])
+
+
+def write(joint: Any, path: Path) -> None:
+    citations = _citations(joint)
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in (".bib", ".bibtex", ".json"):
+        merged = papers([each for each in citations if each.tokens])
+        write_text(path, csl_json(merged) if suffix == ".json" else bibtex(merged))
+    elif suffix in (".csv", ".tsv"):
+        write_table(path, _table(citations, joint.segmentation.labels))
+    else:
+        records = (
+            {**c.extra, "tokens": c.tokens, "labels": c.labels}
+            | {"entity": c.entity, "fields": c.fields()}
+            for c in citations
+        )
+        write_json_lines(path, records)

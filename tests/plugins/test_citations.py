@@ -1,0 +1,218 @@
+import csv
+import json
+from pathlib import Path
+
+import attrs
+import bibtexparser
+import numpy as np
+import pytest
+
+import saltus
+from saltus_citations.alignment import NONE, align
+from saltus_citations.bibtex import bibtex
+from saltus_citations.bridges import FIELD_UNIT
+from saltus_citations.examples import citations
+from saltus_citations.names import parse_names
+from saltus_citations.papers import Citation, papers
+
+EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+
+
+@pytest.fixture(scope="module")
+def joint():
+    return saltus.train("citations", citations(60, np.random.default_rng(0)), samples=12_000)
+
+
+@pytest.fixture
+def run(cli, tmp_path, monkeypatch):
+    """Run the shipped model on a text, and return the output's path."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(text, output):
+        Path("in.txt").write_text(text, "utf-8")
+        assert cli(f"citations run in.txt -o {output}")[0] == 0
+        return Path(output)
+
+    return run
+
+
+def with_weights(model, **weights):
+    named = {
+        f"citations.{name.replace('_', '-')}": np.array(w, float) for name, w in weights.items()
+    }
+    return attrs.evolve(model, weights={**model.weights, **named})
+
+
+def test_it_learns_both_tasks_and_a_seed_fixes_the_result(joint):
+    unseen = citations(60, np.random.default_rng(1))
+    first, second = (saltus.evaluate(joint, unseen) for _ in range(2))
+    assert first.metrics["pairwise-f1"] > 0.9 and first.metrics["token-accuracy"] > 0.95
+    assert (first.metrics, first.samples) == (second.metrics, second.samples)
+
+
+def test_the_pipeline_has_the_taggers_labels_from_any_start(joint):
+    unseen = citations(30, np.random.default_rng(1))
+    tagger = saltus.Model(
+        "segmentation",
+        {name: joint.weights[f"citations.{name}"] for name in ("token", "transition")},
+        ("relabel-token",),
+        settings={key.removeprefix("segmentation."): v for key, v in joint.settings.items()},
+    )
+    hot = {"start": "random", "temperature": 100, "samples": 3000, "keep_best": False}
+    alone = saltus.run(tagger, unseen).values["token"].tolist()
+    assert saltus.run(joint, unseen, pipeline=True, **hot).values["token"].tolist() == alone
+    assert saltus.run(joint, unseen, **hot).values["token"].tolist() != alone
+
+
+def test_clusters_change_labels(joint):
+    """Two clear citations lend their labels to a third, on which the tagger alone errs."""
+    clear = "U. Lund. Annals of sparse learning. Transactions on Inference, 1999."
+    texts = [clear, clear, "U Lund 1999 Annals of Sparse Learning Transactions on Inference"]
+    model = with_weights(joint, aligned_labels=[-20], field_agreement=np.zeros(30))
+    title = joint.settings["segmentation.labels"].index("title")
+
+    def labels(clusters):
+        problem = saltus.Problem(model, texts)
+        problem.search(samples=0)
+        problem.partitions[0].assign(clusters)
+        return problem.search(start="current", proposers="copy-labels").values["token"][-7:-3]
+
+    assert (labels([0, 0, 0]) == title).all() and not (labels([0, 0, 1]) == title).all()
+
+
+def test_labels_change_what_a_merge_is_worth(joint):
+    """A difference of years counts against a merge only while the years are labelled as dates."""
+    names = joint.settings["segmentation.labels"]
+    weights = np.zeros((len(names), 6))
+    weights[names.index("date"), 5] = -7 / (100 * FIELD_UNIT)  # a conflict
+    model = attrs.evolve(joint, weights={"field-agreement": weights.ravel()})
+    problem = saltus.Problem(model, ["Sparse trees 1999", "Sparse trees 2004"])
+    for last, worth in (("date", -7), ("pages", 0)):
+        problem.variables["token"].assign([names.index(n) for n in ("title", "title", last)] * 2)
+        chain = problem.chain(start="current", proposers="merge-entities")
+        assert chain.propose() and chain.score_delta == pytest.approx(worth)
+        chain.reject()
+
+
+def test_the_bridges_stay_true_over_a_long_walk_in_large_clusters(joint):
+    problem = saltus.Problem(joint, citations(20, np.random.default_rng(2)))
+    option = saltus.Option(
+        "copy-labels", "neighbour", "merge-entities", "any-one", "relabel-segment", best_prefix=True
+    )
+    problem.search(start="random", samples=0)
+    before = problem.score()
+    hot = {"temperature": 30, "samples": 5000, "keep_best": False, "trace": True}
+    result = problem.search(start="current", options=[option], **hot)
+    assert result.accepted > 500
+    assert result.trace["score"][-1] == pytest.approx(problem.score() - before)
+
+
+def test_a_change_of_label_compares_only_its_own_cluster(joint):
+    problem = saltus.Problem(joint, citations(40, np.random.default_rng(2)))
+    problem.search()
+    chain = problem.chain(start="current", proposers="relabel-token")
+    bridge = next(t.data for t in problem._scorer.templates if t.part.name == "field-agreement")
+    stamps, labels = bridge.row_stamps.copy(), problem.variables["token"].values()
+    assert chain.propose()
+    (token,) = np.flatnonzero(labels != problem.variables["token"].values())
+    cluster, pairs = problem.variables["mention"].values(), problem.instance.coref.pairs
+    citation = problem.instance.segmentation.string[token]
+    own = (pairs == citation).any(axis=1) & (cluster[pairs[:, 0]] == cluster[pairs[:, 1]])
+    assert own.any() and (stamps != bridge.row_stamps).any(axis=1).tolist() == own.tolist()
+
+
+def test_discovery_finds_chains_that_cross(joint):
+    data = citations(40, np.random.default_rng(3))
+    moves = "merge-neighbours,make-singleton,shift-boundary,relabel-segment"
+    found = saltus.discover(joint, data, method="paper", proposers=moves, max_length=2, runs=2)
+    links = {each.option.steps for each in found.candidates}
+    assert {
+        ("merge-neighbours", "relabel-segment"),
+        ("shift-boundary", "merge-neighbours"),
+    } <= links
+
+
+def test_tokens_are_aligned_across_moved_fields():
+    texts = ["Lund 1999 Sparse trees of Learning", "Lund. Sparse Trees. Annals of Learning, 1999"]
+    alignment = align([text.split() for text in texts], np.array([[0, 1]], np.int32))
+    assert alignment.partner[:6].tolist() == [NONE, NONE, 1, 2, 4, 5]
+    assert alignment.found[6:].tolist() == [100, 100, 100, 0, 100, 100, 100]
+
+
+def test_training_without_clusters_names_the_line(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in.txt").write_text("\n<author> A. Fox </author>\n")
+    for verb in ("train in.txt -o model", "evaluate in.txt"):
+        status, _, err = cli(f"citations {verb}")
+        assert status == 2 and "in.txt, line 2: this citation has no 'cluster'" in err
+
+
+def test_the_shipped_model_merges_a_pasted_bibliography(run):
+    assert (
+        next(e.part for e in saltus.installed() if e.name == "citations").model.stat().st_size < 3e6
+    )
+    text = (EXAMPLES / "refs.txt").read_text("utf-8")
+    library = bibtexparser.parse_file(str(run(text, "out.bib")))
+    assert [each["year"] for each in library.entries] == ["1953", "1970", "1998", "2001"]
+    hastings = json.loads(run(text, "out.json").read_text("utf-8"))[1]
+    assert hastings["author"] == [{"family": "Hastings", "given": "W. K."}]
+    assert (hastings["container-title"], hastings["volume"]) == ("Biometrika", "57")
+    assert [json.loads(line)["entity"] for line in run(text, "out.jsonl").open()] == [
+        0,
+        1,
+        2,
+        0,
+        3,
+        1,
+    ]
+
+
+@pytest.mark.parametrize("text", ["Smith", "...", "=1+1\n\nПущин Щ. Дзюдзиця. 1999.\n王小明"])
+def test_no_odd_reference_is_dropped_or_becomes_a_formula(run, text):
+    lines = [line for line in text.split("\n") if line]
+    rows = list(csv.DictReader(run(text, "out.csv").open(encoding="utf-8", newline="")))
+    assert [row["text"].removeprefix("'") for row in rows] == lines
+    assert not any(cell.startswith("=") for row in rows for cell in row.values())
+    entries = bibtexparser.parse_file(str(run(text, "out.bib"))).entries
+    assert [each["citedas"] for each in entries] == lines
+
+
+def test_bibtex_loads_whatever_the_text_holds():
+    rng = np.random.default_rng(0)
+    pieces = [*'{}\\"@#%&$_^~,=()', "@misc{", "\\}", "\\{", "and", "é", "a", "\x0b", "1999"]
+    labels = ["author", "title", "date", "url", "pages", "volume", "genre", "tech", "7 {", "year"]
+    cited = []
+    for entity in range(300):
+        tokens = [
+            "".join(rng.choice(pieces, rng.integers(1, 4))) for _ in range(rng.integers(1, 9))
+        ]
+        cited.append(Citation(tokens, rng.choice(labels, len(tokens)).tolist(), entity, {}))
+    library = bibtexparser.parse_string(bibtex(papers(cited)))
+    assert not library.failed_blocks and len(library.entries) == len(library.blocks) == 300
+
+
+def test_a_merged_entry_takes_each_fields_most_typical_value():
+    titles = ["Sparse tres.", '"Sparse trees,"', "Sparse trees.", "Sparse"]
+    cited = [Citation(t.split(), ["title"] * len(t.split()), 0, {}) for t in titles]
+    cited.append(Citation(["pp.", "3-9.", "(1999)."], ["pages", "pages", "date"], 0, {}))
+    assert papers(cited)[0].fields == {"title": "Sparse trees", "pages": "3-9", "date": "1999"}
+
+
+def test_fields_packed_into_one_token_come_apart():
+    fields = Citation(["1953;21(6):1087-92."], ["volume"], 0, {}).fields()
+    assert fields == {"date": "1953", "volume": "21(6)", "pages": "1087-92"}
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Aha, D. W., Kibler, D., & Albert, M.", "Aha/D. W.; Kibler/D.; Albert/M."),
+        ("A. van Dam, Eva Lund and B.-C. Fox.", "van Dam/A.; Lund/Eva; Fox/B.-C."),
+        ("Lund UK, Fox A, et al.", "Lund/UK; Fox/A; others/"),
+        ("Lund, Eva, and Ada Fox, eds.", "Lund/Eva; Fox/Ada"),
+        ("In E. Lund (Ed.),", "Lund/E."),
+        ("García Márquez, G.; Fox, A., Jr.", "García Márquez/G.; Fox Jr./A."),
+    ],
+)
+def test_names_are_told_apart(text, names):
+    assert "; ".join(map("/".join, parse_names(text))) == names

@@ -1,0 +1,99 @@
+import textwrap
+
+import pytest
+
+from saltus import InputError
+from saltus_formats import read_strings
+
+REFERENCES = [
+    "Abara, T. and Lund, U. (1999). Sparse kernel trees for the ranking of very large "
+    "networks. Journal of Applied Search, 12, 101-112.",
+    "J. Grant. Convex bounds on planning under latent and adaptive decision dynamics. In "
+    "Proceedings of the Workshop on Graphs, pages 3-9, 2004.",
+    "Dubois, R. Markov Matching. Example Press, Lyon, 2010.",
+]
+
+
+def read(tmp_path, text, name="in.txt", **settings):
+    (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return read_strings(tmp_path / name, **settings)
+
+
+def pasted(marker, indent, gap, width):
+    items = [marker.format(n, chr(64 + n)) + text for n, text in enumerate(REFERENCES, 1)]
+    wrap = {"width": width, "subsequent_indent": indent, "break_on_hyphens": False}
+    return gap.join(textwrap.fill(item, **wrap) for item in items)
+
+
+@pytest.mark.parametrize("width", [60, 80, 1000])
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize("indent", ["", "    "])
+@pytest.mark.parametrize("marker", ["", "[{}] ", "{}. ", "({}) ", "{}\t", "[{1}bc99] ", "- "])
+def test_a_pasted_bibliography_comes_apart_into_its_references(
+    tmp_path, marker, indent, gap, width
+):
+    strings = read(tmp_path, "References\n\n" + pasted(marker, indent, gap, width), layout="auto")
+    assert [" ".join(each.tokens) for each in strings] == REFERENCES
+
+
+def test_a_wrapped_line_that_starts_with_a_number_starts_no_reference(tmp_path):
+    text = (
+        "1. Lund U. Sparse ker-\nnel trees. Annals, vol.\n12. 1999, 101-\n112.\n2. Fox A. Bounds."
+    )
+    first, second = read(tmp_path, text, layout="auto")
+    assert " ".join(first.tokens) == "Lund U. Sparse kernel trees. Annals, vol. 12. 1999, 101-112."
+    assert second.extra == {"line": 5, "marker": "2."}
+
+
+def test_odd_references_among_whole_lines_are_not_joined_to_them(tmp_path):
+    lines = [REFERENCES[0], "", "Smith", "王小明 深度学习", f"[7] {REFERENCES[1]}", REFERENCES[2]]
+    strings = read(tmp_path, "\n".join(lines), layout="auto")
+    assert [each.extra["line"] for each in strings] == [1, 3, 4, 5, 6]
+
+
+def test_tags_label_their_tokens_and_markup_is_text(tmp_path):
+    (string,) = read(tmp_path, "<author> A. Fox</author> in <title>On <i>E. coli</i> </title>")
+    assert string.tokens == ["A.", "Fox", "in", "On", "<i>E.", "coli</i>"]
+    assert string.labels == ["author"] * 2 + ["other"] + ["title"] * 3
+
+
+def test_pretokenized_text_splits_at_spaces_only(tmp_path):
+    text = "a\u00a0b  c。d\r\n".encode("utf-16")
+    assert read(tmp_path, text, pretokenized=True)[0].tokens == ["a\u00a0b", "c。d"]
+    assert read(tmp_path, text)[0].tokens == ["a", "b", "c。", "d"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("<a> x </a>\n<a> x <b1> y </b1>", "line 2: <a> is not closed before <b1>"),
+        ("<a> x </a>\n\n<a> x", "line 3: <a> is not closed on this line"),
+        ("x </a>", "line 1: </a> closes nothing"),
+        ('{"tokens": ["a"]}\n{"tokens": ["a"', "line 2: this is not JSON"),
+        ('{"tokens": ["a"], "labels": []}', "line 1: there are 1 tokens and 0 labels"),
+        ('{"tokens": [1]}', "line 1: 'tokens' must be a list of strings"),
+        ('{"tokens": ["\\ud800"]}', "half of a Unicode character"),
+        ('{"words": []}', "line 1: expected an object"),
+        ("ok\n" + "x " * 2001, "line 2: this string has 2,001 tokens"),
+        ("x" * 100_001, "line 1: it is over the limit"),
+        ("@article{key,\n title = {T}}", "line 1: this is BibTeX"),
+        (" \n\n", "the file is empty"),
+    ],
+    ids=lambda each: each[:20],
+)
+def test_bad_input_is_refused_with_its_line(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, text)
+
+
+def test_real_references_one_a_line_are_never_joined(shared, tmp_path):
+    for source in ("references/anystyle", "er/cora", "er/citeseer"):
+        texts = [
+            " ".join(s.tokens) for s in read_strings(shared / "data" / source / "tokens.jsonl")
+        ]
+        for first in range(0, 1500, 30):
+            lines = texts[first : first + 30]
+            assert len(read(tmp_path, "\n".join(lines), layout="auto")) == len(lines), (
+                source,
+                first,
+            )
