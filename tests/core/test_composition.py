@@ -65,7 +65,7 @@ def test_the_joint_search_finds_the_state_that_enumeration_does():
 def test_the_metric_is_the_weighted_mean_and_its_trace_agrees():
     with composed(weights={"row": 3}) as both:
         joint = problem(both)
-        trace = joint.search(samples=200, trace=True, keep_best=False).trace
+        trace = joint.search(samples=200, trace=True, temperature=5, keep_best=False).trace
         own = [joint.measure(name) for name in ("row.accuracy", "twin.accuracy")]
         assert own[0] != own[1]
         assert joint.measure() == pytest.approx(0.75 * own[0] + 0.25 * own[1])

@@ -36,13 +36,6 @@ def run(cli, tmp_path, monkeypatch):
     return run
 
 
-def with_weights(model, **weights):
-    named = {
-        f"citations.{name.replace('_', '-')}": np.array(w, float) for name, w in weights.items()
-    }
-    return attrs.evolve(model, weights={**model.weights, **named})
-
-
 def test_it_learns_both_tasks_and_a_seed_fixes_the_result(joint):
     unseen = citations(60, np.random.default_rng(1))
     first, second = (saltus.evaluate(joint, unseen) for _ in range(2))
@@ -65,19 +58,16 @@ def test_the_pipeline_has_the_taggers_labels_from_any_start(joint):
 
 
 def test_clusters_change_labels(joint):
-    """Two clear citations lend their labels to a third, on which the tagger alone errs."""
-    clear = "U. Lund. Annals of sparse learning. Transactions on Inference, 1999."
-    texts = [clear, clear, "U Lund 1999 Annals of Sparse Learning Transactions on Inference"]
-    model = with_weights(joint, aligned_labels=[-20], field_agreement=np.zeros(30))
-    title = joint.settings["segmentation.labels"].index("title")
-
-    def labels(clusters):
-        problem = saltus.Problem(model, texts)
-        problem.search(samples=0)
+    """Three citations correct a fourth's labels, but only if it is in their cluster."""
+    model = attrs.evolve(
+        joint, weights={"aligned-labels": joint.weights["citations.aligned-labels"]}
+    )
+    problem = saltus.Problem(model, ["Lund Sparse trees"] * 3 + ["Lund. Sparse Trees"])
+    for clusters, outcome in (([0, 0, 0, 0], [0, 4, 4]), ([0, 0, 0, 1], [0, 0, 4])):
+        problem.variables["token"].assign([0, 4, 4] * 3 + [0, 0, 4])
         problem.partitions[0].assign(clusters)
-        return problem.search(start="current", proposers="copy-labels").values["token"][-7:-3]
-
-    assert (labels([0, 0, 0]) == title).all() and not (labels([0, 0, 1]) == title).all()
+        result = problem.search(start="current", proposers="copy-labels")
+        assert result.values["token"][9:].tolist() == outcome
 
 
 def test_labels_change_what_a_merge_is_worth(joint):
@@ -128,7 +118,7 @@ def test_discovery_finds_chains_that_cross(joint):
     links = {each.option.steps for each in found.candidates}
     assert {
         ("merge-neighbours", "relabel-segment"),
-        ("shift-boundary", "merge-neighbours"),
+        ("shift-boundary", "make-singleton"),
     } <= links
 
 
@@ -167,7 +157,7 @@ def test_the_shipped_model_merges_a_pasted_bibliography(run):
     ]
 
 
-@pytest.mark.parametrize("text", ["Smith", "...", "=1+1\n\nПущин Щ. Дзюдзиця. 1999.\n王小明"])
+@pytest.mark.parametrize("text", ["Smith", "...", "=1+1\n\nЩиц Щ. Дзюдзиця. 1999.\n王小明"])
 def test_no_odd_reference_is_dropped_or_becomes_a_formula(run, text):
     lines = [line for line in text.split("\n") if line]
     rows = list(csv.DictReader(run(text, "out.csv").open(encoding="utf-8", newline="")))

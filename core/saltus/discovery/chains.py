@@ -1,6 +1,6 @@
 """Counts the abstract sequences in trajectories (Singh 2009, 3.4.2 and 3.4.3)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,13 +35,15 @@ def _graphs(
     mappings: Sequence[Mapping],
     binder: Binder | None,
     single_parent: bool,
+    among: Callable[[Step], bool] | None = None,
 ) -> Iterator[_Graph]:
     explainers: dict[object, Explainer] = {}
     for each in trajectories:
         key = (id(each._world), each._signatures, tuple(each._kinds.items()))
         if key not in explainers:
             explainers[key] = Explainer(each, mappings, binder)
-        graph, explainer = dependencies(each, single_parent), explainers[key]
+        marked = np.array([among(step) for step in each._steps]) if among else None
+        graph, explainer = dependencies(each, single_parent, marked), explainers[key]
         names = [mapping.name for mapping in explainer.mappings]
         yield _Graph(each, names, *graph, explainer.choices(each, graph))
 
@@ -122,14 +124,16 @@ def count_links(
     mappings: Sequence[Mapping],
     binder: Binder | None,
     tail: float,
+    among: Callable[[Step], bool] | None = None,
 ) -> Counts:
     """Count every parent of every move, under every mapping that explains it.
 
     This shows what the single-parent rule hides: a merge usually has two parents. A mapping that
     needs a state which the trajectory lacks cannot be ruled out, so it counts everywhere.
+    `among` picks the steps whose moves are looked at.
     """
     counts: Counts = {}
-    for graph in _graphs(trajectories, mappings, binder, single_parent=False):
+    for graph in _graphs(trajectories, mappings, binder, single_parent=False, among=among):
         steps, moves = graph.trajectory._steps, graph.trajectory._moves
         pairs = np.column_stack([moves[graph.parent], moves[graph.child]])
         weights = _tail_weights(graph.trajectory, graph.child, tail)

@@ -17,17 +17,21 @@ class Dependencies(NamedTuple):
     parent: Array
 
 
-def dependencies(trajectory: Trajectory, single_parent: bool) -> Dependencies:
+def dependencies(
+    trajectory: Trajectory, single_parent: bool, among: Array | None = None
+) -> Dependencies:
     """A move's parents are the last writers of its arguments.
 
     With `single_parent`, moves that have several lose their edges, and so begin chains (3.4.2).
+    `among` marks the steps to consider: the moves of others are passed over.
     """
     arguments, changed = trajectory._arguments, trajectory._changed
     cells = max((each.stop for each in trajectory._kinds.values()), default=0)
     graph = Dependencies(*np.zeros((2, len(arguments.values)), np.int64))
     writer = np.full(cells, -1)
     lists = (arguments.starts, arguments.values, changed.starts, changed.values)
-    count = int(execute(_find_edges, *lists, writer, graph))
+    counted = np.ones(len(trajectory), bool) if among is None else among[trajectory._moves]
+    count = int(execute(_find_edges, *lists, np.flatnonzero(counted), writer, graph))
     child, parent = graph.child[:count], graph.parent[:count]
     keep = np.bincount(child)[child] == 1 if single_parent else slice(None)
     return Dependencies(child[keep], parent[keep])
@@ -39,11 +43,12 @@ def _find_edges(
     arguments: Array,
     changed_start: Array,
     changed: Array,
+    moves: Array,
     writer: Array,
     graph: Dependencies,
 ) -> int:
     count = 0
-    for move in range(len(argument_start) - 1):
+    for move in moves:
         first = count
         for at in range(argument_start[move], argument_start[move + 1]):
             parent = writer[arguments[at]]

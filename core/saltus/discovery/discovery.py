@@ -1,15 +1,16 @@
 """The two methods of discovery: the paper's, and the closed loop."""
 
+import functools
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 
 from saltus.discovery.chains import Counts, count_chains, count_links
-from saltus.discovery.proposals import pooled, propose
+from saltus.discovery.proposals import pooled, propose, propose_jointly
 from saltus.discovery.race import Race
 from saltus.discovery.ranking import Candidate, rank
 from saltus.discovery.selection import Selection
@@ -22,7 +23,7 @@ from saltus.inference.trajectory import Trajectory
 from saltus.inference.trajectory_file import load_trajectories
 from saltus.inference.transfer import save_options
 from saltus.model.documents import located
-from saltus.model.option import Option, primitives
+from saltus.model.option import Option, Step, primitives
 from saltus.moves.mapping import Mapping
 from saltus.progress import progress
 
@@ -159,6 +160,19 @@ def _paper(
     return Discovery(problem.domain.name, ranked, options, trajectories)
 
 
+def _views(problem: Problem) -> list[Callable[[Step], bool] | None]:
+    """Look at each joined domain's moves by themselves, and then at all moves.
+
+    Among all moves, another domain's come between two of its own, and hide their link.
+    """
+
+    def within(domain: str, step: Step) -> bool:
+        origins = (problem._actions.proposer(name)._origin for name in primitives(step))
+        return all(origin[:1] == (domain,) for origin in origins)
+
+    return [*(functools.partial(within, each.name) for each in problem.domain.joins), None]
+
+
 def _closed_loop(
     problem: Problem, plan: _Plan, trajectories: list[Trajectory], settings: dict[str, Any]
 ) -> Discovery:
@@ -171,7 +185,8 @@ def _closed_loop(
     selection, tail = Selection(race), 1.0 if plan.tail is None else plan.tail
     if offered:
         selection.consider([Candidate(option, 0, 0.0) for option in offered])
-    links: Counts = {}
+    views = _views(problem)
+    links: list[Counts] = [{} for _ in views]
     latest, trajectories = trajectories, []
     for _ in range(plan.rounds):
         # Going on past the target shows which moves pay near the end.
@@ -180,9 +195,15 @@ def _closed_loop(
             race.search(selection.kept, run, samples=samples, record=True)
             for run in range(plan.runs or ROUND_RUNS)
         )
-        links = pooled(links, count_links(latest, mappings, problem._binder, tail))
-        chains = count_chains(latest, mappings, problem._binder, plan.max_length, tail)
-        candidates = propose(links, chains, selection.kept)
+        links = [
+            pooled(earlier, count_links(latest, mappings, problem._binder, tail, among))
+            for earlier, among in zip(links, views, strict=True)
+        ]
+        if problem.domain.joins:
+            candidates = propose_jointly(links, selection.kept)
+        else:
+            chains = count_chains(latest, mappings, problem._binder, plan.max_length, tail)
+            candidates = propose(links[0], chains, selection.kept)
         trajectories, latest = trajectories + latest, []
         changed = selection.consider([c for c in candidates if c.savings >= (plan.threshold or 0)])
         if not changed or selection.exhausted:

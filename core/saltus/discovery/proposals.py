@@ -17,13 +17,32 @@ def propose(links: Counts, chains: Counts, kept: Sequence[Option]) -> list[Candi
     pools = ((_extensions(links, kept), EXTENSIONS), (links, LINKS), (longer, CHAINS))
     candidates: dict[Option, Candidate] = {}
     for counts, wanted in pools:
-        usable = [
-            each
-            for each in rank(counts, **MANNER)
-            if each.option not in kept and len(each.option) <= MAX_STEPS
-        ]
-        candidates |= {each.option: each for each in usable[:wanted]}
+        candidates |= {each.option: each for each in _usable(counts, kept)[:wanted]}
     return list(candidates.values())
+
+
+def propose_jointly(views: Sequence[Counts], kept: Sequence[Option]) -> list[Candidate]:
+    """Share the places among the views of a composed domain: each domain's links, and all.
+
+    One domain's moves may far outnumber another's, and would take every place.
+    """
+    candidates: dict[Option, Candidate] = {}
+    for links in map(_distinct, views):
+        for counts, wanted in ((_extensions(links, kept), EXTENSIONS), (links, LINKS)):
+            fresh = [each for each in _usable(counts, kept) if each.option not in candidates]
+            candidates |= {each.option: each for each in fresh[: 3 * wanted // (2 * len(views))]}
+    return list(candidates.values())
+
+
+def _distinct(links: Counts) -> Counts:
+    """Of mappings that explain just the same links between two steps, keep the first."""
+    first = {(key[0], key[2], tally): key for key, tally in reversed(links.items())}
+    return {key: links[key] for key in first.values()}
+
+
+def _usable(counts: Counts, kept: Sequence[Option]) -> list[Candidate]:
+    ranked = rank(counts, **MANNER)
+    return [each for each in ranked if each.option not in kept and len(each.option) <= MAX_STEPS]
 
 
 def _extensions(links: Counts, kept: Sequence[Option]) -> Counts:

@@ -40,7 +40,7 @@ def saltus_domains() -> list[saltus.Domain]:
         split=references.split,
         bridge=links.link,
         templates=["field-agreement", "aligned-labels"],
-        proposers=["copy-labels"],
+        proposers=["retag", "copy-labels"],
         scales={"segmentation": 1},
         starts={"random-clusters": {"coref": "random"}},
         settings=SETTINGS,

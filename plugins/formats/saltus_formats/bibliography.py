@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 LAYOUTS = ("auto", "lines", "paragraphs")
-WIDTH = 130  # characters; a longer line was not wrapped
+NARROWEST, WIDTH = 30, 130  # characters; a line outside these was not wrapped
 _MARKER = re.compile(
     r"\s*(?:\[(?P<a>\d{1,4})\]\.?\s*|\((?P<b>\d{1,3})\)\s+|(?P<c>\d{1,3})[.)](?:\s+|(?=[A-Z])|$)"
     r"|(?P<d>\d{1,3})\s+(?=[^\W\d])|\[[^\W\d][\w+ ]{0,20}\d\d[a-z]?\]\s+|[-*\u2022\u25aa]\s+)"
@@ -128,15 +128,17 @@ def _unnumbered(lines: Sequence[Entry], gaps: list[bool]) -> list[bool]:
     lengths = [len(each.text.rstrip()) for each in lines]
     if max(lengths) > WIDTH:
         return [True] * len(lines)
-    if sum(gaps) > 1 and dated <= 1.5 * sum(gaps) and len(lines) <= 6 * sum(gaps):
-        return gaps
     open_ended = [not _FINISHED.search(each.text.rstrip()) for each in lines]
+    inner = [at - 1 for at, gap in enumerate(gaps) if not gap]  # lines that another follows
+    broken = sum(open_ended[at] and lengths[at] >= NARROWEST for at in inner)
+    if sum(gaps) > 1 and dated <= 1.5 * sum(gaps) and broken > 0.25 * len(inner):
+        return gaps
     widths = [length for length, is_open in zip(lengths, open_ended, strict=True) if is_open]
     runs_on = len(widths) >= 0.25 * len(lines) or any(
         is_open and following.text.split()[0].rstrip(".,").islower()
         for is_open, following in zip(open_ended, lines[1:], strict=False)
     )
-    if not runs_on or statistics.median(widths) < max(0.8 * max(lengths), 40):
+    if not runs_on or statistics.median(widths) < max(0.8 * max(lengths), NARROWEST):
         return [True] * len(lines)
     return _by_margin(lines, gaps, max(lengths))
 
