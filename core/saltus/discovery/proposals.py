@@ -7,6 +7,7 @@ from saltus.discovery.ranking import Candidate, rank
 from saltus.model.option import Option, primitives
 
 LINKS, CHAINS, EXTENSIONS = 32, 6, 12  # candidates of each sort, a round
+LOOPS, REPEATS = 20, 4
 MAX_STEPS = 8
 MANNER = {"pass_on": True, "best_prefix": True}
 
@@ -28,10 +29,23 @@ def propose_jointly(views: Sequence[Counts], kept: Sequence[Option]) -> list[Can
     """
     candidates: dict[Option, Candidate] = {}
     for links in map(_distinct, views):
-        for counts, wanted in ((_extensions(links, kept), EXTENSIONS), (links, LINKS)):
+        pools = (_extensions(links, kept), EXTENSIONS), (links, LINKS // 2), (_loops(links), LOOPS)
+        for counts, wanted in pools:
             fresh = [each for each in _usable(counts, kept) if each.option not in candidates]
             candidates |= {each.option: each for each in fresh[: 3 * wanted // (2 * len(views))]}
     return list(candidates.values())
+
+
+def _loops(links: Counts) -> Counts:
+    """Go on with a link's second step, where that step also follows itself by the same mapping.
+
+    Among many proposers an option is seldom picked, so it must do much when it is.
+    """
+    return {
+        (first, *(mapping, second) * REPEATS): tally
+        for (first, mapping, second), tally in links.items()
+        if (second, mapping, second) in links
+    }
 
 
 def _distinct(links: Counts) -> Counts:

@@ -8,7 +8,7 @@ from saltus import InputError
 from saltus_formats import Table, TokenString, as_strings, read_strings
 
 Settings = Mapping[str, Any]
-EXCERPT, PER_PAPER = 120, 12  # citations that discovery searches
+EXCERPT, PER_PAPER = 60, 10  # citations that discovery searches
 
 
 def read(path: Path, settings: Settings) -> list[TokenString]:
