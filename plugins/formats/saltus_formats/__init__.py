@@ -1,17 +1,24 @@
-"""Reads and writes tables and files of strings. A library that any plugin may import."""
+"""Reads and writes tables, references and files of strings. Any plugin may import it."""
 
-from saltus_formats.delimited import read_table, write_table
+from saltus_formats.blanks import is_blank
 from saltus_formats.encoding import write_text
+from saltus_formats.frames import as_table
+from saltus_formats.reading import read_table, read_tables
 from saltus_formats.string_files import read_strings, write_json_lines
 from saltus_formats.strings import TokenString, as_strings
 from saltus_formats.table import Table
+from saltus_formats.writing import check_output, write_table
 
 __all__ = [
     "Table",
     "TokenString",
     "as_strings",
+    "as_table",
+    "check_output",
+    "is_blank",
     "read_strings",
     "read_table",
+    "read_tables",
     "write_json_lines",
     "write_table",
     "write_text",

@@ -19,7 +19,7 @@ SAMPLE = 200  # rows that decide the separator
 Row = tuple[int, list[str]]  # its first line, and its cells
 
 
-def read_table(path: Path) -> Table:
+def read(path: Path) -> Table:
     """Read a table that has a header. Titles above the header and empty rows are passed over."""
     text, separator = decode(path), None
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
@@ -42,7 +42,7 @@ def read_table(path: Path) -> Table:
     return Table(header, [row for _, row in body], str(path), [line for line, _ in body])
 
 
-def write_table(path: Path, table: Table) -> None:
+def write(path: Path, table: Table) -> None:
     """Write UTF-8, with tabs if the name has `.tsv`, and packed if it ends in `.gz`."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t" if ".tsv" in path.suffixes[-2:] else ",")

@@ -1,31 +1,79 @@
-"""A table of text."""
+"""A table, held by column. Arrow loads on first use, so that listing plugins stays quick."""
 
+import copy
 import difflib
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-import attrs
+import numpy as np
+from numpy.typing import ArrayLike
 
 from saltus import InputError
+from saltus_formats.origins import Origins
 
 
-@attrs.frozen
 class Table:
-    """Every cell exactly as it was written. `lines` says where each row began in its file."""
+    """Every cell exactly as it was written. Methods return new tables, which share columns.
 
-    columns: Sequence[str]
-    rows: Sequence[Sequence[str]] = attrs.field(repr=False)
-    source: str = "the table"
-    lines: Sequence[int] = attrs.field(default=(), repr=False)
+    `lines` says where each row began in its file. `file_column` names the column that tells
+    each row's file, if there is one. `notes` are what the user should hear about the reading.
+    """
+
+    def __init__(
+        self,
+        columns: Sequence[str],
+        rows: Sequence[Sequence[Any]],
+        source: str = "the table",
+        lines: Sequence[int] = (),
+    ) -> None:
+        from saltus_formats import cells
+
+        for at, row in enumerate(rows):
+            if len(row) != len(columns):
+                raise InputError(
+                    f"{source}, row {at + 1}: it has {len(row)} cells, but there are "
+                    f"{len(columns)} columns. Give each row one cell a column."
+                )
+        self.columns = list(columns)
+        self.source = source
+        self.is_references = False
+        self.file_column: str | None = None
+        self.notes: tuple[str, ...] = ()
+        self._values = [cells.from_values([row[at] for row in rows]) for at in range(len(columns))]
+        self._origins = (
+            Origins.of(source, "line", lines)
+            if len(lines)
+            else Origins.of(source, "row", np.arange(len(rows)) + 1)
+        )
+        self._rows: list[list[str]] | None = None
 
     @classmethod
     def from_records(cls, records: Iterable[Mapping[str, object]]) -> "Table":
         """Make a table from dictionaries. None, NaN and missing keys become empty cells."""
         records = list(records)
-        columns = list(dict.fromkeys(key for record in records for key in record))
-        values = [[record.get(column) for column in columns] for record in records]
-        return cls(
-            columns, [["" if v is None or v != v else str(v) for v in row] for row in values]
-        )
+        keys = list(dict.fromkeys(key for record in records for key in record))
+        return cls(list(map(str, keys)), [[each.get(key) for key in keys] for each in records])
+
+    def __len__(self) -> int:
+        return len(self._origins.number)
+
+    def __repr__(self) -> str:
+        return f"Table({self.columns}, {len(self)} rows, source={self.source!r})"
+
+    @property
+    def rows(self) -> list[list[str]]:
+        """The text of every cell. It is slow and large: prefer `array`."""
+        from saltus_formats import cells
+
+        if self._rows is None:
+            texts = [cells.text(each).to_pylist() for each in self._values]
+            self._rows = [list(row) for row in zip(*texts, strict=True)]
+        return self._rows
+
+    @property
+    def lines(self) -> list[int]:
+        counted = any(unit == "line" for _, unit in self._origins.files)
+        return self._origins.number.tolist() if counted else []
 
     def position(self, name: str) -> int | None:
         """Find a column by its name, or failing that regardless of case and outer spaces."""
@@ -35,8 +83,13 @@ class Table:
         wanted = name.strip().casefold()
         return loose.index(wanted) if loose.count(wanted) == 1 else None
 
-    def column(self, name: str, wanted_by: str) -> list[str]:
-        """Return a column's cells. `wanted_by` says in an error who asked for it."""
+    def array(self, name: str, wanted_by: str) -> Any:
+        """Return a column's text as one Arrow string array, with "" in place of nulls.
+
+        `wanted_by` says in an error who asked for it.
+        """
+        from saltus_formats import cells
+
         position = self.position(name)
         if position is None:
             close = difflib.get_close_matches(name, self.columns, n=1)
@@ -46,8 +99,68 @@ class Table:
                 f"{self.source}: there is no column '{name}', which {wanted_by} names.{hint} "
                 f"The columns are: {shown}."
             )
-        return [row[position] for row in self.rows]
+        return cells.text(self._values[position])
+
+    def column(self, name: str, wanted_by: str) -> list[str]:
+        """Return `array` as a list."""
+        return list(self.array(name, wanted_by).to_pylist())
+
+    def take(self, indices: ArrayLike) -> "Table":
+        """Return these rows, in this order. They remember where they came from."""
+        rows = np.asarray(indices)
+        rows = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows.astype(np.int64)
+        table = self._copy()
+        table._values = [each.take(rows) for each in self._values]
+        table._origins = self._origins.take(rows)
+        return table
+
+    def with_column(self, name: str, values: Any) -> "Table":
+        """Add a column at the end, or replace the one of exactly this name. Types are kept."""
+        from saltus_formats import cells
+
+        column = cells.from_values(values)
+        if len(column) != len(self):
+            raise ValueError(f"'{name}' has {len(column)} values for {len(self)} rows.")
+        table = self._copy()
+        if name in self.columns:
+            table._values[self.columns.index(name)] = column
+        else:
+            table.columns.append(name)
+            table._values.append(column)
+        return table
+
+    def free_name(self, name: str) -> str:
+        """Return `name`, prefixed with `saltus_` until no column has it, in any case."""
+        used = {column.strip().casefold() for column in self.columns}
+        while name.strip().casefold() in used:
+            name = f"saltus_{name}"
+        return name
+
+    def to_arrow(self) -> Any:
+        """Return an Arrow table with the values' own types. A column of mixed types is text."""
+        import pyarrow as pa
+
+        from saltus_formats import cells
+
+        values = [cells.single_type(each) for each in self._values]
+        return pa.Table.from_arrays(values, self.columns)
 
     def place(self, row: int) -> str:
-        """Say where a row is, for a message."""
-        return f"line {self.lines[row]}" if self.lines else f"row {row + 1}"
+        """Say where a row is in its file, for a message: "line 7"."""
+        return self._origins.place(row)
+
+    def locate(self, row: int) -> str:
+        """Say which file a row is from, and where: "people.csv, line 7"."""
+        return self._origins.locate(row)
+
+    def _copy(self) -> "Table":
+        table = copy.copy(self)
+        table.columns, table._values, table._rows = list(self.columns), list(self._values), None
+        return table
+
+
+def assemble(columns: Sequence[str], values: Sequence[Any], source: str, origins: Origins) -> Table:
+    """Make a table from Arrow columns, without copying them."""
+    table = Table([], [], source)
+    table.columns, table._values, table._origins = list(columns), list(values), origins
+    return table

@@ -1,0 +1,62 @@
+"""Takes a table from whatever holds it in Python."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from saltus import InputError
+from saltus_formats.limits import check_header
+from saltus_formats.origins import Origins
+from saltus_formats.table import Table, assemble
+
+
+def as_table(data: Any) -> Table:
+    """Take a `Table`, dictionaries, a pandas or polars frame, or an Arrow table.
+
+    A pandas frame's index is left out.
+    """
+    if isinstance(data, Table):
+        return data
+    libraries = {kind.__module__.partition(".")[0] for kind in type(data).__mro__}
+    if "pandas" in libraries and hasattr(data, "columns"):
+        values = [_from_pandas(data.iloc[:, at]) for at in range(data.shape[1])]
+        return _numbered(list(map(str, data.columns)), values, len(data), "the table")
+    if "polars" in libraries and hasattr(data, "collect_schema"):
+        return from_arrow(data.lazy().collect().to_arrow(), "the table")
+    if "pyarrow" in libraries and hasattr(data, "schema"):
+        return from_arrow(data, "the table")
+    if isinstance(data, Iterable) and not isinstance(data, str | bytes | Mapping):
+        records = list(data)
+        if all(isinstance(each, Mapping) for each in records):
+            return Table.from_records(records)
+    raise InputError(
+        f"Cannot read this {type(data).__name__} as a table. Give a list of dictionaries, "
+        "a pandas or polars frame, or an Arrow table."
+    )
+
+
+def from_arrow(data: Any, source: str) -> Table:
+    import pyarrow as pa
+
+    # Few of Arrow's functions take views.
+    values = [c.cast(pa.large_string()) if c.type == pa.string_view() else c for c in data.columns]
+    return _numbered(data.schema.names, values, data.num_rows, source)
+
+
+def _numbered(columns: list[str], values: list[Any], length: int, source: str) -> Table:
+    check_header(columns, source)
+    return assemble(columns, values, source, Origins.of(source, "row", np.arange(length) + 1))
+
+
+def _from_pandas(series: Any) -> Any:
+    import pyarrow as pa
+
+    from saltus_formats import cells
+
+    if series.dtype != object:
+        try:
+            return pa.array(series, from_pandas=True)
+        except pa.ArrowException:
+            pass
+    return cells.from_values(series.astype(object).where(series.notna(), None).tolist())
