@@ -39,6 +39,7 @@ from saltus.moves.mapping import Link, Mapping
 from saltus.moves.move import Move
 from saltus.moves.proposer import Proposer
 from saltus.progress import progress
+from saltus.threads import in_parallel
 from saltus.verbs import discover, evaluate, run, shipped_model, train
 
 __all__ = [
@@ -83,6 +84,7 @@ __all__ = [
     "execute",
     "grouping_metrics",
     "hookimpl",
+    "in_parallel",
     "installed",
     "joint_factors",
     "kernel",

@@ -52,7 +52,8 @@ def train(
     owner = find(Domain, domain)
     search = search_settings(_split(settings, SEARCH_SETTINGS))
     method = find(Learner, learner or owner.learner, domain)
-    parts = [find(FactorTemplate, n, domain) for n in name_list(templates) or owner.templates]
+    usual = (learner and owner.learned_templates) or owner.templates
+    parts = [find(FactorTemplate, name, domain) for name in name_list(templates) or usual]
     proposers = tuple(find(Proposer, n, domain).name for n in search.proposers or owner.proposers)
     if method.policy and not owner.fit_policy:
         raise InputError(
@@ -60,6 +61,7 @@ def train(
         )
     metric = find(Metric, search.metric or owner.training_metric or owner.metric, domain).name
     given = domain_settings(owner, {}, settings) | {"seed": search.seed, "metric": metric}
+    given["templates"] = [part.full_name for part in parts]
     data = read_data(owner, data, given)
     saved = {each.name: given[each.name] for each in owner.settings if each.saved}
     saved |= call_plugin(str(owner), owner.fit, data, given) if owner.fit else {}

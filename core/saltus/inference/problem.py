@@ -55,6 +55,7 @@ class Problem:
             self._templates = [find(FactorTemplate, name, domain.name) for name in model.weights]
         self.model, self.domain, self.world = model, domain, World()
         given = domain_settings(domain, model.settings, settings) | {"model": model.source}
+        given["templates"] = list(model.weights)
         data = read_data(domain, data, given)
         self.instance = call_plugin(str(domain), domain.build, self.world, data, given)
         self.size = sum(len(kind) for kind in self.world._kinds.values() if kind._members < 0)

@@ -28,11 +28,14 @@ def fit_weights(problem: Problem, learner: Learner, search: Search) -> dict[str,
     budgets = [_budget(problem, stage, learner) for stage in plan]
     if search.samples is not None:
         ends = np.cumsum([0, *budgets]).tolist()
-        budgets = np.diff([search.samples * end // ends[-1] for end in ends]).tolist()
+        budgets = np.diff([search.samples * end // max(ends[-1], 1) for end in ends]).tolist()
     with progress("Training", sum(budgets)) as advance:
         for stage, samples in zip(plan, budgets, strict=True):
             for name, given in {**dict.fromkeys(stage.templates or (), 0.0), **stage.given}.items():
                 scorer.weights[scorer.slices[name]] = given
+            if not stage.templates:
+                scorer.prepare()
+                continue
             kept = scorer.weights.copy()
             scorer.learn_only(stage.templates or ())
             training = Training(problem, _search_of(stage, search), samples, str(learner), advance)
@@ -71,6 +74,8 @@ def _plan(problem: Problem) -> list[Stage]:
 
 def _budget(problem: Problem, stage: Stage, learner: Learner) -> int:
     size = problem.size
+    if not stage.templates:
+        return 0
     if stage.proposers is not None:
         kinds = {
             id(kind): kind for name in stage.proposers for kind in problem._actions.kinds(name)

@@ -46,6 +46,7 @@ class Domain(Part):
     starts: Mapping[str, Start] = attrs.field(kw_only=True, validator=attrs.validators.min_len(1))
     proposers: Sequence[str] = attrs.field(kw_only=True)
     templates: Sequence[str] = attrs.field(kw_only=True)
+    learned_templates: Sequence[str] | None = attrs.field(default=None, kw_only=True)
     metric: str = attrs.field(kw_only=True)
     training_metric: str | None = attrs.field(default=None, kw_only=True)
     learner: str = attrs.field(default="samplerank", kw_only=True)

@@ -26,6 +26,47 @@ def move_mention(world: World, graph: Graph, move: Move) -> None:
 
 
 @kernel
+def _neighbours_in(graph: Graph, mention: int, cluster: int) -> int:
+    count = 0
+    for other in graph.neighbour[graph.start[mention] : graph.start[mention + 1]]:
+        count += graph.clusters.items[other] == cluster
+    return count
+
+
+@kernel
+def move_near(world: World, graph: Graph, move: Move) -> None:
+    """Move a mention to the cluster of a random candidate neighbour, or out alone."""
+    clusters, mention = graph.clusters, move.arguments[0]
+    first, old = graph.start[mention], clusters.group_of(mention)
+    degree = graph.start[mention + 1] - first
+    ways_back = (
+        _neighbours_in(graph, mention, old) / max(degree, 1) if clusters.size(old) > 1 else 1
+    )
+    if ways_back == 0 or degree == 0:
+        return
+    if world.random() < 0.5:
+        ways = 1.0
+        clusters.detach(mention)
+    else:
+        new = clusters.group_of(graph.neighbour[first + world.randint(degree)])
+        ways = _neighbours_in(graph, mention, new) / degree
+        clusters.move(mention, new)
+    move.log_q_ratio = math.log(ways_back / ways)
+    move.report(clusters.items, mention)
+    move.report(clusters.groups, old)
+
+
+@kernel
+def draw_near_anchors(world: World, graph: Graph, move: Move) -> bool:
+    """Draw a candidate pair."""
+    mention = move.arguments[0] = graph.clusters.items.draw()
+    first, degree = graph.start[mention], graph.start[mention + 1] - graph.start[mention]
+    if degree > 0:
+        move.arguments[1] = graph.neighbour[first + world.randint(degree)]
+    return bool(degree > 0)
+
+
+@kernel
 def draw_anchors(world: World, graph: Graph, move: Move) -> bool:
     """Draw two mentions, mostly a candidate pair. The state plays no part, as exactness needs."""
     mention = move.arguments[0] = graph.clusters.items.draw()

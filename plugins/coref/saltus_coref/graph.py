@@ -5,10 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from saltus import Partition, kernel
-from saltus_coref.features import SCALE
-from saltus_coref.terms import Array
+from saltus_coref.arrays import Array, sigmoid
+from saltus_coref.pairs.adjacency import adjacency_of
+from saltus_coref.pairs.comparison import SCALE
 
 AFFINITY, REPULSION = range(2)
+VOTE, VOICE, ENTITY = range(3)  # the weights of pair-odds and entity-count
+SURE = 5.0  # log odds count up to about here, so that one pair cannot outvote many
+HARD = 1e6  # the score of a constraint
 
 
 class Graph(NamedTuple):
@@ -17,24 +21,40 @@ class Graph(NamedTuple):
     clusters: Partition
     pairs: Array  # int32[pairs, 2]
     features: Array  # uint8[pairs, features]
+    votes: Array  # float[pairs, 2]: VOICE, and VOTE, which is that times the log odds
+    clean: Array  # int64[mentions]: the number of a source that has no duplicates, or -1
     start: Array  # int64[mentions + 1], offsets into the three arrays below
     neighbour: Array  # int32[2 * pairs]
     pair: Array  # int32[2 * pairs]
-    score: Array  # float[2 * pairs]: affinity less repulsion, above the default
+    score: Array  # float[2 * pairs]: of being together, above the default
     default: Array  # float[1]: affinity less repulsion, of a pair that is no candidate
     weights: Array  # float[2, features + 1]: of affinity and repulsion, the default's last
+    vote_weights: Array  # float[3]
     scratch: Array  # float[features]
     marks: Array  # bool[mentions], all False between calls
 
 
-def make_graph(clusters: Partition, pairs: Array, features: Array) -> Graph:
-    source, target = pairs.ravel(), pairs[:, ::-1].ravel()
-    order = np.lexsort((target, source))
-    start = np.r_[0, np.cumsum(np.bincount(source, minlength=len(clusters.items)))]
-    edges = target[order], (order // 2).astype(np.int32), np.zeros(len(order))
-    width = features.shape[1]
-    tables = np.zeros(1), np.zeros((2, width + 1)), np.zeros(width), np.zeros(len(start), bool)
-    return Graph(clusters, pairs, features, start, *edges, *tables)
+def votes_of(pairs: Array, odds: Array, count: int) -> Array:
+    """A record's many matches repeat one piece of evidence, so they share one voice.
+
+    Infinite odds are a constraint.
+    """
+    chance = sigmoid(odds.astype(float))
+    matches = np.bincount(pairs.ravel(), np.repeat(chance, 2), count)
+    voice = 1 / np.maximum(np.maximum(matches[pairs[:, 0]], matches[pairs[:, 1]]), 1)
+    vote = np.where(np.isinf(odds), HARD * np.sign(odds), voice * SURE * np.tanh(odds / SURE))
+    return np.column_stack([vote, voice])
+
+
+def make_graph(
+    clusters: Partition, pairs: Array, features: Array, odds: Array | None, clean: Array | None
+) -> Graph:
+    count, width = len(clusters.items), features.shape[1]
+    votes = np.zeros((len(pairs), 2)) if odds is None else votes_of(pairs, odds, count)
+    clean = np.full(count, -1) if clean is None else clean.astype(np.int64)
+    edges = *adjacency_of(pairs, count), np.zeros(2 * len(pairs))
+    tables = np.zeros(1), np.zeros((2, width + 1)), np.zeros(3), np.zeros(width)
+    return Graph(clusters, pairs, features, votes, clean, *edges, *tables, np.zeros(count, bool))
 
 
 @kernel
@@ -48,6 +68,8 @@ def collapse(graph: Graph) -> None:
         row, score = graph.features[graph.pair[edge]], -graph.default[0]
         for at in range(width):
             score += graph.scratch[at] * row[at]
+        for at in (VOTE, VOICE):
+            score += graph.vote_weights[at] * graph.votes[graph.pair[edge], at]
         graph.score[edge] = score
 
 

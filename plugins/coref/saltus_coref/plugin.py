@@ -5,7 +5,16 @@ import functools
 import click
 
 import saltus
-from saltus_coref import exact, examples, guided, mappings, primitives, records, templates
+from saltus_coref import (
+    exact,
+    examples,
+    guided,
+    mappings,
+    odds_templates,
+    primitives,
+    records,
+    templates,
+)
 from saltus_coref.demo import demo
 from saltus_coref.graph import Graph
 from saltus_coref.reproduce.commands import reproduce
@@ -46,8 +55,10 @@ def saltus_domains() -> list[saltus.Domain]:
         group="cluster",
         proposers=["join-neighbour", "merge-neighbours", "make-singleton", "split-merge"],
         options=_shipped_options(),
+        templates=list(odds_templates.WEIGHTS),
+        stages=[saltus.Stage(given=odds_templates.WEIGHTS)],
         # Only affinity less repulsion matters, so one of them learns as much, in half the time.
-        templates=["pairwise-affinity"],
+        learned_templates=["pairwise-affinity"],
         metric="pairwise-f1",
         training_metric="pairwise-accuracy",
         example=examples.example,
@@ -90,6 +101,14 @@ def saltus_proposers() -> list[saltus.Proposer]:
             draw=exact.draw_anchors,
             exact=True,
         ),
+        Proposer("move-near", [mention], exact.move_near, exact=True),
+        Proposer(
+            "split-merge-near",
+            [mention, mention],
+            exact.split_merge,
+            draw=exact.draw_near_anchors,
+            exact=True,
+        ),
     ]
 
 
@@ -108,6 +127,24 @@ def saltus_mappings() -> list[saltus.Mapping]:
 @saltus.hookimpl
 def saltus_factor_templates() -> list[saltus.FactorTemplate]:
     return [
+        Template(
+            "pair-odds",
+            2,
+            odds_templates.odds_features,
+            odds_templates.odds_delta,
+            score_delta=templates.score_delta,
+            prepare=odds_templates.prepare_odds,
+            neighbours=templates.neighbours,
+        ),
+        Template(
+            "entity-count",
+            1,
+            odds_templates.count_features,
+            odds_templates.count_delta,
+            score_delta=templates.score_delta,
+            prepare=odds_templates.prepare_count,
+        ),
+        Template("one-per-source", 1, odds_templates.source_features, odds_templates.source_delta),
         Template(
             "pairwise-affinity",
             templates.size,

@@ -8,15 +8,17 @@ import numpy as np
 
 import saltus
 from saltus import InputError, World
-from saltus_coref import terms
-from saltus_coref.blocking import block
-from saltus_coref.features import pair_features
+from saltus_coref.arrays import Array, renumbered
 from saltus_coref.graph import Graph, make_graph
-from saltus_coref.terms import Array
-from saltus_formats import Table, read_table, write_table
+from saltus_coref.odds import storage
+from saltus_coref.odds.labelled import learn_labelled
+from saltus_coref.pairs.survey import Survey, linear_features, survey_of
+from saltus_coref.text.columns import KINDS, Column, describe
+from saltus_coref.text.prepared import prepare
+from saltus_formats import Table, as_table, read_table, write_table
 
 Settings = Mapping[str, Any]
-MAX_FIELDS = 100
+LINEAR = ("pairwise-affinity", "pairwise-repulsion")
 
 
 class Instance(NamedTuple):
@@ -24,7 +26,7 @@ class Instance(NamedTuple):
 
     clusters: saltus.Partition
     pairs: Array  # int32[pairs, 2], the candidates
-    texts: list[str]  # each record's compared cells, normalised
+    texts: list[str]  # each record's compared cells, in lower case
     graph: Graph
     table: Table
     truth: list[str] | None
@@ -35,7 +37,19 @@ class Instance(NamedTuple):
             raise InputError(
                 f"{self.table.source}: this needs the true clusters. Name them with --truth."
             )
-        return np.unique(np.array(self.truth, object), return_inverse=True)[1]
+        return _numbered(self.truth)
+
+
+class Shard(NamedTuple):
+    """Records whose pairs are scored already. It can stand in for a table."""
+
+    pairs: Array
+    odds: Array
+    clean: Array  # int[records]
+
+
+def _numbered(labels: list[str]) -> Array:
+    return np.unique(np.array(labels, object), return_inverse=True)[1]
 
 
 def read(path: Path, settings: Settings) -> Table:
@@ -43,14 +57,24 @@ def read(path: Path, settings: Settings) -> Table:
 
 
 def _as_table(data: Any) -> Table:
-    table = data if isinstance(data, Table) else Table.from_records(data)
-    if not table.rows:
+    table = as_table(data)
+    if not len(table):
         raise InputError(f"{table.source}: the table has no rows. Add records below the header.")
     return table
 
 
+def _uses(settings: Settings, *templates: str) -> bool:
+    return any(name.rpartition(".")[2] in templates for name in settings["templates"])
+
+
+def _survey(table: Table, columns: tuple[Column, ...], settings: Settings) -> Survey:
+    source = settings["source"] if settings.get("uses_source") else None
+    records = prepare(table, columns, source, settings["workers"])
+    return survey_of(records, columns, settings["workers"])
+
+
 def fit(data: Any, settings: Settings) -> Settings:
-    """Choose the columns to compare: all but the id, the truth and the source."""
+    """Choose the columns to compare and, for pair-odds, learn how to judge a pair."""
     table, named = _as_table(data), {}
     if settings["truth"] is None:
         raise InputError(
@@ -58,39 +82,48 @@ def fit(data: Any, settings: Settings) -> Settings:
         )
     for flag in ("id", "truth", "source"):
         if settings[flag] is not None:
-            table.column(settings[flag], f"--{flag}")
+            table.array(settings[flag], f"--{flag}")
             named[flag] = table.position(settings[flag])
-    fields = [name for at, name in enumerate(table.columns) if at not in named.values()]
-    if not 0 < len(fields) <= MAX_FIELDS:
+    names = [name for at, name in enumerate(table.columns) if at not in named.values()]
+    columns = tuple(each for each in describe(table, names) if each.kind in KINDS)
+    if not columns:
         raise InputError(
-            f"{table.source}: it has {len(fields)} columns to compare, besides the id, truth and "
-            f"source. Give it from 1 to {MAX_FIELDS}."
+            f"{table.source}: it has nothing to compare, besides the id, truth and source. "
+            "Add a column that describes the records."
         )
-    return {"fields": fields, "uses_source": "source" in named}
+    fitted = storage.columns_to_settings(columns) | {"uses_source": "source" in named}
+    if not _uses(settings, "pair-odds"):
+        return fitted
+    truth = _numbered(_labels(table, settings["truth"], "--truth"))
+    with saltus.progress("Learning to judge pairs"):
+        survey = _survey(table, columns, {**settings, **fitted})
+        matcher = learn_labelled(survey, columns, truth, settings["seed"], settings["workers"])
+    return fitted | storage.to_settings(matcher)
 
 
 def build(world: World, data: Any, settings: Settings) -> Instance:
-    table, fields = _as_table(data), settings.get("fields")
-    source = [settings["source"]] if settings.get("uses_source") else []
-    if not (
-        fields and isinstance(fields, list) and all(isinstance(f, str) for f in fields + source)
-    ):
-        raise InputError("The model's list of columns is damaged. Train it again.")
-    _check_roles(table, fields, settings)
+    if isinstance(data, Shard):
+        clusters = saltus.Partition(world, "mention", "cluster", len(data.clean))
+        graph = make_graph(clusters, data.pairs, _no_features(data.pairs), data.odds, data.clean)
+        return Instance(clusters, data.pairs, [], graph, Table([], []), None)
+    table, columns = _as_table(data), storage.columns_from_settings(settings)
+    matcher = storage.from_settings(settings) if _uses(settings, "pair-odds") else None
+    _check_roles(table, [each.name for each in columns], settings)
     truth = _labels(table, settings["truth"], "--truth") if settings["truth"] is not None else None
-    sources = None
-    if settings.get("uses_source"):
-        sources = [
-            cell.strip() for cell in table.column(settings["source"], "the model's --source")
-        ]
-    columns = [[terms.normalise(cell) for cell in table.column(f, "the model")] for f in fields]
-    texts = [" ".join(filter(None, cells)) for cells in zip(*columns, strict=True)]
     with saltus.progress("Comparing records"):
-        blocking = block(texts)
-        features = pair_features(columns, texts, blocking, sources, settings["workers"])
-    pairs = blocking.pairs
-    clusters = saltus.Partition(world, "mention", "cluster", len(texts))
-    return Instance(clusters, pairs, texts, make_graph(clusters, pairs, features), table, truth)
+        survey, workers = _survey(table, columns, settings), settings["workers"]
+        pairs, odds = matcher.score(survey, workers) if matcher else (survey.pairs, None)
+        linear = _uses(settings, *LINEAR)
+        features = linear_features(survey, pairs, workers) if linear else _no_features(pairs)
+    cells = [table.column(each.name, "the model") for each in columns]
+    texts = [" ".join(" ".join(row).casefold().split()) for row in zip(*cells, strict=True)]
+    clusters = saltus.Partition(world, "mention", "cluster", len(table))
+    graph = make_graph(clusters, pairs, features, odds, None)
+    return Instance(clusters, pairs, texts, graph, table, truth)
+
+
+def _no_features(pairs: Array) -> Array:
+    return np.zeros((len(pairs), 0), np.uint8)
 
 
 def _check_roles(table: Table, fields: list[str], settings: Settings) -> None:
@@ -101,6 +134,8 @@ def _check_roles(table: Table, fields: list[str], settings: Settings) -> None:
                 f"{table.source}: the model compares the column '{settings[flag]}', so it cannot "
                 f"be the {flag}. Train again with --{flag} {settings[flag]}."
             )
+    if settings.get("uses_source") and not isinstance(settings["source"], str):
+        raise InputError("The model's source column is damaged. Train it again.")
     if settings["source"] is not None and not settings.get("uses_source"):
         raise InputError("The model was trained without --source. Drop it, or train again with it.")
     if settings["id"] is not None:
@@ -108,7 +143,7 @@ def _check_roles(table: Table, fields: list[str], settings: Settings) -> None:
         for row, name in enumerate(_labels(table, settings["id"], "--id")):
             if first.setdefault(name, row) != row:
                 raise InputError(
-                    f"{table.source}, {table.place(row)}: the id '{name}' is also on "
+                    f"{table.locate(row)}: the id '{name}' is also on "
                     f"{table.place(first[name])}. Give each row its own id, or leave out --id."
                 )
 
@@ -117,7 +152,7 @@ def _labels(table: Table, column: str, flag: str) -> list[str]:
     labels = [cell.strip() for cell in table.column(column, flag)]
     if "" in labels:
         raise InputError(
-            f"{table.source}, {table.place(labels.index(''))}: the column '{column}' ({flag}) is "
+            f"{table.locate(labels.index(''))}: the column '{column}' ({flag}) is "
             "empty here. Fill it in, or remove the row."
         )
     return labels
@@ -125,21 +160,14 @@ def _labels(table: Table, column: str, flag: str) -> list[str]:
 
 def write(instance: Instance, path: Path) -> None:
     """Write every row and column, plus `entity`: numbers in order of first appearance."""
-    table, numbers, name = instance.table, dict[int, int](), "entity"
-    while table.position(name) is not None or name in table.columns:
-        name = f"saltus_{name}"
-    labels = instance.clusters.items.values().tolist()
-    rows = [
-        [*row, str(numbers.setdefault(label, len(numbers)))]
-        for row, label in zip(table.rows, labels, strict=True)
-    ]
-    write_table(path, Table([*table.columns, name], rows))
+    table, entity = instance.table, renumbered(instance.clusters.items.values())
+    write_table(path, table.with_column(table.free_name("entity"), entity))
 
 
 def start_singletons(instance: Instance, rng: np.random.Generator) -> None:
-    instance.clusters.assign(np.arange(len(instance.table.rows)))
+    instance.clusters.assign(np.arange(len(instance.clusters.items)))
 
 
 def start_random(instance: Instance, rng: np.random.Generator) -> None:
-    count = len(instance.table.rows)
+    count = len(instance.clusters.items)
     instance.clusters.assign(rng.integers(max(count // 5, 1), size=count))

@@ -8,9 +8,9 @@ import numpy as np
 
 import saltus
 from saltus import Features, World, kernel
-from saltus_coref.features import SCALE
-from saltus_coref.graph import AFFINITY, REPULSION, Graph, collapse
-from saltus_coref.terms import Array
+from saltus_coref.arrays import Array
+from saltus_coref.graph import AFFINITY, ENTITY, REPULSION, Graph, collapse
+from saltus_coref.pairs.comparison import SCALE
 
 
 @kernel
@@ -24,7 +24,15 @@ def _pairs_joined(graph: Graph) -> int:
 
 
 @kernel
-def _share_joined(graph: Graph, other: int, old: int, new: int) -> float:
+def entities_gained(graph: Graph) -> int:
+    sizes, gained = graph.clusters.groups, 0
+    for cluster in sizes.changed():
+        gained += int(sizes[cluster] > 0) - int(sizes.before(cluster) > 0)
+    return gained
+
+
+@kernel
+def share_joined(graph: Graph, other: int, old: int, new: int) -> float:
     """Return 1 if a moved mention joined `other`, and -1 if it left it.
 
     If `other` moved too, the pair is met from both ends, and each counts half.
@@ -35,15 +43,19 @@ def _share_joined(graph: Graph, other: int, old: int, new: int) -> float:
 
 @kernel
 def score_delta(world: World, graph: Graph) -> float:
+    """Score all of coref's weighted templates at once."""
     label, total = graph.clusters.items, 0.0
     for mention in label.changed():
         old, new = label.before(mention), label[mention]
         first, last = graph.start[mention], graph.start[mention + 1]
         neighbours, scores = graph.neighbour[first:last], graph.score[first:last]
         for at in range(len(neighbours)):
-            total += scores[at] * _share_joined(graph, neighbours[at], old, new)
-    delta: float = total + graph.default[0] * _pairs_joined(graph)
-    return delta
+            total += scores[at] * share_joined(graph, neighbours[at], old, new)
+    if graph.default[0] != 0:
+        total += graph.default[0] * _pairs_joined(graph)
+    if graph.vote_weights[ENTITY] != 0:
+        total += graph.vote_weights[ENTITY] * entities_gained(graph)
+    return total
 
 
 @kernel
@@ -67,7 +79,7 @@ def _joined_features(graph: Graph, features: Features, sign: float) -> None:
     for mention in label.changed():
         old, new = label.before(mention), label[mention]
         for edge in range(graph.start[mention], graph.start[mention + 1]):
-            share = _share_joined(graph, graph.neighbour[edge], old, new)
+            share = share_joined(graph, graph.neighbour[edge], old, new)
             if share != 0:
                 _add_pair(graph, graph.pair[edge], share)
                 candidates += share
@@ -126,4 +138,5 @@ def neighbours(graph: Graph, weights: Array) -> saltus.Edges:
     strength = np.zeros(len(graph.pairs))
     strength[graph.pair] = graph.score
     # Before there are weights, the first similarity breaks the tie.
-    return saltus.Edges(graph.clusters.items, graph.pairs, strength + 1e-9 * graph.features[:, 1])
+    strength += 1e-9 * graph.features[:, 1:2].sum(axis=1)
+    return saltus.Edges(graph.clusters.items, graph.pairs, strength)

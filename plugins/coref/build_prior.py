@@ -1,0 +1,173 @@
+"""Trains the prior networks that `saltus dedupe` starts from.
+
+    python plugins/coref/build_prior.py SHARED plugins/coref/saltus_coref/odds/prior.saltus [SET...]
+
+Sets named after the output are left out. Only the labels of fold 0 are used: whether a record of
+that fold matches another. Each set is also cut down and reshaped, to stand for other tables.
+"""
+
+import hashlib
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+import saltus
+from saltus_coref.arrays import Array, renumbered
+from saltus_coref.copies import originals
+from saltus_coref.odds.context import CONTEXT_WIDTH, FLOOR
+from saltus_coref.odds.evidence import Evidence, summarise
+from saltus_coref.odds.labelled import is_match, pair_weights
+from saltus_coref.odds.matcher import Judge, Scored, closed
+from saltus_coref.odds.network import Lesson, Network, Recipe, fit_network
+from saltus_coref.odds.storage import judges_to_settings
+from saltus_coref.odds.unlabelled import Sample, learn_unlabelled, sample_of, usual_evidence
+from saltus_coref.pairs.closure import partners_for
+from saltus_coref.pairs.survey import Survey, compare_all, survey_of
+from saltus_coref.text.columns import KINDS, Column, describe
+from saltus_coref.text.prepared import prepare
+from saltus_formats import Table, read_table
+
+# Each set's weight. Cora's first labels, and authors matched by their papers, mean something else
+# by "the same".
+SETS = {
+    **dict.fromkeys(("restaurants", "dblp_acm", "chicago_sites", "musicbrainz20k"), 1.0),
+    **dict.fromkeys(("febrl3", "splink_historical_50k", "people", "citeseer"), 1.0),
+    **dict.fromkeys(("splink_fake_1000", "cora1295", "abt_buy"), 0.6),
+    **dict.fromkeys(("cora1295/fields", "citeseer/fields", "affiliations"), 0.3),
+    "amazon_google": 0.15,
+    **{
+        f"sysreview_{n}": 0.6
+        for n in ("cytology", "diabetes", "haematology", "respiratory", "stroke")
+    },
+}
+ALONE = Recipe(hidden=(48, 16), steps=12_000, decay=3e-5, rate=0.004, dropout=0.05)
+IN_CONTEXT = Recipe(hidden=(24,), steps=6000, decay=3e-5, rate=0.004)
+MAX_PAIRS = 30_000  # of a table
+
+
+class Case(NamedTuple):
+    """One table. `known` marks the records of fold 0."""
+
+    name: str
+    weight: float
+    columns: list[Column]
+    survey: Survey
+    sample: Sample
+    truth: Array
+    known: Array
+    pairs: Array
+    rows: Array
+
+    def lesson(self, features: Array, odds: Array, pairs: Array) -> Lesson:
+        weight = pair_weights(self.truth, pairs) * self.known[pairs].mean(axis=1)
+        matches = 1.0 * is_match(self.truth, pairs)
+        total = weight @ matches + 0.02 * weight.sum() + 5
+        return Lesson(features, odds, matches, weight * self.weight / total)
+
+
+def _read(shared: Path, name: str) -> Table:
+    if name == "people":
+        with tempfile.TemporaryDirectory() as folder:
+            script, path = shared / "tools" / "make_people.py", Path(folder, "people.csv")
+            subprocess.run([sys.executable, script, "150000", path, "--seed", "1"], check=True)
+            return read_table(path)
+    stem = shared / "data" / "er" / (name if "/" in name else f"{name}/records")
+    return read_table(next(stem.parent.glob(f"{stem.name}.csv*")))
+
+
+def _shapes(
+    table: Table, truth: Array, known: Array, rng: np.random.Generator
+) -> Iterator[tuple[float, Array, list[str], bool, bool]]:
+    """Yield a weight, rows, columns, whether to use the source, and whether to join the columns."""
+    names = [name for name in table.columns if name not in ("id", "cluster", "source")]
+
+    def entities(rows: float, among: Array) -> Array:
+        chosen = rng.random(truth.max() + 1) < rows / among.sum()
+        return np.flatnonzero(chosen[truth] & among)
+
+    def some_columns() -> list[str]:
+        return [name for name in names if rng.random() < 0.7] or names
+
+    yield 1.0, np.arange(len(table)), names, True, False
+    yield 0.3, entities(6000, known), names, False, False
+    yield 0.2, entities(3000, known), names, False, True
+    for _ in range(2):
+        yield 0.1, entities(3000, known), some_columns(), rng.random() < 0.5, False
+    rows = entities(6000, known | (len(table) < 6000))
+    lone = np.unique(truth[rows], return_index=True)[1]
+    few = np.union1d(rows[lone], rows[rng.random(len(rows)) < 0.05])
+    yield 0.2, few, names, False, False
+    for size in (6, 10, 20, 40, 100, 300):
+        yield 0.04, entities(size, known), some_columns(), False, rng.random() < 0.2
+
+
+def cases_of(shared: Path, name: str) -> Iterator[Case]:
+    whole, rng = _read(shared, name), np.random.default_rng(0)
+    labels, truth = np.unique(whole.column("cluster", name), return_inverse=True)
+    folds = [int(hashlib.sha256(each.encode()).hexdigest(), 16) % 3 for each in labels]
+    known = np.array(folds)[truth] == 0
+    for weight, rows, names, by_source, as_text in _shapes(whole, truth, known, rng):
+        if len(rows) < 3:
+            continue
+        table = whole.take(rows)
+        if as_text:
+            cells = zip(*(table.column(each, name) for each in names), strict=True)
+            table, names = Table(["text"], [[", ".join(row)] for row in cells]), ["text"]
+        columns = [each for each in describe(table, names) if each.kind in KINDS]
+        source = "source" if by_source and "source" in table.columns else None
+        records = prepare(table, columns, source, 1)
+        firsts = np.unique(originals(records)[0])
+        survey, rows = survey_of(records.take(firsts), columns, 1), rows[firsts]
+        pairs = survey.pairs[known[rows][survey.pairs].any(axis=1)]
+        pairs = pairs[np.sort(rng.permutation(len(pairs))[: int(MAX_PAIRS * max(weight, 0.3))])]
+        labelled = renumbered(truth[rows]), known[rows], pairs, compare_all(survey, pairs, 1)
+        yield Case(name, weight * SETS[name], columns, survey, sample_of(survey, 0, 1), *labelled)
+
+
+def _alone(case: Case, evidence: Evidence) -> Lesson:
+    summary = summarise(case.rows, evidence, case.columns, case.survey.rarity.most)
+    return case.lesson(summary, np.zeros(len(summary)), case.pairs)
+
+
+def _in_context(case: Case, judges: tuple[Judge, Judge]) -> Lesson:
+    matcher, survey = learn_unlabelled(case.sample, case.columns, judges), case.survey
+    first = Scored(survey.pairs, matcher.odds_alone(survey, survey.pairs, 1))
+    count = len(case.truth)
+    scored = closed(first, count, partners_for(count), lambda p: matcher.odds_alone(survey, p, 1))
+    features = matcher.context(scored, survey.records.source, 1)
+    lesson = case.lesson(features, np.maximum(scored.odds, FLOOR), scored.pairs)
+    return lesson.take(lesson.weight > 0)
+
+
+def _fit(lessons: list[Lesson], recipe: Recipe, like: Network | None = None) -> Network:
+    lesson = Lesson(*map(np.concatenate, zip(*lessons, strict=True)))
+    guide = like.odds(lesson.features) if like else None
+    return fit_network(lesson, recipe, 0, guide)
+
+
+def train(cases: list[Case]) -> tuple[Judge, Judge]:
+    """A first network sees only the usual weights. The second also sees those that EM then finds."""
+    usual = [_alone(each, usual_evidence(each.sample.random)) for each in cases]
+    rough = _fit(usual, ALONE._replace(steps=ALONE.steps // 4))
+    silent = Judge(Network((np.zeros((CONTEXT_WIDTH + 1, 1), np.float32),)))
+    found = [learn_unlabelled(each.sample, each.columns, (Judge(rough), silent)) for each in cases]
+    lessons = [_alone(each, own.evidence) for each, own in zip(cases, found, strict=True)]
+    lessons += [each._replace(weight=0.3 * each.weight) for each in usual]
+    alone = Judge(_fit(lessons, ALONE, rough))
+    return alone, Judge(_fit([_in_context(each, (alone, silent)) for each in cases], IN_CONTEXT))
+
+
+def save(judges: tuple[Judge, Judge], path: Path) -> None:
+    saltus.Model("coref", {}, (), settings=judges_to_settings(*judges)).save(path)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    kept = [name for name in SETS if name.partition("/")[0] not in sys.argv[3:]]
+    save(train([case for n in kept for case in cases_of(Path(sys.argv[1]), n)]), Path(sys.argv[2]))

@@ -1,0 +1,1 @@
+"""From comparisons to the log odds that two records match."""

@@ -1,0 +1,135 @@
+"""Everything fitted that turns records into scored pairs."""
+
+import functools
+import math
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+
+from saltus_coref.arrays import Array, among, codes_of, in_chunks, pairs_of
+from saltus_coref.odds.context import FLOOR, context
+from saltus_coref.odds.evidence import EQUAL, Evidence, summarise
+from saltus_coref.odds.network import Network
+from saltus_coref.pairs import comparison
+from saltus_coref.pairs.closure import closure, partners_for
+from saltus_coref.pairs.comparison import RECORD_WIDTH, compare
+from saltus_coref.pairs.survey import CHUNK, Survey
+from saltus_coref.text.columns import Column
+
+LIKELY = -1.5  # the log odds from which a pair links a chain
+NEVER = -30.0
+MANY = 1_000_000  # candidates, from which the least alike are skipped
+
+
+class Scored(NamedTuple):
+    pairs: Array  # sorted int32[pairs, 2]
+    odds: Array  # float32[pairs], in logs
+
+    def where(self, kept: Array) -> "Scored":
+        return Scored(self.pairs[kept], self.odds[kept])
+
+
+class Judge(NamedTuple):
+    """The prior network, plus the mean of any that were trained on labels."""
+
+    prior: Network
+    trained: tuple[Network, ...] = ()
+
+    def correction(self, features: Array) -> Array:
+        mean: Array = np.mean([each.odds(features) for each in self.trained], axis=0)
+        return mean
+
+
+@attrs.frozen(eq=False)
+class Matcher:
+    """A pair is judged alone, and then again in the context of the other pairs' odds."""
+
+    columns: tuple[Column, ...]
+    evidence: Evidence
+    alone: Judge
+    in_context: Judge
+    floor: float = 0.0  # the likeness below which a large table's candidates are not compared
+
+    def features(self, rows: Array, most: float) -> tuple[Array, Array]:
+        """Return, from comparisons, the prior's odds and what trained networks read."""
+        summary = summarise(rows, self.evidence, self.columns, most)
+        return self.alone.prior.odds(summary), np.hstack([summary, rows[:, RECORD_WIDTH:]])
+
+    def judge(self, rows: Array, most: float) -> Array:
+        """Return the odds of each pair alone, from its comparison."""
+        if self.alone.trained:
+            odds, features = self.features(rows, most)
+            odds += self.alone.correction(features)
+        else:
+            odds = self.alone.prior.odds(summarise(rows, self.evidence, self.columns, most))
+        odds[rows[:, comparison.NOTICE] > 0] = NEVER
+        return odds
+
+    def odds_alone(
+        self, survey: Survey, pairs: Array, workers: int, deadline: float = math.inf
+    ) -> Array:
+        """Pairs that there is no time for get the floor."""
+
+        def part(first: int, last: int) -> Array:
+            if time.time() > deadline:
+                return np.full(last - first, FLOOR, np.float32)
+            rows = compare(survey.records, survey.rarity, pairs[first:last])
+            return self.judge(rows, survey.rarity.most)
+
+        return np.concatenate(in_chunks(part, len(pairs), CHUNK, workers))
+
+    def context(self, scored: Scored, source: Array, workers: int) -> Array:
+        return context(*scored, source, -self.evidence.weights()[-1, EQUAL], workers)
+
+    def reconsider(self, scored: Scored, source: Array, workers: int) -> Scored:
+        features = self.context(scored, source, workers)
+
+        def part(first: int, last: int) -> Array:
+            own, odds = features[first:last], scored.odds[first:last]
+            change = self.in_context.prior.odds(own)
+            if self.in_context.trained:
+                change += self.in_context.correction(own)
+            return np.where(odds > NEVER, np.maximum(odds, FLOOR) + change, NEVER)
+
+        odds = np.concatenate(in_chunks(part, len(features), CHUNK, workers))
+        return Scored(scored.pairs, odds.astype(np.float32))
+
+    def score(
+        self, survey: Survey, workers: int, known: Scored | None = None, deadline: float = math.inf
+    ) -> Scored:
+        """Judge a table's candidates, and the pairs that chains of them join."""
+        count, pairs = survey.records.texts.records, survey.pairs
+        if len(pairs) >= MANY:
+            pairs = pairs[survey.likeness >= self.floor * comparison.SCALE]
+        judge = functools.partial(self.odds_alone, survey, workers=workers, deadline=deadline)
+        scored = overruled(Scored(pairs, judge(pairs)), known, -NEVER / 3)
+        scored = closed(scored, count, partners_for(count), judge)
+        return overruled(self.reconsider(scored, survey.records.source, workers), known, math.inf)
+
+
+def overruled(scored: Scored, known: Scored | None, limit: float) -> Scored:
+    """Put known pairs in, with odds of at most `limit` either way."""
+    if known is None or not len(known.odds):
+        return scored
+    others = scored.where(~among(codes_of(scored.pairs), codes_of(known.pairs)))
+    return _inserted(others, known._replace(odds=np.clip(known.odds, -limit, limit)))
+
+
+def _inserted(scored: Scored, more: Scored) -> Scored:
+    codes, added = codes_of(scored.pairs), codes_of(more.pairs)
+    places = np.searchsorted(codes, added)
+    return Scored(
+        pairs_of(np.insert(codes, places, added)), np.insert(scored.odds, places, more.odds)
+    )
+
+
+def closed(scored: Scored, count: int, partners: int, judge: Callable[[Array], Array]) -> Scored:
+    """Add the pairs within chains, and drop the hopeless ones outside them."""
+    codes = codes_of(scored.pairs)
+    within = closure(scored.pairs[scored.odds > LIKELY], count, partners)
+    added = pairs_of(within[~among(within, codes)])
+    kept = scored.where((scored.odds > FLOOR) | among(codes, within))
+    return _inserted(kept, Scored(added, judge(added)))

@@ -1,0 +1,59 @@
+"""What can be known of a table before any weights: its candidate pairs, and what is rare in it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from saltus_coref.arrays import Array, in_chunks
+from saltus_coref.pairs.blocking import candidates, effort_for, find_nearest, likeness_of, shares_of
+from saltus_coref.pairs.comparison import GRAM_COVER, RECORD_WIDTH, SCALE, compare
+from saltus_coref.pairs.sketches import sketch
+from saltus_coref.text.columns import Column
+from saltus_coref.text.prepared import Records
+from saltus_coref.text.rarity import Rarity, count_terms, rarity_of, table_size
+
+CHUNK = 8192  # pairs
+
+
+class Survey(NamedTuple):
+    records: Records
+    rarity: Rarity
+    pairs: Array  # sorted int32[pairs, 2], the lower record first
+    likeness: Array  # uint8[pairs], by blocking's measure
+
+
+def survey_of(records: Records, columns: Sequence[Column], workers: int) -> Survey:
+    texts, count = records.texts, records.texts.records
+    effort = effort_for(count, len(texts.letters) / max(count, 1))
+    size, names = table_size(len(texts.letters)), np.arange(count)
+    counts = count_terms(texts, np.ones(count), size, workers)
+    sketches = sketch(texts, columns, counts, effort.words, effort.keys, workers)
+    found = find_nearest(sketches, effort, names, workers)
+    bits, shares = sketches.bits, shares_of(found)
+    del sketches, counts
+    pairs = candidates(found, names, workers)
+    del found
+    likeness = likeness_of(bits, pairs, workers)
+    del bits
+    rarity = rarity_of(texts, count_terms(texts, shares, size, workers), workers)
+    return Survey(records, rarity, pairs, likeness)
+
+
+def compare_all(survey: Survey, pairs: Array, workers: int) -> Array:
+    def part(first: int, last: int) -> Array:
+        return compare(survey.records, survey.rarity, pairs[first:last])
+
+    return np.concatenate(in_chunks(part, len(pairs), CHUNK, workers))
+
+
+def linear_features(survey: Survey, pairs: Array, workers: int) -> Array:
+    """Return a constant, the comparisons, and how a pair stands beside each record's best."""
+    rows = compare_all(survey, pairs, workers)
+    rows = rows[:, :RECORD_WIDTH] if survey.records.texts.fields == 1 else rows
+    alike = rows[:, GRAM_COVER : GRAM_COVER + 2].mean(axis=1)
+    best = np.ones(survey.records.texts.records)
+    for side in pairs.T:
+        np.maximum.at(best, side, alike)
+    beside = SCALE * alike[:, None] / np.sort(best[pairs], axis=1)
+    return np.column_stack([np.full(len(rows), SCALE, np.uint8), beside.astype(np.uint8), rows])
