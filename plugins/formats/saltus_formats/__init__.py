@@ -4,6 +4,7 @@ from saltus_formats.blanks import is_blank
 from saltus_formats.encoding import write_text
 from saltus_formats.frames import as_table
 from saltus_formats.reading import read_table, read_tables
+from saltus_formats.references.latex import escape_bibtex
 from saltus_formats.string_files import read_strings, write_json_lines
 from saltus_formats.strings import TokenString, as_strings
 from saltus_formats.table import Table
@@ -15,6 +16,7 @@ __all__ = [
     "as_strings",
     "as_table",
     "check_output",
+    "escape_bibtex",
     "is_blank",
     "read_strings",
     "read_table",

@@ -21,4 +21,4 @@ def is_blank(array: Any) -> NDArray[np.bool_]:
     from saltus_formats import cells
 
     found = pc.match_substring_regex(cells.text(cells.from_values(array)), _PLACEHOLDER)
-    return np.array(found.to_numpy(zero_copy_only=False), dtype=np.bool_)
+    return np.asarray(cells.flags(found))

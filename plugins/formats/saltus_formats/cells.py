@@ -1,7 +1,7 @@
-"""A column keeps the values that its file held, and shows them as text."""
+"""A column keeps the values that its file held, and shows them as text or as JSON."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,12 +30,7 @@ def from_values(values: Any) -> Any:
             return pa.array(values, _PLAIN.get(next(iter(kinds), str)))
         except (pa.ArrowException, OverflowError, TypeError):
             pass
-    return mixed(values)
-
-
-def mixed(values: Iterable[Any]) -> Any:
-    texts = [None if each is None else as_json(each) for each in values]
-    return pa.ExtensionArray.from_storage(MIXED, pa.array(texts, pa.string()))
+    return _mixed(values)
 
 
 def to_values(column: Any) -> list[Any]:
@@ -43,89 +38,172 @@ def to_values(column: Any) -> list[Any]:
     kind = column.type
     if kind == MIXED:
         return [None if each is None else json.loads(each) for each in column.to_pylist()]
-    if pa.types.is_temporal(kind) or pa.types.is_decimal(kind) or _is_bytes(kind):
-        return [each or None for each in text(column).to_pylist()]
-    return list(column.to_pylist())
+    is_native = is_number(kind) or kind == pa.bool_() or pa.types.is_nested(kind)
+    return list((column if is_native else _strings(column)).to_pylist())
 
 
 def text(column: Any) -> Any:
     """Return one array of strings, with "" for a null."""
-    if column.type != pa.string():
-        column = _strings(column)
+    column = _strings(column)
     if column.null_count:
         column = pc.fill_null(column, "")
-    column = column.cast(pa.string() if column.nbytes < 2**31 - 1 else pa.large_string())
-    if isinstance(column, pa.ChunkedArray):
-        return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-    return column
+    return whole(column.cast(pa.string() if column.nbytes < 2**31 - 1 else pa.large_string()))
+
+
+def json_text(column: Any) -> Any:
+    """Return each value as JSON, and a null as a null."""
+    column = whole(column)
+    kind = column.type
+    if kind == MIXED:
+        return column.storage
+    if pa.types.is_nested(kind):
+        return _mixed(column.to_pylist()).storage
+    if pa.types.is_floating(kind):
+        finite = pc.if_else(pc.is_finite(column), column, None).cast(pa.string())
+        return pc.replace_substring_regex(finite, r"^(-?\d+)$", r"\1.0")
+    if is_number(kind) or kind == pa.bool_():
+        return column.cast(pa.string())
+    strings = _strings(column).cast(pa.string())
+    special = pc.match_substring_regex(strings, r'["\\\x00-\x1f\x{85}\x{2028}\x{2029}]')
+    return _patched(pc.binary_join_element_wise('"', strings, '"', ""), special, strings, as_json)
 
 
 def single_type(column: Any) -> Any:
-    """Return a column that other programs can read: mixed values become their text."""
-    return _strings(column) if column.type == MIXED else column
+    """Return a column that other programs can read. Values of unlike types become text."""
+    if column.type != MIXED:
+        return column
+    values = to_values(column)
+    if set(map(type, values)) - {type(None)} in ({int, float}, {list}, {dict}):
+        try:
+            typed = pa.array(values)
+            if "struct<>" not in str(typed.type):  # which Parquet cannot hold
+                return typed
+        except (pa.ArrowException, OverflowError):
+            pass
+    return _strings(column)
+
+
+def joined(columns: Sequence[Any], lengths: Sequence[int]) -> Any:
+    """Put columns end to end, with nulls for each None. Every value keeps its type."""
+    given = [each.type for each in columns if each is not None]
+    columns = [None if c is None or c.null_count == len(c) else c for c in columns]
+    kinds = {each.type for each in columns if each is not None} or {given[0]}
+    convert: Callable[[Any], Any]
+    if len(kinds) == 1:
+        kind, convert = kinds.pop(), lambda each: each
+    elif all(map(pa.types.is_signed_integer, kinds)):
+        kind, convert = pa.int64(), lambda each: each.cast(pa.int64())
+    elif any(is_number(k) or k in (MIXED, pa.bool_()) or pa.types.is_nested(k) for k in kinds):
+        kind, convert = MIXED, lambda each: pa.ExtensionArray.from_storage(MIXED, json_text(each))
+    else:
+        kind, convert = pa.large_string(), lambda each: _strings(each).cast(pa.large_string())
+    chunks: list[Any] = []
+    for column, length in zip(columns, lengths, strict=True):
+        column = pa.nulls(length, kind) if column is None else convert(column)
+        chunks += column.chunks if isinstance(column, pa.ChunkedArray) else [column]
+    return pa.chunked_array(chunks, kind)
+
+
+def whole(column: Any) -> Any:
+    """Return a column in one piece."""
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    if column.type == pa.string() and column.nbytes >= 2**31 - 1:
+        column = column.cast(pa.large_string())
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def concatenated(pieces: Sequence[Any]) -> bytes:
+    """Join arrays of strings, and plain strings, row by row and then the rows end to end."""
+    wide = [
+        pa.scalar(each, pa.large_string())
+        if isinstance(each, str)
+        else each.cast(pa.large_string())
+        for each in pieces
+    ]
+    rows = pc.binary_join_element_wise(*wide, pa.scalar("", pa.large_string()))
+    return raw(rows)
+
+
+def raw(strings: Any) -> bytes:
+    """Return the bytes of one array of strings, end to end."""
+    if not len(strings):
+        return b""
+    _, offsets, data = strings.buffers()
+    ends = np.frombuffer(offsets, np.int32 if strings.type == pa.string() else np.int64)
+    return bytes(memoryview(data)[ends[strings.offset] : ends[strings.offset + len(strings)]])
+
+
+def flags(mask: Any) -> Any:
+    """Return an Arrow mask without nulls as a numpy one."""
+    return np.array(whole(mask).to_numpy(zero_copy_only=False), dtype=np.bool_)
 
 
 def is_text(kind: Any) -> bool:
-    return kind in (pa.string(), pa.large_string(), pa.string_view())
+    return kind in (pa.string(), pa.large_string())
 
 
 def is_number(kind: Any) -> bool:
     return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
 
 
-def joined(columns: Sequence[Any], lengths: Sequence[int]) -> Any:
-    """Put columns end to end, with nulls for each None. Columns of unlike types become text."""
-    kinds = {each.type for each in columns if each is not None and len(each)}
-    if len(kinds) > 1:
-        columns = [None if each is None else _strings(each) for each in columns]
-    kind = kinds.pop() if len(kinds) == 1 else pa.large_string()
-    chunks = []
-    for column, length in zip(columns, lengths, strict=True):
-        column = pa.nulls(length, kind) if column is None or not length else column
-        chunks += column.chunks if isinstance(column, pa.ChunkedArray) else [column]
-    return pa.chunked_array(chunks, kind)
-
-
 def as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+    written = json.dumps(value, ensure_ascii=False, default=str)
+    # Some readers of JSON lines end a line at these.
+    for mark in "\x85\u2028\u2029":
+        written = written.replace(mark, f"\\u{ord(mark):04x}")
+    return written
+
+
+def _mixed(values: Iterable[Any]) -> Any:
+    texts = [None if each is None else as_json(each) for each in values]
+    return pa.ExtensionArray.from_storage(MIXED, pa.array(texts, pa.string()))
 
 
 def _native(value: Any) -> Any:
     value = value.item() if isinstance(value, np.generic) else value
-    return None if isinstance(value, float) and value != value else value
+    is_missing = isinstance(value, float) and value != value
+    return None if is_missing or type(value).__name__ in ("NAType", "NaTType") else value
 
 
-def _is_bytes(kind: Any) -> bool:
-    return kind in (pa.binary(), pa.large_binary()) or pa.types.is_fixed_size_binary(kind)
+def _patched(strings: Any, mask: Any, source: Any, convert: Callable[[str], str]) -> Any:
+    """Replace the few strings under `mask` with `convert` of those in `source`."""
+    mask = pc.fill_null(mask, False)
+    values = [convert(each) for each in source.filter(mask).to_pylist()]
+    return pc.replace_with_mask(strings, mask, pa.array(values, pa.string())) if values else strings
 
 
 def _strings(column: Any) -> Any:
     kind = column.type
+    if is_text(kind):
+        return column
+    if kind == MIXED:
+        written = whole(column).storage
+        bare = pc.replace_substring_regex(written, r'^(?:"(.*)"|(-?\d+)\.0|\[\]|\{\})$', r"\1\2")
+        return _patched(bare, pc.match_substring_regex(written, r'^".*\\'), written, json.loads)
     if pa.types.is_dictionary(kind):
         return _strings(column.cast(kind.value_type))
     if pa.types.is_floating(kind):
+        column = column.cast(pa.float32()) if kind == pa.float16() else column
         column = pc.if_else(pc.is_nan(column), None, column)
         # Whole numbers beside a gap arrive as floats: a phone number must not read 4.4e+11.
-        whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**62))
-        integers = pc.if_else(whole, column, None).cast(pa.int64(), safe=False)
-        return pc.coalesce(integers.cast(pa.large_string()), column.cast(pa.large_string()))
-    if pa.types.is_timestamp(kind):
-        column = pc.replace_substring_regex(column.cast(pa.large_string()), r"\.0+\b", "")
+        is_whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**62))
+        integers = pc.if_else(is_whole, column, None).cast(pa.int64(), safe=False)
+        return pc.coalesce(integers.cast(pa.string()), column.cast(pa.string()))
+    if pa.types.is_timestamp(kind) or pa.types.is_time(kind):
+        column = pc.replace_substring_regex(column.cast(pa.string()), r"\.0+(Z|[+-]|$)", r"\1")
         return pc.replace_substring_regex(column, r" 00:00:00$", "")
     if not isinstance(kind, pa.BaseExtensionType):
         try:
             return column.cast(pa.large_string())
         except pa.ArrowException:
             pass
-    values = to_values(column) if kind == MIXED else column.to_pylist()
-    return pa.array([_shown(each) for each in values], pa.large_string())
+    return pa.array([_shown(each) for each in column.to_pylist()], pa.large_string())
 
 
 def _shown(value: Any) -> str | None:
     if value is None or isinstance(value, str):
         return value
-    if isinstance(value, bytes):
-        return value.hex()
-    if isinstance(value, dict | list) and not value:
-        return ""
-    return as_json(value) if isinstance(value, dict | list | bool) else str(value)
+    if isinstance(value, dict | list):
+        return as_json(value) if value else ""
+    return value.hex() if isinstance(value, bytes) else str(value)

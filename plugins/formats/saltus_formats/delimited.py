@@ -1,122 +1,144 @@
 """CSV and its kin."""
 
 import csv
-import io
-import itertools
 import re
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
 from saltus import InputError
-from saltus_formats.encoding import decode, write_text
+from saltus_formats import cells, formulas, grid, quotes
+from saltus_formats.dialect import Dialect, split
+from saltus_formats.limits import LONG_CELL, check_width
+from saltus_formats.origins import Origins
 from saltus_formats.table import Table
 
-SEPARATORS = ",\t;|"
-MAX_CELL = 1_000_000  # characters
-MAX_COLUMNS = 1000
-SAMPLE = 200  # rows that decide the separator
-Row = tuple[int, list[str]]  # its first line, and its cells
+MAX_ROW = 2**24  # bytes: Arrow needs a row to fit in a block
+BATCH = 2**16  # rows written at a time
 
 
-def read(path: Path) -> Table:
-    """Read a table that has a header. Titles above the header and empty rows are passed over."""
-    text, separator = decode(path), None
-    if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
-        text, separator = text[declared.end() :], declared[1]
-    separator = separator or _separator(text, path)
-    rows = list(_rows(text, separator, path))
-    if not rows:
-        raise InputError(f"{path}: the file is empty. It needs a header and at least one row.")
-    (line, header), *body = rows[_header_at(rows) :]
-    while not header[-1].strip() and not any(_filled(row[len(header) - 1 :]) for _, row in body):
-        header.pop()  # spreadsheets leave separators after the last column
-    _check_header(header, f"{path}, line {line}")
-    for line, row in body:
-        if _filled(row[len(header) :]):
-            raise InputError(
-                f"{path}, line {line}: this row has {len(row)} cells, but the header has "
-                f"{len(header)}. Put double quotes around any cell that holds {separator!r}."
-            )
-        row[:] = row[: len(header)] + [""] * (len(header) - len(row))
-    return Table(header, [row for _, row in body], str(path), [line for line, _ in body])
-
-
-def write(path: Path, table: Table) -> None:
-    """Write UTF-8, with tabs if the name has `.tsv`, and packed if it ends in `.gz`."""
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t" if ".tsv" in path.suffixes[-2:] else ",")
-    writer.writerows([table.columns, *table.rows])
-    write_text(path, text.getvalue())
-
-
-def _filled(cells: list[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
-
-
-def _rows(text: str, separator: str, path: Path) -> Iterator[Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL + 1))
-    # In `a, "b, c"` the space is layout. Only a header written so shows that.
-    spaced = re.match(rf"\s*(?:[^{separator}\r\n]*[{separator}] )+[^{separator}\r\n]*[\r\n]", text)
-    stream = io.StringIO(text, newline="")
-    reader = csv.reader(stream, delimiter=separator, strict=True, skipinitialspace=bool(spaced))
-    line = 1
-    try:
-        for row in reader:
-            if any(len(cell) > MAX_CELL for cell in row):
-                raise csv.Error("field limit")
-            if any(cell.strip() for cell in row):
-                yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        cause = (
-            f"a cell is over the limit of {MAX_CELL:,} characters. Shorten it, or close its quote"
-            if "field limit" in str(error)
-            else 'a quote is not closed. Close it, and write a quote inside a cell as ""'
-        )
-        raise InputError(f"{path}, line {line}: {cause}.") from None
-
-
-def _separator(text: str, path: Path) -> str:
-    """Return the separator that fits best. A table of one column is comma-separated."""
-    fits = {each: _fit(text, each, path) for each in SEPARATORS}
-    best = max(fits, key=fits.__getitem__)
-    return best if fits[best][0] else ","
-
-
-def _fit(text: str, separator: str, path: Path) -> tuple[bool, float, int]:
-    """Rate a separator by whether it splits the header, and the rows as it does the header."""
-    rows: list[Row] = []
-    try:
-        rows.extend(itertools.islice(_rows(text[: 2**20], separator, path), SAMPLE))
-    except InputError:
-        rows.append((0, []))
-    if not rows:
-        return False, 0.0, 0
-    widths = [len(cells) for _, cells in rows[_header_at(rows) :]]
-    return widths[0] > 1, round(widths.count(widths[0]) / len(widths), 1), widths[0]
-
-
-def _header_at(rows: list[Row]) -> int:
-    """A title fills one cell, and the header that follows names every column in use."""
-    sample = [cells for _, cells in rows[:SAMPLE]]
-    at = next((at for at, cells in enumerate(sample[:10]) if _filled(cells) > 1), 0)
-    usual = Counter(len(cells) for cells in sample[at:]).most_common(1)[0][0]
-    names = [cell for cell in sample[at] if cell.strip()]
-    is_header = len(sample[at]) == usual and len(set(names)) == len(names) >= usual - 1
-    # A lone word on top is the header of a single column, whose cells hold the separator.
-    lone_word = (
-        len(sample[0]) == 1 and rows[0][0] + 1 == rows[at][0] and " " not in sample[0][0].strip()
-    )
-    return at if is_header and not lone_word else 0
-
-
-def _check_header(header: list[str], place: str) -> None:
-    if len(header) > MAX_COLUMNS:
+def read(content: bytes, dialect: Dialect, path: Path) -> Table:
+    """Read UTF-8 under a header. Titles above the header and empty rows are passed over."""
+    if not dialect.rows:
+        raise InputError(f"{path}: the file is empty. It needs at least a header.")
+    line, header = dialect.rows[0]
+    place = f"{path}, line {line}"
+    check_width(grid.filled(header), place)
+    # Spreadsheets leave separators after the last column, sometimes thousands.
+    width = max(at for at, name in enumerate(header, 1) if name.strip())
+    width = min(len(header), max(width, *(_extent(row) for _, row in dialect.rows)))
+    check_width(width, place)
+    titles = re.match(rb"(?:[^\r\n]*+(?:\r\n?|\n)){%d}" % (line - 1), content)
+    body = content[titles.end() if titles else 0 :]
+    body = quotes.regular(body, dialect.separator, dialect.spaced, path, line)
+    columns, too_long = _parse(body, dialect.separator, width, path)
+    lines = line + _line_offsets(body, columns)
+    if too_long:
         raise InputError(
-            f"{place}: there are {len(header):,} columns, and the limit is {MAX_COLUMNS:,}. "
-            "Keep those that describe the records."
+            f"{path}, line {lines[too_long[0]]}: this row has {too_long[1]} cells, but the header "
+            f"has {width}. Put double quotes around any cell that holds {dialect.separator!r}."
         )
-    name, count = Counter(header).most_common(1)[0]
-    if count > 1:
-        raise InputError(f"{place}: {count} columns are named '{name}'. Give each its own name.")
+    names = [each[0].as_py() for each in columns]
+    origins = Origins.of(str(path), "line", lines[1:])
+    return grid.tidy(names, [each[1:] for each in columns], origins, place)
+
+
+def pieces(table: Table, separator: str) -> Iterator[bytes]:
+    """Yield the file, a batch of rows at a time."""
+    if not table.columns:
+        return
+    yield _rows([pa.array([name]) for name in table.columns], separator)
+    for start in range(0, len(table), BATCH):
+        yield _rows([each[start : start + BATCH] for each in table._values], separator)
+
+
+def _extent(row: list[str]) -> int:
+    return next((at for at in range(len(row), 0, -1) if row[at - 1].strip()), 0)
+
+
+def _parse(
+    body: bytes, separator: str, width: int, path: Path
+) -> tuple[list[Any], tuple[int, int] | None]:
+    """Return the columns, header included, and the first row that is too long, with its width."""
+    ragged: dict[int, str] = {}
+
+    def set_aside(row: Any) -> str:
+        ragged[row.number - 1] = row.text
+        return "skip"
+
+    names = [str(at) for at in range(width)]
+    try:
+        columns = pyarrow.csv.read_csv(
+            pa.BufferReader(body),
+            # Arrow numbers the ragged rows only on one thread.
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=MAX_ROW),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
+        ).columns
+    except pa.ArrowInvalid:
+        raise InputError(f"{path}: a row is over the limit of 16 MiB. Shorten it.") from None
+    if not ragged:
+        return [cells.whole(columns.pop(0)) for _ in names], None
+    rows = [_ragged_row(text, separator, width, path) for text in ragged.values()]
+    is_ragged = np.zeros(len(columns[0]) + len(rows), np.bool_)
+    is_ragged[list(ragged)] = True
+    order = np.argsort(np.argsort(is_ragged, kind="stable"))
+    for at, column in enumerate(columns):
+        rest = pa.array([row[at] if at < len(row) else "" for row in rows], pa.string())
+        columns[at] = cells.whole(pa.chunked_array([*column.chunks, rest])).take(order)
+    long = ((at, len(row)) for at, row in zip(ragged, rows, strict=True) if len(row) > width)
+    return columns, next(long, None)
+
+
+def _ragged_row(text: str, separator: str, width: int, path: Path) -> list[str]:
+    try:
+        row: list[str] = next(split(text, separator), [])
+    except csv.Error:
+        raise InputError(f"{path}: {LONG_CELL}.") from None
+    return row if grid.filled(row[width:]) else row[:width]
+
+
+def _line_offsets(body: bytes, columns: list[Any]) -> Any:
+    """Return how many lines come before each row."""
+    heights = np.ones(len(columns[0]), np.int64)
+    if b'"' in body:
+        for column in columns:
+            content = cells.raw(column)
+            if b"\n" in content or b"\r" in content:
+                heights += pc.count_substring_regex(column, r"\r\n?|\n").to_numpy()
+    return np.cumsum(heights) - heights
+
+
+def _rows(columns: list[Any], separator: str) -> bytes:
+    parts = []
+    for column in columns:
+        text = cells.text(column)
+        content = cells.raw(text)
+        # Looking at a column's bytes is far quicker than looking at its cells.
+        if not cells.is_number(column.type) and any(mark in content for mark in b"=+-@"):
+            text = formulas.defused(text)
+        if len(columns) == 1:
+            text = _quoted(text, r'[,;|\t"\r\n]|^$')  # or a reader would find more columns
+        elif any(mark in content for mark in f'{separator}"\r\n'.encode()):
+            text = _quoted(text, rf'[{separator}"\r\n]')
+        parts += [text, separator]
+    return cells.concatenated([*parts[:-1], "\r\n"])
+
+
+def _quoted(text: Any, pattern: str) -> Any:
+    quote, nothing = pa.scalar('"', text.type), pa.scalar("", text.type)
+    doubled = pc.replace_substring(text, '"', '""')
+    quoted = pc.binary_join_element_wise(quote, doubled, quote, nothing)
+    return pc.if_else(pc.match_substring_regex(text, pattern), quoted, text)

@@ -5,6 +5,7 @@ import gzip
 import io
 import re
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 
 from saltus import InputError, read_bytes
@@ -21,7 +22,17 @@ _MARKS = (
 
 def decode(path: Path) -> str:
     """Read UTF-8, UTF-16, UTF-32 or Windows-1252, gzipped or not."""
-    content = _unpack(path, read_bytes(path))
+    return as_utf8(unpacked(path), path).decode()
+
+
+def unpacked(path: Path) -> bytes:
+    return _unpack(path, read_bytes(path))
+
+
+def as_utf8(content: bytes, path: Path) -> bytes:
+    """Return a file's text as UTF-8, with no byte-order mark."""
+    if content.isascii() and b"\0" not in content:
+        return content.removesuffix(b"\x1a")
     encoding = next((name for mark, name in _MARKS if content.startswith(mark)), "utf-8")
     head = content[:200]
     if encoding == "utf-8" and head.count(0) > len(head) // 4:
@@ -37,13 +48,32 @@ def decode(path: Path) -> str:
             ) from None
     if "\0" in text or (not text and b"\0" in content):
         raise InputError(f"{path}: this is not a text file. Save it as plain text, or CSV.")
-    return text.removesuffix("\x1a")
+    return text.removesuffix("\x1a").encode()
+
+
+def extension(path: Path) -> str:
+    """Return a name's extension in lower case, looking past `.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def split_lines(text: str) -> list[str]:
+    """Split at line ends of any system. Files joined end to end leave byte-order marks inside."""
+    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def write_text(path: Path, text: str) -> None:
     """Write UTF-8, packed if the name ends in `.gz`."""
-    content = text.encode()
-    path.write_bytes(gzip.compress(content, mtime=0) if path.suffix == ".gz" else content)
+    write_pieces(path, [text.encode()], packed=path.suffix == ".gz")
+
+
+def write_pieces(path: Path, pieces: Iterable[bytes], packed: bool) -> None:
+    # No name or time in the gzip header: equal tables give equal bytes.
+    with (
+        path.open("wb") as file,
+        gzip.GzipFile("", "wb", 6, file, mtime=0) if packed else file as stream,
+    ):
+        for piece in pieces:
+            stream.write(piece)
 
 
 def _western(content: bytes) -> str:
@@ -59,13 +89,13 @@ def _western(content: bytes) -> str:
 def _unpack(path: Path, content: bytes) -> bytes:
     if not content.startswith(b"\x1f\x8b"):
         return content
-    unpacked = bytearray()
+    whole = bytearray()
     try:
         with gzip.open(io.BytesIO(content)) as file:
             while chunk := file.read(2**24):
-                unpacked += chunk
-                if len(unpacked) > MAX_BYTES:
+                whole += chunk
+                if len(whole) > MAX_BYTES:
                     raise InputError(f"{path}: it unpacks to over 4 GiB, the limit. Split it.")
     except (OSError, EOFError, zlib.error):
         raise InputError(f"{path}: this gzip file is damaged. Get a whole copy.") from None
-    return bytes(unpacked)
+    return bytes(whole)

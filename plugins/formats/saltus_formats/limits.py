@@ -7,6 +7,7 @@ from saltus import InputError
 
 MAX_CELL = 1_000_000  # characters
 MAX_COLUMNS = 1000
+LONG_CELL = f"a cell is over the limit of {MAX_CELL:,} characters. Shorten it"
 
 
 def check_width(width: int, place: str) -> None:

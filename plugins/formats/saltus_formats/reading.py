@@ -1,5 +1,6 @@
-"""Reads a table from a file of any format. A format's module loads only when it is needed."""
+"""Reads tables from files of any format. The readers, and Arrow, load on first use."""
 
+import logging
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from saltus import InputError
+from saltus_formats.limits import LONG_CELL, MAX_CELL
 from saltus_formats.table import Table
 
 FilePath = str | os.PathLike[str]
@@ -26,6 +28,7 @@ def read_tables(paths: Iterable[FilePath]) -> Table:
     import pyarrow as pa
 
     from saltus_formats.joining import join
+    from saltus_formats.references.headers import align_all
 
     files = [Path(each) for each in paths]
     if not files:
@@ -33,7 +36,7 @@ def read_tables(paths: Iterable[FilePath]) -> Table:
     tables = [_read(each) for each in files]
     if len(tables) == 1 and not tables[0].is_references:
         return tables[0]
-    table = join(tables, ", ".join(map(str, files)))
+    table = join(align_all(tables), ", ".join(map(str, files)))
     names = [each.name for each in files]
     if len(set(names)) < len(set(files)) or not all(names):
         names = list(map(str, files))
@@ -43,6 +46,29 @@ def read_tables(paths: Iterable[FilePath]) -> Table:
 
 
 def _read(path: Path) -> Table:
-    from saltus_formats import delimited
+    from saltus_formats import detection
 
-    return delimited.read(path)
+    try:
+        table = detection.read(path)
+    except UnicodeEncodeError as error:
+        half = ascii(error.object[error.start]).strip("'")
+        raise InputError(f"{path}: {half} is half of a character. Mend or remove it.") from None
+    _check_cells(table)
+    for note in table.notes:
+        logging.getLogger("saltus").warning(note)
+    return table
+
+
+def _check_cells(table: Table) -> None:
+    import pyarrow.compute as pc
+
+    from saltus_formats import cells
+
+    for column in table._values:
+        if column.nbytes <= MAX_CELL or cells.is_number(column.type):
+            continue
+        text = cells.text(column)
+        if pc.max(pc.binary_length(text)).as_py() > MAX_CELL:
+            long = cells.flags(pc.greater(pc.utf8_length(text), MAX_CELL))
+            if long.any():
+                raise InputError(f"{table.locate(int(long.argmax()))}: {LONG_CELL}.")

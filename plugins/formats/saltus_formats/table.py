@@ -16,7 +16,7 @@ class Table:
     """Every cell exactly as it was written. Methods return new tables, which share columns.
 
     `lines` says where each row began in its file. `file_column` names the column that tells
-    each row's file, if there is one. `notes` are what the user should hear about the reading.
+    each row's file, if there is one. `notes` are the warnings that reading it logged.
     """
 
     def __init__(

@@ -1,23 +1,91 @@
 """Writes a table in the format that a file's name asks for."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
-from saltus import replacing
+from saltus import InputError, replacing
+from saltus_formats.encoding import extension, write_pieces
 from saltus_formats.reading import FilePath
 from saltus_formats.table import Table
+
+_FORMATS = {
+    "": "csv",  # a pipe, or /dev/stdout
+    ".csv": "csv",
+    ".txt": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".xlsx": "xlsx",
+    ".parquet": "parquet",
+    ".jsonl": "json lines",
+    ".ndjson": "json lines",
+    ".json": "json",
+    ".bib": "bibtex",
+    ".bibtex": "bibtex",
+    ".ris": "ris",
+}
 
 
 def check_output(path: FilePath, table: Table | None = None) -> None:
     """Refuse now an output that `write_table` would refuse after the work is done."""
-    from saltus import InputError
+    from saltus_formats import excel
+    from saltus_formats.references.headers import aligned
 
-    if Path(path).suffix.lower() not in ("", ".csv", ".tsv", ".txt", ".gz"):
-        raise InputError(f"{path}: cannot write this format. End the name in .csv or .tsv.")
+    path = Path(path)
+    kind = _FORMATS.get(extension(path))
+    if kind is None or (_is_packed(path) and kind in ("xlsx", "parquet")):
+        raise InputError(
+            f"{path}: cannot write this format. End the name in .csv, .tsv, .xlsx, .parquet, "
+            ".jsonl or .json, or for references in .bib or .ris."
+        )
+    if path.is_dir() or not path.parent.is_dir():
+        cause = "it is a folder" if path.is_dir() else "its folder does not exist"
+        raise InputError(f"{path}: cannot write it ({cause}). Choose another place.")
+    if kind == "xlsx":
+        excel.require("xlsxwriter", path)
+        if table is not None:
+            excel.check(path, table)
+    if kind not in ("bibtex", "ris") or not table or table.is_references:
+        return
+    if "title" not in aligned(table).columns:
+        raise InputError(
+            f"{path}: this format is for references, and {table.source} has no column of "
+            "titles. Write .csv or .xlsx instead."
+        )
 
 
 def write_table(path: FilePath, table: Table) -> None:
     """Write the format that the extension names. A failure leaves any older file as it was."""
-    from saltus_formats import delimited
-
+    path = Path(path)
+    check_output(path, table)
+    kind = _FORMATS[extension(path)]
     with replacing(path) as draft:
-        delimited.write(draft, table)
+        if kind == "xlsx":
+            from saltus_formats import excel
+
+            excel.write(draft, table)
+        elif kind == "parquet":
+            from saltus_formats import parquet
+
+            parquet.write(draft, table)
+        else:
+            write_pieces(draft, _pieces(kind, table), _is_packed(path))
+
+
+def _is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def _pieces(kind: str, table: Table) -> Iterable[bytes]:
+    from saltus_formats import delimited, json_records
+    from saltus_formats.references import bibtex, csl, ris
+    from saltus_formats.references.entry import references
+    from saltus_formats.references.headers import aligned
+
+    if kind in ("csv", "tsv"):
+        return delimited.pieces(table, "," if kind == "csv" else "\t")
+    if kind == "json lines":
+        return json_records.line_pieces(table)
+    if kind == "json" and not table.is_references:
+        return json_records.array_pieces(table)
+    write = {"bibtex": bibtex.write, "ris": ris.write, "json": csl.write}[kind]
+    return (text.encode() for text in write(references(aligned(table))))

@@ -1,0 +1,80 @@
+"""Tells a file's format by its content, and then by its extension."""
+
+import itertools
+import re
+from pathlib import Path
+
+from saltus import InputError
+from saltus_formats import delimited, dialect, excel, json_records, plain
+from saltus_formats.encoding import as_utf8, extension, split_lines, unpacked
+from saltus_formats.references import bibtex, csl, medline, ris, web_of_science
+from saltus_formats.references.entry import tabulate
+from saltus_formats.table import Table
+
+SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
+_NAMED = {".ris": ris, ".bib": bibtex, ".bibtex": bibtex, ".nbib": medline, ".ciw": web_of_science}
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*("(?:[^"\\]|\\.)*+"\s*:|\})|\s*\[\s*\]\s*$')
+_UNREAD = {
+    r"%PDF-": "a PDF",
+    r"\{\\rtf": "an RTF document",
+    r"(?i:<\?xml|<!doctype|<html|<table|<xml)": "XML or HTML",
+    r"%0 \w": "EndNote's tagged format",
+}
+
+
+def read(path: Path) -> Table:
+    if path.is_dir():
+        from saltus_formats import parquet
+
+        return parquet.read_folder(path)
+    content = unpacked(path)
+    if content.startswith(b"PAR1") and (b"\0" in content or extension(path) == ".parquet"):
+        from saltus_formats import parquet
+
+        return parquet.read(content, path)
+    if content.startswith(b"PK\x03\x04"):
+        return excel.read(content, path)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(
+            f"{path}: this is an old .xls workbook, or one with a password. "
+            "Save it as .xlsx without a password, or as CSV."
+        )
+    for start, name in _UNREAD.items():
+        if re.match(rf"\ufeff?\s*{start}", content[:200].decode(errors="ignore")):
+            raise InputError(f"{path}: this is {name}. Export the records as CSV, or as RIS.")
+    content = as_utf8(content, path)
+    return _read_text(content, path)
+
+
+def _read_text(content: bytes, path: Path) -> Table:
+    suffix, head = extension(path), content[: 2**16].decode(errors="ignore")
+    if _JSON.match(head):
+        return _read_json(content.decode(), path)
+    # Exporters put a few lines above the first record. A table's cell may quote a record.
+    lines = [line for line in split_lines(head) if line.strip() and not line.startswith("%")]
+    top = "\n".join(lines[: 1 if suffix in SEPARATORS else 12])
+    found = [each for each in (ris, medline, web_of_science, bibtex) if each.START.search(top)]
+    if found or suffix in _NAMED:
+        reader = min(found, key=lambda each: each.START.search(top).start(), default=None)
+        text = "\n".join(split_lines(content.decode()))
+        entries = list((reader or _NAMED[suffix]).entries(text, path))
+        if not entries and lines and not reader:
+            raise InputError(f"{path}: there are no references in it. Export them again.")
+        return tabulate(entries, path)
+    if suffix in (".json", ".jsonl", ".ndjson"):
+        return _read_json(content.decode(), path)
+    layout = dialect.sniff(content, SEPARATORS.get(suffix, ","))
+    if suffix in SEPARATORS or layout.is_table():
+        return delimited.read(content, layout, path)
+    if suffix in (".xlsx", ".parquet"):
+        raise InputError(f"{path}: this is not {suffix}, but text. Give it its own extension.")
+    return plain.read(content.decode(), path)
+
+
+def _read_json(text: str, path: Path) -> Table:
+    records = json_records.records(text, path)
+    first = list(itertools.islice(records, 20))
+    everything = itertools.chain(first, records)
+    if csl.is_csl([record for _, record in first]):
+        return tabulate([csl.entry(record, line) for line, record in everything], path)
+    return json_records.read(everything, path)

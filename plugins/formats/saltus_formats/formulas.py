@@ -1,0 +1,22 @@
+"""Keeps a spreadsheet from running the cells of a CSV file."""
+
+from typing import Any
+
+import pyarrow.compute as pc
+
+_CELL = r"\$?[A-Za-z]{1,3}\$?\d+"
+_FORMULA = (
+    r"(?s)^\s*(?:=."
+    r"|[-+@](?:.*[A-Za-z][\w.]*\(|\s*[A-Za-z][\w.]*\s+\()"  # a function
+    r"|[-+@].*[|\]'].*![\w$']"  # another program, or another workbook
+    rf"|[-+][-+(\s]*(?:[\d.]+|{_CELL})[)\s]*[+*^&=][-+(\s]*[\w$\"]"  # a sum
+    r"|[-+]\$?[A-Z]{1,2}\$?\d+$)"  # another cell
+)
+
+
+def defused(text: Any) -> Any:
+    """Put an apostrophe before each formula. Numbers, phone numbers and handles are not ones."""
+    runs = pc.match_substring_regex(text, _FORMULA)
+    if not runs.true_count:
+        return text
+    return pc.if_else(runs, pc.utf8_replace_slice(text, 0, 0, "'"), text)

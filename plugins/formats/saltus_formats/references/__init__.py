@@ -1,0 +1,1 @@
+"""Files of references. Each format names its fields by the same columns."""
