@@ -151,7 +151,7 @@ def _fit(lessons: list[Lesson], recipe: Recipe, like: Network | None = None) -> 
 
 
 def train(cases: list[Case]) -> tuple[Judge, Judge]:
-    """A first network sees only the usual weights. The second also sees those that EM then finds."""
+    """A first network sees only the usual weights, and a second also those that EM finds."""
     usual = [_alone(each, usual_evidence(each.sample.random)) for each in cases]
     rough = _fit(usual, ALONE._replace(steps=ALONE.steps // 4))
     silent = Judge(Network((np.zeros((CONTEXT_WIDTH + 1, 1), np.float32),)))

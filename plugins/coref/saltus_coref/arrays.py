@@ -1,7 +1,7 @@
 """Array helpers that the whole plugin shares."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 import saltus
 
 Array = NDArray[Any]
+Part = TypeVar("Part")
 
 
-def in_chunks(work: Callable[[int, int], Any], count: int, size: int, workers: int) -> list[Any]:
+def in_chunks(work: Callable[[int, int], Part], count: int, size: int, workers: int) -> list[Part]:
     """Return `work(first, last)` for each range of at most `size`, in order, and at least one."""
     firsts = range(0, max(count, 1), size)
     return list(saltus.in_parallel(lambda at: work(at, min(at + size, count)), firsts, workers))

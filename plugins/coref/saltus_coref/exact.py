@@ -3,7 +3,7 @@
 import math
 
 from saltus import Move, World, kernel
-from saltus_coref.graph import Graph, pair_score
+from saltus_coref.graph import CERTAIN, SURE, VOICE, VOTE, Graph, pair_score
 
 SHARPNESS = 4.0  # of the split's preference for the closer anchor
 
@@ -57,13 +57,21 @@ def move_near(world: World, graph: Graph, move: Move) -> None:
 
 
 @kernel
+def draw_doubted(world: World, graph: Graph, move: Move) -> bool:
+    move.arguments[0] = graph.doubted[world.randint(len(graph.doubted))]
+    return True
+
+
+@kernel
 def draw_near_anchors(world: World, graph: Graph, move: Move) -> bool:
-    """Draw a candidate pair."""
-    mention = move.arguments[0] = graph.clusters.items.draw()
-    first, degree = graph.start[mention], graph.start[mention + 1] - graph.start[mention]
-    if degree > 0:
-        move.arguments[1] = graph.neighbour[first + world.randint(degree)]
-    return bool(degree > 0)
+    """Draw a candidate pair, and pass over one that is beyond doubt."""
+    draw_doubted(world, graph, move)
+    first, last = graph.start[move.arguments[0]], graph.start[move.arguments[0] + 1]
+    if first == last:
+        return False
+    edge = first + world.randint(last - first)
+    move.arguments[1], votes = graph.neighbour[edge], graph.votes[graph.pair[edge]]
+    return bool(abs(votes[VOTE]) <= votes[VOICE] * SURE * math.tanh(CERTAIN / SURE))
 
 
 @kernel

@@ -12,6 +12,7 @@ from saltus_coref.pairs.comparison import SCALE
 AFFINITY, REPULSION = range(2)
 VOTE, VOICE, ENTITY = range(3)  # the weights of pair-odds and entity-count
 SURE = 5.0  # log odds count up to about here, so that one pair cannot outvote many
+CERTAIN = 3.5  # the log odds, either way, of a pair beyond doubt
 HARD = 1e6  # the score of a constraint
 
 
@@ -23,6 +24,7 @@ class Graph(NamedTuple):
     features: Array  # uint8[pairs, features]
     votes: Array  # float[pairs, 2]: VOICE, and VOTE, which is that times the log odds
     clean: Array  # int64[mentions]: the number of a source that has no duplicates, or -1
+    doubted: Array  # int64: the mentions that have a pair in doubt
     start: Array  # int64[mentions + 1], offsets into the three arrays below
     neighbour: Array  # int32[2 * pairs]
     pair: Array  # int32[2 * pairs]
@@ -52,7 +54,10 @@ def make_graph(
     count, width = len(clusters.items), features.shape[1]
     votes = np.zeros((len(pairs), 2)) if odds is None else votes_of(pairs, odds, count)
     clean = np.full(count, -1) if clean is None else clean.astype(np.int64)
-    edges = *adjacency_of(pairs, count), np.zeros(2 * len(pairs))
+    doubted = np.arange(count)
+    if odds is not None and (np.abs(odds) < CERTAIN).any():
+        doubted = np.flatnonzero(np.bincount(pairs[np.abs(odds) < CERTAIN].ravel()))
+    edges = doubted, *adjacency_of(pairs, count), np.zeros(2 * len(pairs))
     tables = np.zeros(1), np.zeros((2, width + 1)), np.zeros(3), np.zeros(width)
     return Graph(clusters, pairs, features, votes, clean, *edges, *tables, np.zeros(count, bool))
 

@@ -1,7 +1,5 @@
 """The default model's templates: a factor on each pair's odds, and two on whole entities."""
 
-import numpy as np
-
 import saltus
 from saltus import Features, World, kernel
 from saltus_coref.arrays import Array
@@ -73,9 +71,9 @@ def _clashes(graph: Graph, mention: int, cluster: int, before: bool) -> float:
 @kernel
 def source_features(world: World, graph: Graph, features: Features) -> None:
     clusters = graph.clusters
-    for mention in np.flatnonzero(graph.clean >= 0):
+    for mention in range(len(graph.clean)):
         for other in clusters.members(clusters.group_of(mention)):
-            if other < mention and graph.clean[other] == graph.clean[mention]:
+            if other < mention and graph.clean[other] == graph.clean[mention] >= 0:
                 features.add(0, 1.0)
 
 

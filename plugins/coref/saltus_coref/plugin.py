@@ -101,7 +101,7 @@ def saltus_proposers() -> list[saltus.Proposer]:
             draw=exact.draw_anchors,
             exact=True,
         ),
-        Proposer("move-near", [mention], exact.move_near, exact=True),
+        Proposer("move-near", [mention], exact.move_near, draw=exact.draw_doubted, exact=True),
         Proposer(
             "split-merge-near",
             [mention, mention],

@@ -9,15 +9,16 @@ import numpy as np
 
 import saltus
 from saltus_coref.arrays import Array, firsts_of
-from saltus_coref.graph import HARD
+from saltus_coref.graph import CERTAIN, HARD
 from saltus_coref.odds.matcher import Scored
 from saltus_coref.pairs.adjacency import components
 from saltus_coref.records import Shard
 
-POSSIBLE, CERTAIN = -4.0, 4.0  # log odds: of a pair that ties a component, and of one beyond doubt
+POSSIBLE = -CERTAIN  # the log odds of a pair that ties a component
 STRONG = 2.0  # the log odds of a pair that starts together
 SHARD = 10_000  # records, unless one component has more
-BUDGET, SWEEPS = 3_000_000, (8, 200)  # samples in all, and their least and most for each record
+BUDGET, SWEEPS = 300_000, (3, 200)  # samples in all, and their least and most for each record
+DRAWS = (10, 50)  # clusterings that are sampled for confidence, at least and at most
 EXACT = ("move-near", "split-merge-near")
 
 
@@ -138,8 +139,8 @@ def _search(
     result = problem.search(**given | effort.search)
     best = firsts_of(np.where(kept, best, count + result.values["mention"]))
     problem.instance.clusters.assign(best)
-    rounds, total = min(sweeps, 50), np.zeros(count)
-    each = sweeps * count // rounds
+    rounds, total = int(np.clip(sweeps, *DRAWS)), np.zeros(count)
+    each = max(sweeps // rounds, 1) * len(problem.instance.graph.doubted)
     for turn in range(rounds):
         if time.time() > effort.deadline:
             return Clustering(best, (total + 0.5) / (turn + 1), result.samples + turn * each, False)

@@ -76,7 +76,7 @@ def to_settings(matcher: Matcher) -> dict[str, Any]:
 
 def from_settings(settings: Settings) -> Matcher:
     columns = columns_from_settings(settings)
-    tables = [settings.get("matched"), settings.get("random")]
+    tables: list[Any] = [settings.get("matched"), settings.get("random")]
     rate, floor = settings.get("rate"), settings.get("floor")
     if not (
         all(_fits(each, len(columns) + 1) and np.shape(each)[1] == len(LEVELS) for each in tables)

@@ -50,7 +50,7 @@ class _Window(NamedTuple):
 
     bits: Array  # uint64[slots, words]
     record: Array  # int64[slots]
-    count: Array  # float[slots], of bits set
+    ones: Array  # float[slots]: its bits that are set
     scale: Array  # float[slots]
     least: Array  # float[slots]: the likeness below which a pair is of no use to the record
     size: int
@@ -158,7 +158,8 @@ def _members(sketches: Sketches, bucket: int, buckets: int, whole: bool) -> tupl
 def _window(effort: Effort, size: int) -> _Window:
     slots = 1 << size.bit_length()
     bits = np.zeros((slots, effort.words), np.uint64)
-    return _Window(bits, np.zeros(slots, np.int64), *np.zeros((3, slots)), size, effort.floor)
+    ones, scale, least = np.zeros((3, slots))
+    return _Window(bits, np.zeros(slots, np.int64), ones, scale, least, size, effort.floor)
 
 
 _M1, _M2, _M4, _H1 = (np.uint64(int(each * 8, 16)) for each in ("55", "33", "0f", "01"))
@@ -225,7 +226,7 @@ def _scan(
             ones += _ones(bits[record, word])
         density = ones / (64 * words)
         scale = 1 / math.sqrt(ones * (1 - density) + 1e-9)
-        ring.record[mine], ring.count[mine], ring.scale[mine] = record, ones, scale
+        ring.record[mine], ring.ones[mine], ring.scale[mine] = record, ones, scale
         ring.least[mine] = _least(found, record, ring.floor)
         for before in range(max(opened, at - ring.size), at):
             other, both = before & mask, 0
@@ -233,7 +234,7 @@ def _scan(
                 for step in range(4):
                     both += _ones(ring.bits[mine, word + step] & ring.bits[other, word + step])
             # The two scales are multiplied first, so that either order gives the same bits.
-            alike = (both - ones * ring.count[other] / (64 * words)) * (scale * ring.scale[other])
+            alike = (both - ones * ring.ones[other] / (64 * words)) * (scale * ring.scale[other])
             if alike >= min(ring.least[mine], ring.least[other]):
                 for side in range(2):
                     slot, far_end = (mine, other) if side else (other, mine)

@@ -16,7 +16,7 @@ NUMBERS, NUMBERS_FOUND, NUMBERS_ANYWHERE = range(6, 9)
 # These are for the record alone. Each count is followed by how many of them the other has.
 YEARS, LONG_NUMBERS, PHRASES, CODES, THIRDS = 9, 11, 13, 15, 17
 BEST_CODE, RAREST_HIT, RAREST_MISS, LONGEST_GAP, SUMS = range(23, 28)
-_MASK = 2**GRAM_BITS - 1
+_MASK = (1 << GRAM_BITS) - 1
 
 
 class Side(NamedTuple):
@@ -92,15 +92,15 @@ def cover(side: Side, other: Side, fields: int, rarity: Rarity) -> None:
             first, last, inner, inner_anywhere = terms.word_gram[at], terms.word_gram[at + 1], 0, 0
             for place in range(first, last):
                 gram = terms.gram[place]
-                weight, holders = np.int64(weights[gram]), np.int64(has_gram[gram])
-                here, there = holders >> shift & 1, np.int64(holders != 0)
+                weight, holders = weights[gram] + 0, has_gram[gram] + 0
+                here, there = holders >> shift & 1, int(holders != 0)
                 grams += weight
                 grams_found += weight * here
                 grams_anywhere += weight * there
                 inner += here * (place > first + 1)
                 inner_anywhere += there * (place > first + 1)
             word, shape, size = terms.word[at] & _MASK, terms.shape[at], last - first
-            holders = np.int64(other.has_word[word])
+            holders = other.has_word[word] + 0
             loose = (size > 3 and shape != NUMBER) / max(size - 2, 1)
             found = max(holders >> shift & 1, (inner * loose) ** 2)
             anywhere = max(1.0 * (holders != 0), (inner_anywhere * loose) ** 2)

@@ -72,7 +72,7 @@ def _opening(texts: Texts, record: int, field: int, size: int) -> int:
     first, opening = texts.start[record * texts.fields + field], 0
     for at in range(first, first + size):
         inside = at < texts.start[record * texts.fields + field + 1]
-        opening = opening << 7 | (np.int64(texts.letters[at]) & 127 if inside else 0)
+        opening = opening << 7 | (texts.letters[at] & 127 if inside else 0)
     return opening
 
 

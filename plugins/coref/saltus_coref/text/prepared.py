@@ -15,8 +15,9 @@ NO_SOURCE = -1
 # How databases title a notice about an article. The article's own "[Erratum appears in" is none.
 _NOTICE = (
     r"^\W*((publisher|author)'?s? )?(errat(um|a)\b|corrigend(um|a)\b|addendum\b|retraction\b"
-    r"|(correction|comment|reply|response)s?( note)?\s*(:|to\b\W*[:\"'“‘]|on\W*[:\"'“‘])|correction to\b)"
-    r"|[:.(\[-]\s*(erratum|corrigendum|correction|retraction)\W*$|\(vol\.? \w+, pg\.? \w+, \d{4}\)"
+    r"|correction to\b|(correction|comment|reply|response)s?( note| to| on)?\s*[:\"'\x{201c}])"
+    r"|[:.(\[-]\s*(erratum|corrigendum|correction|retraction)\W*$"
+    r"|\(vol\.? \w+, pg\.? \w+, \d{4}\)"
 )
 _NOTICE_TYPE = r"\b(erratum|corrigendum|correction|retraction of)\b"
 _RESOLVER = r"(?i)^\s*(https?://(dx\.)?doi\.org/|doi:\s*)"

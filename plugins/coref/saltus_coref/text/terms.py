@@ -52,7 +52,7 @@ def split(texts: Texts, record: int, terms: Terms) -> None:
             terms.place[words], terms.word_gram[words] = at, grams
             word, shape, number = 1, 0, -1
             while at < last and letters[at] != SPACE:
-                letter = np.int64(letters[at])
+                letter = letters[at] + 0
                 recent = (recent << 8 | letter) & 0xFFFFFF
                 gram[grams] = (recent * 0x9E3779B1 & 0xFFFFFFFF) >> 32 - GRAM_BITS
                 word = (word * 1000003 + letter) & 2**42 - 1
@@ -78,6 +78,6 @@ def fingerprint(texts: Texts, out: Array) -> None:
         total = out[record]
         for cell in range(record * texts.fields, (record + 1) * texts.fields):
             for at in range(texts.start[cell], texts.start[cell + 1]):
-                total = mix(total, np.int64(texts.letters[at]))
+                total = mix(total, texts.letters[at] + 0)
             total = mix(total, 256)
         out[record] = total
