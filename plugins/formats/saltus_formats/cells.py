@@ -21,6 +21,8 @@ def from_values(values: Any) -> Any:
         return pa.array(values, from_pandas=True)
     values = values.tolist() if isinstance(values, np.ndarray) else list(values)
     kinds = set(map(type, values))
+    if kinds - {type(None)} == {float}:
+        return pa.array(values, pa.float64(), from_pandas=True)
     if kinds - {str, int, bool, type(None)}:
         values = [_native(each) for each in values]
         kinds = set(map(type, values))
@@ -132,6 +134,13 @@ def raw(strings: Any) -> bytes:
     _, offsets, data = strings.buffers()
     ends = np.frombuffer(offsets, np.int32 if strings.type == pa.string() else np.int64)
     return bytes(memoryview(data)[ends[strings.offset] : ends[strings.offset + len(strings)]])
+
+
+def first_bytes(strings: Any) -> Any:
+    """Return each string's first byte. An empty string gives any byte."""
+    content = np.frombuffer(raw(strings) + b"\0", np.uint8)
+    sizes = pc.binary_length(strings).to_numpy()
+    return content[np.cumsum(sizes) - sizes]
 
 
 def flags(mask: Any) -> Any:

@@ -45,7 +45,7 @@ def read(content: bytes, dialect: Dialect, path: Path) -> Table:
         )
     names = [each[0].as_py() for each in columns]
     origins = Origins.of(str(path), "line", lines[1:])
-    return grid.tidy(names, [each[1:] for each in columns], origins, place)
+    return grid.tidy(names, [each[1:] for each in columns], origins, place, dialect.titles)
 
 
 def pieces(table: Table, separator: str) -> Iterator[bytes]:
@@ -126,11 +126,11 @@ def _rows(columns: list[Any], separator: str) -> bytes:
     for column in columns:
         text = cells.text(column)
         content = cells.raw(text)
-        # Looking at a column's bytes is far quicker than looking at its cells.
-        if not cells.is_number(column.type) and any(mark in content for mark in b"=+-@"):
+        if not cells.is_number(column.type):
             text = formulas.defused(text)
         if len(columns) == 1:
             text = _quoted(text, r'[,;|\t"\r\n]|^$')  # or a reader would find more columns
+        # Looking at a column's bytes is far quicker than looking at its cells.
         elif any(mark in content for mark in f'{separator}"\r\n'.encode()):
             text = _quoted(text, rf'[{separator}"\r\n]')
         parts += [text, separator]

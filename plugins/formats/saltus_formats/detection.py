@@ -14,6 +14,8 @@ from saltus_formats.table import Table
 SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
 _NAMED = {".ris": ris, ".bib": bibtex, ".bibtex": bibtex, ".nbib": medline, ".ciw": web_of_science}
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*("(?:[^"\\]|\\.)*+"\s*:|\})|\s*\[\s*\]\s*$')
+_TYPESET_TAG = re.compile(r"(?m)^[A-Z][A-Z0-9](?:[A-Z \xa0]{2}[-\u2013][ \xa0]|\xa0)")
+_UNSET = str.maketrans("\xa0\u2013", " -")
 _UNREAD = {
     r"%PDF-": "a PDF",
     r"\{\\rtf": "an RTF document",
@@ -42,39 +44,55 @@ def read(path: Path) -> Table:
     for start, name in _UNREAD.items():
         if re.match(rf"\ufeff?\s*{start}", content[:200].decode(errors="ignore")):
             raise InputError(f"{path}: this is {name}. Export the records as CSV, or as RIS.")
-    content = as_utf8(content, path)
-    return _read_text(content, path)
+    text = as_utf8(content, path)
+    # UTF-8 never grows, and UTF-16 and UTF-32 have NULs.
+    is_western = len(text) > len(content) and b"\0" not in content
+    del content
+    table = _read_text(text, path)
+    if is_western:
+        table.notes += (f"{path}: read as Windows-1252. If accents look wrong, save it as UTF-8.",)
+    if not text or text.isspace():
+        table.notes += (f"{path}: the file is empty.",)
+    return table
 
 
 def _read_text(content: bytes, path: Path) -> Table:
     suffix, head = extension(path), content[: 2**16].decode(errors="ignore")
     if _JSON.match(head):
-        return _read_json(content.decode(), path)
+        return _read_json(content, path)
     # Exporters put a few lines above the first record. A table's cell may quote a record.
-    lines = [line for line in split_lines(head) if line.strip() and not line.startswith("%")]
+    lines = [line for line in _lines(head).split("\n") if line.strip() and not line.startswith("%")]
     top = "\n".join(lines[: 1 if suffix in SEPARATORS else 12])
     found = [each for each in (ris, medline, web_of_science, bibtex) if each.START.search(top)]
     if found or suffix in _NAMED:
         reader = min(found, key=lambda each: each.START.search(top).start(), default=None)
-        text = "\n".join(split_lines(content.decode()))
+        text = _lines(content.decode())
         entries = list((reader or _NAMED[suffix]).entries(text, path))
         if not entries and lines and not reader:
             raise InputError(f"{path}: there are no references in it. Export them again.")
         return tabulate(entries, path)
     if suffix in (".json", ".jsonl", ".ndjson"):
-        return _read_json(content.decode(), path)
+        return _read_json(content, path)
     layout = dialect.sniff(content, SEPARATORS.get(suffix, ","))
     if suffix in SEPARATORS or layout.is_table():
         return delimited.read(content, layout, path)
-    if suffix in (".xlsx", ".parquet"):
+    if suffix in (".xlsx", ".parquet") and lines:
         raise InputError(f"{path}: this is not {suffix}, but text. Give it its own extension.")
     return plain.read(content.decode(), path)
 
 
-def _read_json(text: str, path: Path) -> Table:
-    records = json_records.records(text, path)
-    first = list(itertools.islice(records, 20))
+def _lines(text: str) -> str:
+    """Return references with plain line ends, and tags that a word processor changed mended."""
+    text = "\n".join(split_lines(text))
+    return _TYPESET_TAG.sub(lambda tag: tag[0].translate(_UNSET), text)
+
+
+def _read_json(content: bytes, path: Path) -> Table:
+    records = json_records.records(content.decode(), path)
+    first = list(itertools.islice(records, json_records.BATCH))
     everything = itertools.chain(first, records)
     if csl.is_csl([record for _, record in first]):
         return tabulate([csl.entry(record, line) for line, record in everything], path)
-    return json_records.read(everything, path)
+    is_long = len(first) == json_records.BATCH
+    table = json_records.read_regular(content, first, path) if is_long else None
+    return table or json_records.read(everything, path)

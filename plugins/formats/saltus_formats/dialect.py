@@ -24,6 +24,7 @@ class Dialect:
     separator: str
     spaced: bool  # in `a, "b, c"` the space is layout
     rows: list[Row]  # the header and the first rows, without empty ones
+    titles: int  # filled rows above the header
     declared: bool = False  # by Excel's `sep=` line
 
     @property
@@ -42,6 +43,8 @@ class Dialect:
         known = sum(bool(_USUAL_NAME.fullmatch(n)) and len(n.split()) < 3 for n in header)
         if self.separator != "\t" and any(name.startswith(" ") for name in self.rows[0][1]):
             return known * 2 >= len(header) and self.regularity >= 0.5
+        if self.titles and len(self.rows) <= self.titles + 1:
+            return known * 2 >= len(header)
         return known * 2 >= len(header) or self.regularity >= (0.5 if known else 0.8)
 
 
@@ -65,12 +68,14 @@ def split(text: str, separator: str, spaced: bool = False) -> Any:
 
 def _dialect(head: str, separator: str) -> Dialect:
     rows = _sample(head, separator, spaced=False)
+    titles = header_at(rows) if rows else 0
+    rows = rows[titles:]
     # Only a header written with spaces shows that they are layout.
     after = rows[0][1][1:] if rows else []
     spaced = bool(after) and separator != " " and all(name.startswith(" ") for name in after)
     if spaced:
         rows = rows[:1] + [r for r in _sample(head, separator, True) if r[0] > rows[0][0]]
-    return Dialect(separator, spaced, rows)
+    return Dialect(separator, spaced, rows, titles)
 
 
 def _sample(head: str, separator: str, spaced: bool) -> list[Row]:
@@ -81,4 +86,4 @@ def _sample(head: str, separator: str, spaced: bool) -> list[Row]:
         if len(rows) == SAMPLE:
             break
         line = reader.line_num + 1
-    return rows[header_at(rows) :] if rows else []
+    return rows

@@ -39,6 +39,8 @@ def as_utf8(content: bytes, path: Path) -> bytes:
         encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
     try:
         text = content.decode(encoding)
+        if encoding == "utf-8" and b"\0" not in content:
+            return content.removesuffix(b"\x1a")
     except UnicodeDecodeError as error:
         text = _western(content) if encoding == "utf-8" else ""
         if not text and b"\0" not in content:
@@ -46,6 +48,12 @@ def as_utf8(content: bytes, path: Path) -> bytes:
             raise InputError(
                 f"{path}, line {line}: cannot tell this text's encoding. Save it as UTF-8."
             ) from None
+    if 0 < text.count("\0") <= len(text) // 20:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(
+            f"{path}, line {line}: there is a NUL character, so this is not a text file. "
+            "Remove the character, or save the file as plain text, or CSV."
+        )
     if "\0" in text or (not text and b"\0" in content):
         raise InputError(f"{path}: this is not a text file. Save it as plain text, or CSV.")
     return text.removesuffix("\x1a").encode()

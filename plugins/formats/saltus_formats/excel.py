@@ -186,4 +186,4 @@ def _table(sheet: Sheet, path: Path) -> Table:
     body = numbers[start + 1 :]
     columns = [cells.from_values([sheet[number].get(at) for number in body]) for at in used]
     origins = Origins.of(str(path), "row", body)
-    return grid.tidy(sample[start][1], columns, origins, f"{path}, row {numbers[start]}")
+    return grid.tidy(sample[start][1], columns, origins, f"{path}, row {numbers[start]}", start)

@@ -2,7 +2,10 @@
 
 from typing import Any
 
+import numpy as np
 import pyarrow.compute as pc
+
+from saltus_formats import cells
 
 _CELL = r"\$?[A-Za-z]{1,3}\$?\d+"
 _FORMULA = (
@@ -16,6 +19,8 @@ _FORMULA = (
 
 def defused(text: Any) -> Any:
     """Put an apostrophe before each formula. Numbers, phone numbers and handles are not ones."""
+    if not np.isin(cells.first_bytes(text), list(b"=+-@ \t\r\n")).any():
+        return text
     runs = pc.match_substring_regex(text, _FORMULA)
     if not runs.true_count:
         return text

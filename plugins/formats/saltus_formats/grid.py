@@ -1,5 +1,6 @@
 """Finds the table in a grid of cells, as a spreadsheet or a CSV file holds it."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -38,13 +39,18 @@ def header_at(rows: Sequence[Row]) -> int:
         and sample[0][0].strip().isidentifier()
         and (len(names) == 2 or any(name.startswith(" ") for name in names))
     )
-    return at if is_header and not lone_word else 0
+    # Nor are the cells of a single column titles, just because a later one holds the separator.
+    wide = sum(len(row) > 1 for row in sample[at:])
+    is_table = wide >= at - 1 and 2 * wide > len(sample) - at and (wide > 1 or at < 2)
+    return at if is_header and is_table and not lone_word and not _is_value(names[0]) else 0
 
 
-def tidy(header: Sequence[str], columns: Sequence[Any], origins: Origins, place: str) -> Table:
+def tidy(
+    header: Sequence[str], columns: Sequence[Any], origins: Origins, place: str, titles: int
+) -> Table:
     """Leave out empty rows, repeats of the header, and empty columns that have no name.
 
-    `place` is the header's.
+    `place` is the header's, and `titles` counts the filled rows above it.
     """
     kept = [
         (name, values)
@@ -56,6 +62,13 @@ def tidy(header: Sequence[str], columns: Sequence[Any], origins: Origins, place:
         names = [name if name.strip() else f"column {at}" for at, name in enumerate(names, 1)]
     check_header(names, place)
     table = assemble(names, [values for _, values in kept], origins.files[0][0], origins)
+    if titles:
+        table.notes += (f"{place}: this is taken as the header, and what is above it as a title.",)
+    elif value := next(filter(_is_value, names), None):
+        table.notes += (
+            f"{place}: this is taken as the header, though '{value[:40]}' looks like a value. "
+            "If it is a record, add a row of column names above it.",
+        )
     empty = _rows_of(table, [""] * len(kept))
     repeats = _rows_of(table, [name.strip() for name, _ in kept])
     if len(kept) == 1 and len(repeats):
@@ -63,10 +76,15 @@ def tidy(header: Sequence[str], columns: Sequence[Any], origins: Origins, place:
         text = cells.text(kept[0][1])
         repeats = [at for at in repeats if at + 1 < len(text) and text[at + 1] == text[0]]
     if len(repeats):
-        table.notes = (f"{table.locate(repeats[0])}: the header is repeated, and is left out.",)
+        table.notes += (f"{table.locate(repeats[0])}: the header is repeated, and is left out.",)
     if len(empty) or len(repeats):
         table = table.take(np.delete(np.arange(len(table)), [*empty, *repeats]))
     return table
+
+
+def _is_value(cell: str) -> bool:
+    """Say whether a cell is a number, a date or an email address."""
+    return bool(re.fullmatch(r"[-+(]?\d[-\d .,/:()]*|[^\s@]+@[^\s@]+\.\w+", cell.strip()[:100]))
 
 
 def _equal(values: Any, wanted: str) -> Any:

@@ -7,7 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.json
 
 from saltus import InputError
 from saltus_formats import cells
@@ -71,6 +74,27 @@ def read(found: Iterable[Record], path: Path) -> Table:
         for parts in columns.values()
     ]
     return assemble(list(columns), joined, str(path), Origins.of(str(path), "line", lines))
+
+
+def read_regular(content: bytes, sample: list[Record], path: Path) -> Table | None:
+    """Read ten times as fast, if each line is a flat object with the sample's keys and types."""
+    first = read(sample, path)
+    kinds = [each.type for each in first._values]
+    if not kinds or cells.MIXED in kinds:
+        return None
+    # Left to infer the types, Arrow would turn text into dates.
+    schema = pa.schema(zip(first.columns, kinds, strict=True))
+    try:
+        data = pyarrow.json.read_json(
+            pa.BufferReader(content),
+            parse_options=pyarrow.json.ParseOptions(schema, unexpected_field_behavior="error"),
+        )
+    except pa.ArrowException:
+        return None
+    if not len(data) == content.count(b"\n{") + 1 == content.count(b"\n", 0, -1) + 1:
+        return None
+    origins = Origins.of(str(path), "line", np.arange(len(data)) + 1)
+    return assemble(first.columns, data.columns, str(path), origins)
 
 
 def line_pieces(table: Table, ending: str = "\n") -> Iterator[bytes]:

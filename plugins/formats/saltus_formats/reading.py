@@ -46,6 +46,8 @@ def read_tables(paths: Iterable[FilePath]) -> Table:
 
 
 def _read(path: Path) -> Table:
+    import pyarrow as pa
+
     from saltus_formats import detection
 
     try:
@@ -54,6 +56,7 @@ def _read(path: Path) -> Table:
         half = ascii(error.object[error.start]).strip("'")
         raise InputError(f"{path}: {half} is half of a character. Mend or remove it.") from None
     _check_cells(table)
+    pa.default_memory_pool().release_unused()  # the parser's buffers are larger than the table
     for note in table.notes:
         logging.getLogger("saltus").warning(note)
     return table

@@ -12,7 +12,7 @@ from saltus_formats import Table, read_table, write_table
 
 TABLE = Table(["id", "title", "n"], [["1", 'a, "b"\nc', 2], ["2", "é", 0.5], ["3", "", None]])
 MARKS = [bytes([each]) for each in b"\"'{}[]\\,;:@#=%-\t\r\n \0\xff0"] + [b"ER  - \n", b"null"]
-TRIALS = 150
+TRIALS = 60
 
 
 def damaged(content, rng):

@@ -51,7 +51,7 @@ ER  -
            5\% of the story",
   journal = fn # { Notes}, year = 2019, month = may,
   % volume = {11},
-  volume = {12}, number = {3}, pages = {647--657},
+  volume = {12}, number = {3}, pages = {647--657}, % checked
   doi = {doi:10.1000/AB\_C}, pubmed_id = {123456}, zz = {kept},
 }
 """,
@@ -137,6 +137,12 @@ def test_mixed_exports_survive_every_output_with_their_added_columns(folder, out
     assert all("kept" in row for row in again.rows)
 
 
+@pytest.mark.parametrize("name", ["a.ris", "a.nbib"])
+def test_tags_survive_a_word_processor(folder, name):
+    (folder / name).write_text(EXPORTS[name].replace("  - ", "\xa0 \u2013\xa0"), "utf-8")
+    assert records(read_table(folder / name), PAPER) == [PAPER]
+
+
 def test_an_export_alone_keeps_its_own_headers(folder):
     table = read_tables([folder / "a.csv"])
     assert not table.is_references and "Article Title" in table.columns
@@ -183,6 +189,7 @@ def test_latex_reads_as_plain_text(tmp_path, latex, text):
     [
         ("t.bib", "@misc{a,}\n@book{b, title={open,\n@misc{c,}", "line 2: this BibTeX entry"),
         ("t.bib", "\n@book{b, title={A}\n year={1999}}", "line 2: .*comma"),
+        ("t.bib", "@book{b, year={1999}, stray\n title={A}}", "'stray' is outside any field"),
         ("t.ris", "Please log in", "no references"),
         ("t.nbib", "TI  - A title", "line 1: this record does not start with PMID"),
         (

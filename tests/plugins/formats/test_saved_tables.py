@@ -80,6 +80,7 @@ def test_a_file_appended_to_itself_has_its_rows_twice(saved, caplog, text):
         ["Smith, John", "Smith, Jon", "Lee, Bo"],
         ["Fox,A.,1999", "Lee,B.,2001"],
         ["[1] A. Fox. On names.", "[2] B. Lee. On titles."],
+        ["Ada Fox", "Bo Lee", "Cy\tYoung"],
         ["@ada", "{braces}"],
     ],
 )
@@ -93,6 +94,25 @@ def test_lines_of_text_are_records_whatever_they_hold(saved, lines):
 def test_a_table_named_txt_is_a_table(saved, separator):
     table = saved("t.txt", "name|town\nAda|Leeds\nBo|York\n".replace("|", separator))
     assert table.column("town", "") == ["Leeds", "York"]
+
+
+@pytest.mark.parametrize("cells", [["Ada", "Bo", "Cy;Di"], ["Ada|Bo", "Cy", "Di"]])
+def test_a_single_column_keeps_every_row(saved, cells):
+    assert saved("t.csv", "\n".join(["full name", *cells])).column("full name", "") == cells
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        (b"Our list\nid,name\n1,Ada\n", "line 2: this is taken as the header"),
+        (b"Ada,1990-01-02\nBo,1991-03-04\n", "'1990-01-02' looks like a value"),
+        (b"id,name\n1,Zo\xeb\n", "read as Windows-1252"),
+    ],
+)
+def test_a_guess_is_announced(tmp_path, caplog, content, note):
+    (tmp_path / "t.csv").write_bytes(content)
+    table = read_table(tmp_path / "t.csv")
+    assert len(table) == 1 and note in table.notes[0] and note in caplog.text
 
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@SUM(A1:A2)", "-cmd|' /C calc'!A0", "\t=A1", "+A1"]
@@ -186,6 +206,18 @@ def test_json_keeps_its_types_and_nulls(saved, tmp_path, monkeypatch):
         assert (tmp_path / "out.jsonl").read_text() == lines
 
 
+@pytest.mark.parametrize(
+    "last", ['{"a": 3, "b": "2020-01-03"}', '{"a": "03", "b": null}', '\n{"a": 3.5, "b": 4}']
+)
+def test_long_json_lines_are_exact_whatever_comes_late(saved, tmp_path, monkeypatch, last):
+    monkeypatch.setattr("saltus_formats.json_records.BATCH", 2)
+    text = f'{{"a": 1, "b": "2020-01-01"}}\n{{"a": 2, "b": "2020-01-02"}}\n{last}\n'
+    table = saved("t.jsonl", text)
+    write_table(tmp_path / "out.jsonl", table)
+    assert (tmp_path / "out.jsonl").read_text() == text.replace("\n\n", "\n")
+    assert table.lines == [1, 2, text.count("\n")]
+
+
 def test_a_folder_of_parts_is_read_in_order(tmp_path):
     for part in (10, 2):
         (tmp_path / f"year={part}").mkdir()
@@ -219,6 +251,7 @@ def test_files_of_mixed_formats_keep_their_own_values(saved, tmp_path):
         ("t.csv", "a,b\n" + "1,2\n" * 300 + '1,"x\n2,"y"\n', "line 302: a quote is not closed"),
         ("t.csv", "a,b\n" + "1,2\n" * 300 + "1,2,3\n", "line 302: this row has 3 cells"),
         ("t.csv", "a,b\n1,2,\n3,4,5\n", "line 3: this row has 3 cells"),
+        ("t.csv", "id,name\n1,Ada Lovelace\0\n", "line 2: there is a NUL"),
         ("t.parquet", "PAR1 cut short", "Parquet file is damaged"),
         ("t.txt", "%PDF-1.7", "this is a PDF"),
         ("t.txt", " \n", "the file is empty"),

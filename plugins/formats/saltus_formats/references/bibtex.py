@@ -136,8 +136,19 @@ def _inner(raw: str) -> str:
     return raw[1:-1] if raw[:1] + raw[-1:] in ("{}", '""') else raw
 
 
+def _tag(key: str, place: str) -> str:
+    """The parser takes whatever lies between a comma and `=` for a field's name."""
+    tag = re.sub(r"%.*\n", "", key).strip().lower()
+    if "\n" in tag:
+        raise InputError(
+            f"{place}: in this BibTeX entry, '{tag.splitlines()[0][:30]}' is outside any field. "
+            "Move it into one, or remove it."
+        )
+    return tag
+
+
 def _entry(block: Any, macros: Mapping[str, str], place: str) -> Entry:
-    pairs = [(each.key.lower(), _expanded(each.value, macros, place)) for each in block.fields]
+    pairs = [(_tag(each.key, place), _expanded(each.value, macros, place)) for each in block.fields]
     columns = columns_of([tag for tag, _ in pairs], _TAGS)
     fields = [
         Field(_KIND, "type", kinds.word(block.entry_type), block.entry_type),

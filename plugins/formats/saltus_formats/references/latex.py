@@ -41,12 +41,9 @@ def escape_bibtex(text: str, link: bool = False) -> str:
     A `link` is the value of `url` or `doi`, which LaTeX takes verbatim.
     """
     text = re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
-    return guarded(text.translate(_IN_LINKS if link else _ESCAPES))
-
-
-def guarded(latex: str) -> str:
-    """Readers take "@word{" or "@word(" for the start of the next entry."""
-    return re.sub(r"@(?=\w*+\s*+[{(])", "{@}", latex)
+    text = text.translate(_IN_LINKS if link else _ESCAPES)
+    # Readers take "@word{" or "@word(" for the start of the next entry.
+    return re.sub(r"@(?=\w*+\s*+[{(])", "{@}", text)
 
 
 def plain(latex: str) -> str:

@@ -58,7 +58,7 @@ def entries(text: str, path: Path) -> Iterator[Entry]:
         found = tagged.fullmatch(line)
         if not found:
             if pairs and line.strip():
-                pairs[-1][1].append(line.rstrip())
+                pairs[-1][1].append(line.strip())
             continue
         tag, value = (each for each in found.groups() if each is not None)
         if pairs and (tag == "ER" or (tag == "TY" and has_type)):
