@@ -2,21 +2,16 @@
 
 import csv
 import io
-import itertools
 import re
 from typing import Any
 
 import attrs
 
-from saltus_formats.grid import SAMPLE, Row, header_at
+from saltus_formats.grid import SAMPLE, Row, header_at, usual_names
 from saltus_formats.limits import MAX_CELL
 
 SEPARATORS = ",\t;|"
 _HEAD = 2**20  # bytes
-_USUAL_NAME = re.compile(
-    r"(?i)(.*[_ ])?(id|(first|last|sur|full)?name|title|authors?|year|date|address|city|e-?mail"
-    r"|phone|text)"
-)
 
 
 @attrs.frozen
@@ -40,7 +35,7 @@ class Dialect:
             return self.declared
         if any(len(name) > 80 or re.fullmatch(r"[\d\W]+", name) for name in header):
             return False
-        known = sum(bool(_USUAL_NAME.fullmatch(n)) and len(n.split()) < 3 for n in header)
+        known = usual_names(header)
         if self.separator != "\t" and any(name.startswith(" ") for name in self.rows[0][1]):
             return known * 2 >= len(header) and self.regularity >= 0.5
         if self.titles and len(self.rows) <= self.titles + 1:
@@ -55,15 +50,17 @@ def sniff(content: bytes, preferred: str) -> Dialect:
         return attrs.evolve(_dialect(head[declared.end() :], declared[1]), declared=True)
     dialects = [_dialect(head, each) for each in dict.fromkeys(preferred + SEPARATORS)]
     splitting = [each for each in dialects if each.rows and len(each.rows[0][1]) > 1]
-    return max(
-        splitting or dialects[:1],
-        key=lambda each: (round(each.regularity, 1), len(each.rows[0][1]) if each.rows else 0),
-    )
+    return max(splitting, key=_fit, default=dialects[0])
 
 
 def split(text: str, separator: str, spaced: bool = False) -> Any:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * _HEAD, MAX_CELL))
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=spaced)
+
+
+def _fit(dialect: Dialect) -> tuple[float, int, int]:
+    """A wrong separator can split the rows evenly, but seldom the header as well."""
+    return round(dialect.regularity, 1), -dialect.titles, len(dialect.rows[0][1])
 
 
 def _dialect(head: str, separator: str) -> Dialect:
@@ -80,7 +77,7 @@ def _dialect(head: str, separator: str) -> Dialect:
 
 def _sample(head: str, separator: str, spaced: bool) -> list[Row]:
     reader, rows, line = split(head, separator, spaced), [], 1
-    for row in itertools.islice(reader, 50 * SAMPLE):
+    for row in reader:
         if any(cell.strip() for cell in row):
             rows.append((line, row))
         if len(rows) == SAMPLE:

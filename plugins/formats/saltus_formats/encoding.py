@@ -11,6 +11,7 @@ from pathlib import Path
 from saltus import InputError, read_bytes
 
 MAX_BYTES = 2**32  # unpacked
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}|(?:[\x81-\x9f][\x40-\xff]){3}")  # or Shift JIS
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -87,7 +88,7 @@ def write_pieces(path: Path, pieces: Iterable[bytes], packed: bool) -> None:
 def _western(content: bytes) -> str:
     """Return the text if it looks like Windows-1252: lone accents, and no UTF-8 among them."""
     has_utf8 = re.search(rb"[\xc3-\xc5][\x80-\xbf]|\xe2\x80", content)
-    other_script = len(re.findall(rb"[\x80-\xff]{4}", content)) > len(content) // 200
+    other_script = len(_OTHER_SCRIPT.findall(content)) > len(content) // 200
     try:
         return "" if has_utf8 or other_script else content.decode("cp1252")
     except UnicodeDecodeError:

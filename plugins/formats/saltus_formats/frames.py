@@ -56,7 +56,10 @@ def _from_pandas(series: Any) -> Any:
 
     if series.dtype != object:
         try:
-            return pa.array(series, from_pandas=True)
+            values = pa.array(series, from_pandas=True)
+            # Periods and intervals have Arrow types that mean something only to pandas.
+            if not isinstance(values.type, pa.ExtensionType):
+                return values
         except pa.ArrowException:
             pass
     return cells.from_values(series.astype(object).where(series.notna(), None).tolist())

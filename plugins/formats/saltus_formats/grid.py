@@ -1,5 +1,6 @@
 """Finds the table in a grid of cells, as a spreadsheet or a CSV file holds it."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -15,34 +16,44 @@ from saltus_formats.table import Table, assemble
 
 SAMPLE = 200  # rows that decide the layout
 Row = tuple[int, list[str]]  # its first line, and its cells
+_USUAL_NAME = re.compile(
+    r"(?i)(.*[_ ])?(id|(first|last|sur|full)?name|title|authors?|year|date|address|city|e-?mail"
+    r"|phone|text)"
+)
 
 
 def filled(row: Sequence[str]) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
+def usual_names(row: Sequence[str]) -> int:
+    """Count the cells that are plainly names of columns."""
+    return sum(len(cell.split()) < 3 and bool(_USUAL_NAME.fullmatch(cell.strip())) for cell in row)
+
+
 def header_at(rows: Sequence[Row]) -> int:
     """Titles fill a cell or two, and the header that follows names every column in use."""
     sample = [row for _, row in rows[:SAMPLE]]
-    usual = Counter(map(len, sample)).most_common()
-    width = max(usual, key=lambda each: (each[0] > 1, each[1], each[0]))[0]
+    gaps = [below[0] > above[0] + 1 for above, below in itertools.pairwise(rows[:11])]
+    widths = Counter(map(len, sample))
+    width = max(widths, key=lambda each: (each > 1, widths[each], each))
     in_use = max(filled(row[:width]) for row in sample)
-    # "Exported:, 1 May" is a title too, above a table that is much wider.
-    least = 3 if in_use > 4 else 2
-    at = next((at for at, row in enumerate(sample[:10]) if filled(row) >= least), 0)
+    if in_use < 2:
+        return int(gaps[:1] == [True] and usual_names(sample[1]) > usual_names(sample[0]))
+    titles = (_is_title(row, gap, in_use) for row, gap in zip(sample, gaps, strict=False))
+    at = sum(itertools.takewhile(bool, titles))
     names = [cell for cell in sample[at] if cell.strip()]
     is_header = len(sample[at]) >= width - 1 and len(set(names)) == len(names) >= in_use - 1
-    # A lone word on top is the header of a single column, whose cells hold the separator.
-    lone_word = (
-        len(sample[0]) == 1
-        and rows[0][0] + 1 == rows[at][0]
-        and sample[0][0].strip().isidentifier()
-        and (len(names) == 2 or any(name.startswith(" ") for name in names))
-    )
-    # Nor are the cells of a single column titles, just because a later one holds the separator.
+    if not at or not is_header or _is_value(names[0]):
+        return 0
+    if usual_names(names):
+        return at
+    # The cells of a single column may hold the separator, in most rows or in a few.
+    lone_word = len(sample[0]) == 1 and not gaps[0] and sample[0][0].strip().isidentifier()
+    if lone_word and (len(names) == 2 or any(name.startswith(" ") for name in names)):
+        return 0
     wide = sum(len(row) > 1 for row in sample[at:])
-    is_table = wide >= at - 1 and 2 * wide > len(sample) - at and (wide > 1 or at < 2)
-    return at if is_header and is_table and not lone_word and not _is_value(names[0]) else 0
+    return at if wide >= at and 2 * wide > len(sample) - at else 0
 
 
 def tidy(
@@ -80,6 +91,16 @@ def tidy(
     if len(empty) or len(repeats):
         table = table.take(np.delete(np.arange(len(table)), [*empty, *repeats]))
     return table
+
+
+def _is_title(row: Sequence[str], has_gap: bool, in_use: int) -> bool:
+    """Two cells, as in "Exported:,1 May", are a title only above a wider table."""
+    texts = [cell for cell in row if cell.strip()]
+    if len(texts) != 2 or in_use < 3:
+        return len(texts) < 2
+    if in_use > 4 and usual_names(texts) < 2:
+        return True
+    return has_gap or texts[0].endswith(":") or bool(re.search(r"^ |\d{4}", texts[1]))
 
 
 def _is_value(cell: str) -> bool:

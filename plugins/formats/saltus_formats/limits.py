@@ -20,6 +20,8 @@ def check_width(width: int, place: str) -> None:
 
 def check_header(header: Sequence[str], place: str) -> None:
     check_width(len(header), place)
+    if any(len(name) > MAX_CELL for name in header):
+        raise InputError(f"{place}: {LONG_CELL}.")
     for name, count in Counter(header).most_common(1):
         if count > 1:
             raise InputError(

@@ -58,6 +58,7 @@ def test_rows_know_their_lines_past_titles_gaps_short_rows_and_wrapped_cells(sav
         ('a, b\n1, "x, y"\n', ["1", "x, y"]),
         ('a\tb\n"Bob" Smith\t5" disk\n', ['"Bob" Smith', '5" disk']),
         ('a,b\n"x" ,y\n', ["x", "y"]),
+        ("a;b\nLee, Bo;1,5\n", ["Lee, Bo", "1,5"]),
         (",a,b\n,x,y\n", ["x", "y"]),
         ("sep=^\na^b\nx,1^y\n", ["x,1", "y"]),
     ],
@@ -94,6 +95,14 @@ def test_lines_of_text_are_records_whatever_they_hold(saved, lines):
 def test_a_table_named_txt_is_a_table(saved, separator):
     table = saved("t.txt", "name|town\nAda|Leeds\nBo|York\n".replace("|", separator))
     assert table.column("town", "") == ["Leeds", "York"]
+
+
+@pytest.mark.parametrize(
+    "title", ["Report, May 2020", "Report\nExported:,today\n", "Report,,\nBy:,me,\n,,", "People"]
+)
+def test_titles_are_passed_over(saved, title):
+    table = saved("t.csv", f"{title}\nid,name,city\n1,Ada,Leeds\n")
+    assert (table.columns, table.rows) == (["id", "name", "city"], [["1", "Ada", "Leeds"]])
 
 
 @pytest.mark.parametrize("cells", [["Ada", "Bo", "Cy;Di"], ["Ada|Bo", "Cy", "Di"]])
@@ -252,6 +261,7 @@ def test_files_of_mixed_formats_keep_their_own_values(saved, tmp_path):
         ("t.csv", "a,b\n" + "1,2\n" * 300 + "1,2,3\n", "line 302: this row has 3 cells"),
         ("t.csv", "a,b\n1,2,\n3,4,5\n", "line 3: this row has 3 cells"),
         ("t.csv", "id,name\n1,Ada Lovelace\0\n", "line 2: there is a NUL"),
+        ("t.csv", "who,town\nAda,Leeds,x\nBo,York,y\n", "line 2: this row has 3 cells"),
         ("t.parquet", "PAR1 cut short", "Parquet file is damaged"),
         ("t.txt", "%PDF-1.7", "this is a PDF"),
         ("t.txt", " \n", "the file is empty"),
