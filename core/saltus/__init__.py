@@ -7,6 +7,7 @@ from saltus.discovery.discovery import Discovery, rank_options
 from saltus.discovery.ranking import Candidate
 from saltus.errors import InputError, PluginError
 from saltus.files import read_bytes, read_text, replacing
+from saltus.hooks.connecting import connect
 from saltus.hooks.registry import installed, plugin_faults, using
 from saltus.hooks.specs import hookimpl
 from saltus.inference.chain import Chain
@@ -19,6 +20,7 @@ from saltus.inference.transfer import load_options, save_options
 from saltus.model.accuracy import accuracy_metric
 from saltus.model.caches import FloatCache, IntCache
 from saltus.model.domain import Domain, Setting
+from saltus.model.executor import Executor, Scheduler
 from saltus.model.factors import chain_factors, joint_factors, pairwise_factors, unary_factors
 from saltus.model.features import Features
 from saltus.model.grouping_metrics import grouping_metrics
@@ -50,6 +52,7 @@ __all__ = [
     "Domain",
     "Edges",
     "Episode",
+    "Executor",
     "FactorTemplate",
     "Features",
     "FloatCache",
@@ -70,6 +73,7 @@ __all__ = [
     "Result",
     "Runs",
     "Schedule",
+    "Scheduler",
     "Setting",
     "Stage",
     "Training",
@@ -79,6 +83,7 @@ __all__ = [
     "accuracy_metric",
     "chain_factors",
     "compose",
+    "connect",
     "discover",
     "evaluate",
     "execute",

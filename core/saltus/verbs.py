@@ -21,6 +21,7 @@ from saltus.inference.settings import (
     name_list,
     search_settings,
 )
+from saltus.inference.shards import search_shards
 from saltus.inference.stages import fit_weights
 from saltus.inference.transfer import chosen_options
 from saltus.model.documents import located
@@ -117,18 +118,33 @@ def shipped_model(domain: str) -> Model:
     return Model.load(path)
 
 
-def run(model: Model, data: Any, **settings: Any) -> Result:
+def _search(
+    model: Model, data: Any, scheduler: str | None, settings: dict[str, Any], measured: bool
+) -> tuple[Problem, Result]:
+    search = _split(settings, SEARCH_SETTINGS)
+    # A search of the domain's own has to keep the time itself.
+    settings["time_limit"] = search_settings(search).time_limit
+
+    def build() -> Problem:
+        problem = Problem(model, data, **settings)
+        if measured:
+            problem._metric(search.get("metric"))  # a missing truth is reported before the search
+        return problem
+
+    if scheduler is not None:
+        return search_shards(scheduler, model, build, settings, search)
+    problem = build()
+    return problem, problem.search(**search)
+
+
+def run(model: Model, data: Any, *, scheduler: str | None = None, **settings: Any) -> Result:
     """Search for the best state of new data. `Result.write` saves it."""
-    search = _split(settings, SEARCH_SETTINGS)
-    return Problem(model, data, **settings).search(**search)
+    return _search(model, data, scheduler, settings, measured=False)[1]
 
 
-def evaluate(model: Model, data: Any, **settings: Any) -> Result:
+def evaluate(model: Model, data: Any, *, scheduler: str | None = None, **settings: Any) -> Result:
     """Search labelled data, and fill `Result.metrics` with every metric that the domain has."""
-    search = _split(settings, SEARCH_SETTINGS)
-    problem = Problem(model, data, **settings)
-    problem._metric(search.get("metric"))  # a missing truth is reported before the search
-    result = problem.search(**search)
+    problem, result = _search(model, data, scheduler, settings, measured=True)
     for metric in serving(Metric, model.domain):
         with contextlib.suppress(InputError):  # it may need a truth that these data lack
             result.metrics[metric.name] = problem.measure(metric.name)

@@ -59,6 +59,15 @@ def searching(domain: Domain, verb: str) -> list[click.Parameter]:
     ]
 
 
+def applying(domain: Domain, verb: str) -> list[click.Parameter]:
+    limit = click.FloatRange(min=0, min_open=True)
+    return [
+        *searching(domain, verb),
+        flag("--time-limit", "Stop searching after this long.", "SECONDS", type=limit),
+        flag("--scheduler", "Search shards on this cluster.", "ADDRESS", hidden=not domain.shards),
+    ]
+
+
 def mappings() -> click.Option:
     return flag("--mappings", "Mappings that options may use. Default: all.", "NAMES")
 

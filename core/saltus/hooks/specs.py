@@ -6,6 +6,7 @@ import click
 import pluggy
 
 from saltus.model.domain import Domain
+from saltus.model.executor import Scheduler
 from saltus.model.learner import Learner
 from saltus.model.metric import Metric
 from saltus.model.template import FactorTemplate
@@ -47,6 +48,11 @@ def saltus_learners() -> Iterable[Learner]:  # type: ignore[empty-body]
 
 
 @hookspec
+def saltus_schedulers() -> Iterable[Scheduler]:  # type: ignore[empty-body]
+    """Return schedulers, which `--scheduler ADDRESS` chooses among by the address's scheme."""
+
+
+@hookspec
 def saltus_commands() -> Iterable[click.Command]:  # type: ignore[empty-body]
     """Return commands. Groups that have the same name are merged."""
 
@@ -58,5 +64,6 @@ GIVES: dict[str, type] = {
     "saltus_factor_templates": FactorTemplate,
     "saltus_metrics": Metric,
     "saltus_learners": Learner,
+    "saltus_schedulers": Scheduler,
     "saltus_commands": click.Command,
 }

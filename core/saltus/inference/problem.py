@@ -108,7 +108,7 @@ class Problem:
             search,
         )
         loop.metric = self.measure(search.metric) if measured else 0.0
-        seconds, trace = run_loop(loop, search.keep_best)
+        seconds, trace = run_loop(loop, search.keep_best, search.time_limit)
         moves = [action.move for action in chain._actions]
         return self._result(
             samples=chain.samples,

@@ -1,5 +1,6 @@
 """Runs one search from start to finish."""
 
+import logging
 import math
 import time
 
@@ -20,6 +21,7 @@ from saltus.progress import progress
 
 SEARCHES = {"metropolis": 0, "greedy": 16}  # samples compared for each move
 MIN_PATIENCE = 5000
+OUT_OF_TIME = "Time ran out, so this is the best state so far."
 TRACED_SECONDS = 0.0002  # a traced move's time is read off the slice that it falls in
 
 
@@ -47,8 +49,10 @@ def make_loop(
     return loop
 
 
-def run_loop(loop: Loop, keep_best: bool) -> tuple[float, dict[str, Array]]:
-    """Sample until the loop is done. Return the seconds that it took, and the trace."""
+def run_loop(
+    loop: Loop, keep_best: bool, time_limit: float | None = None
+) -> tuple[float, dict[str, Array]]:
+    """Sample until the loop is done or time is up. Return the seconds taken, and the trace."""
     chain, advance_loop = loop.chain, Routine(sample, loop)
     loop.done = loop.limit == 0 or loop.metric >= loop.target
     sizes = slice_sizes(TRACED_SECONDS if loop.tracing else SECONDS)
@@ -56,6 +60,9 @@ def run_loop(loop: Loop, keep_best: bool) -> tuple[float, dict[str, Array]]:
     with undoing(chain._scorer), progress("Sampling", None if loop.patience else loop.limit) as bar:
         began = time.perf_counter()
         while not loop.done:
+            if time_limit is not None and times[-1] >= time_limit:
+                logging.getLogger("saltus").warning(OUT_OF_TIME)
+                break
             loop.pause = chain.samples + next(sizes)
             advance_loop.run()
             bar(chain.samples - counts[-1])

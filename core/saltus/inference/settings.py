@@ -27,9 +27,9 @@ def _count(_: Any, field: Any, value: Any) -> None:
         raise InputError(f"{field.name} must be a whole number from 0 up, not {value!r}.")
 
 
-def _temperature(_: Any, __: Any, value: float | None) -> None:
+def _amount(_: Any, field: Any, value: float | None) -> None:
     if value is not None and not 0 <= value < math.inf:
-        raise InputError(f"temperature must be a number from 0 up, not {value!r}.")
+        raise InputError(f"{field.name} must be a number from 0 up, not {value!r}.")
 
 
 def _mix(_: Any, __: Any, value: str) -> None:
@@ -49,7 +49,8 @@ class Search:
     mix: str = attrs.field(default="uniform", validator=_mix)
     start: str | None = None  # or "current"
     search: str | None = None
-    temperature: float | None = attrs.field(default=None, validator=_temperature)  # held constant
+    temperature: float | None = attrs.field(default=None, validator=_amount)  # held constant
+    time_limit: float | None = attrs.field(default=None, validator=_amount)  # seconds
     metric: str | None = None
     until: float | None = None  # stop when the metric gets here
     trace: bool = False
@@ -59,7 +60,7 @@ class Search:
     def asks_to_sample(self) -> bool:
         """Tell whether any setting is given that only sampling would heed."""
         options = None if self.options == "none" else self.options
-        return attrs.evolve(self, seed=0, metric=None, options=options) != Search()
+        return attrs.evolve(self, seed=0, metric=None, time_limit=None, options=options) != Search()
 
 
 SEARCH_SETTINGS = tuple(attrs.fields_dict(Search))
@@ -74,7 +75,7 @@ def search_settings(given: dict[str, Any]) -> Search:
 def domain_settings(domain: Domain, saved: Any, given: dict[str, Any]) -> dict[str, Any]:
     """Return a domain's defaults, overridden by what a model saved and then by what is given."""
     defaults = {each.name: each.default for each in domain.settings}
-    defaults["workers"] = os.cpu_count() or 1
+    defaults |= {"workers": os.cpu_count() or 1, "time_limit": None}
     for name in given.keys() - defaults.keys():
         raise unknown("setting", name, [*defaults, *SEARCH_SETTINGS])
     return defaults | dict(saved) | {k: v for k, v in given.items() if v is not None}

@@ -1,6 +1,6 @@
 """Domains: a kind of problem, how its files are read and written, and its default parts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -57,6 +57,10 @@ class Domain(Part):
         default=None, kw_only=True
     )
     excerpt: Callable[[Any, Settings], Any] | None = attrs.field(default=None, kw_only=True)
+    shards: Callable[[Any], Iterable[Any]] | None = attrs.field(default=None, kw_only=True)
+    join_shards: Callable[[Any, Sequence[Mapping[str, Array]]], object] | None = attrs.field(
+        default=None, kw_only=True
+    )
     item: str | None = attrs.field(default=None, kw_only=True)
     group: str | None = attrs.field(default=None, kw_only=True)
     schedule: Schedule = attrs.field(default=Schedule(), kw_only=True)
