@@ -1,0 +1,102 @@
+"""From Parquet to distinct folded records. Identical rows meet by their fingerprint."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from saltus import execute
+from saltus_coref.arrays import Array, firsts_of
+from saltus_coref.copies import holds_little
+from saltus_coref.sharded.batch import Batch
+from saltus_coref.sharded.mail import Mail
+from saltus_coref.sharded.parts import Layout, Part
+from saltus_coref.sharded.stages import Homes, Stages
+from saltus_coref.text.columns import Column
+from saltus_coref.text.prepared import prepare
+from saltus_coref.text.terms import fingerprint
+from saltus_formats import Table, as_table
+
+SAMPLE = 20_000  # rows, from which the columns are described
+
+
+class Distinct(NamedTuple):
+    batches: Mail  # a shelf of each part's distinct records
+    copies: Mail  # to an original's home: its name, and its copy's
+    twins: Mail  # to a record's home: its name, and an identical one's name and other source
+    counts: Array  # of each part's distinct records
+    letters: int
+
+
+def sample_rows(stages: Stages, layout: Layout) -> Table:
+    total = int(layout.starts[-1])
+    rows = np.sort(np.random.default_rng(0).choice(total, min(total, SAMPLE), replace=False))
+    own = np.split(rows, np.searchsorted(rows, layout.starts[1:-1]))
+    calls = [(part, own[at] - layout.starts[at]) for at, part in enumerate(layout.parts)]
+    sample = as_table(pa.concat_tables(stages.over(_draw_rows, calls)))
+    sample.source = layout.header.source
+    return sample
+
+
+def _draw_rows(part: Part, rows: Array) -> Any:
+    return part.read().take(rows).to_arrow()
+
+
+def distinct_records(
+    stages: Stages, layout: Layout, columns: Sequence[Column], source: str | None
+) -> Distinct:
+    homes, folded, prints = stages.homes, stages.shelf(), stages.mail()
+    shared = homes, columns, source, folded, prints
+    stages.over(_fold, [(at, part, *shared) for at, part in enumerate(layout.parts)])
+    dropped, copies, twins, batches = stages.mail(), stages.mail(), stages.mail(), stages.shelf()
+    stages.each(_find_copies, homes, prints, dropped, copies, twins)
+    counts, letters = np.array(stages.each(_drop_copies, homes, folded, dropped, batches)).T
+    for used in (folded, prints, dropped):
+        used.discard()
+    return Distinct(batches, copies, twins, counts, int(letters.sum()))
+
+
+def _fold(
+    at: int,
+    part: Part,
+    homes: Homes,
+    columns: Sequence[Column],
+    source: str | None,
+    folded: Mail,
+    prints: Mail,
+) -> None:
+    table = part.read()
+    if table.position(columns[0].name) is None:
+        table = table.with_column(columns[0].name, [""] * len(table))
+    records, names = prepare(table, columns, source, 1), homes.names(at)
+    folded.keep(at, *Batch.of(names, records))
+    text = np.zeros(len(names), np.int64)
+    execute(fingerprint, records.texts, text)
+    full = ~holds_little(records) if len(names) else np.zeros(0, bool)
+    prints.send(at, text[full] % prints.receivers, text[full], names[full], records.source[full])
+
+
+def _find_copies(
+    at: int, homes: Homes, prints: Mail, dropped: Mail, copies: Mail, twins: Mail
+) -> None:
+    text, name, source = prints.receive(at)
+    twin = firsts_of(text)
+    original = firsts_of(twin << 32 | source & 0xFFFFFFFF)
+    stands = original == np.arange(len(name))
+    dropped.send(at, homes.of(name[~stands]), name[~stands])
+    first = name[original[~stands]]
+    copies.send(at, homes.of(first), first, name[~stands])
+    later = np.flatnonzero(stands & (twin != original))
+    one, other = np.r_[later, twin[later]], np.r_[twin[later], later]
+    twins.send(at, homes.of(name[one]), name[one], name[other], source[other])
+
+
+def _drop_copies(
+    at: int, homes: Homes, folded: Mail, dropped: Mail, batches: Mail
+) -> tuple[int, int]:
+    batch = Batch(*folded.read(at))
+    rows = np.delete(np.arange(len(batch.name)), homes.places(at, dropped.receive(at)[0]))
+    batch = Batch.of(batch.name[rows], batch.records().take(rows))
+    batches.keep(at, *batch)
+    return len(rows), len(batch.letters)

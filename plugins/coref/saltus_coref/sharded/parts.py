@@ -1,0 +1,139 @@
+"""Cuts Parquet files into parts of equal length, however they were saved."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from saltus import InputError
+from saltus_coref.arrays import Array
+from saltus_formats import Table, as_table
+
+MAX_ROWS = 100_000_000  # beyond about this, a common term's 32-bit count overflows
+_INDEX = re.compile(r"__(index_level_\d+|null_dask_index)__")
+
+
+class File(NamedTuple):
+    path: Path
+    rows: int
+    given: dict[str, str | None]  # columns that its folders name, as in year=2020
+
+
+class Part(NamedTuple):
+    """Consecutive rows of the input."""
+
+    pieces: tuple[tuple[File, int, int], ...]  # each with its first row, and the one past its last
+    schema: Any
+
+    def read(self) -> Table:
+        tables = [self.schema.empty_table()]
+        for file, first, last in self.pieces:
+            with _reading(file.path):
+                tables += [self._aligned(each, file) for each in _batches(file.path, first, last)]
+        return as_table(pa.concat_tables(tables))
+
+    def _aligned(self, batch: Any, file: File) -> Any:
+        columns = [
+            batch[field.name].cast(field.type)
+            if field.name in batch.schema.names
+            else pa.repeat(pa.scalar(file.given.get(field.name)).cast(field.type), len(batch))
+            for field in self.schema
+        ]
+        return pa.Table.from_arrays(columns, schema=self.schema)
+
+
+class Layout(NamedTuple):
+    files: list[File]
+    parts: list[Part]
+    starts: Array  # int64[parts + 1]: each part's first row
+    header: Table  # with no rows
+
+
+def lay_out(source: Path, most: int) -> Layout:
+    """Read only the files' footers. A part has at most `most` rows."""
+    files, schemas = [], []
+    for path in _paths(source):
+        with _reading(path), pq.ParquetFile(path) as opened:
+            levels = path.relative_to(source).parts[:-1]
+            named = (map(unquote, level.split("=", 1)) for level in levels if "=" in level)
+            given = {k: None if v == "__HIVE_DEFAULT_PARTITION__" else v for k, v in named}
+            files.append(File(path.resolve(), opened.metadata.num_rows, given))
+            schemas.append(_schema(opened.schema_arrow, given))
+    try:
+        schema = pa.unify_schemas(schemas, promote_options="permissive")
+    except pa.ArrowException as error:
+        raise InputError(
+            f"{source}: its files disagree on a column ({error}). Save them with one schema."
+        ) from None
+    ends = np.cumsum([0, *(each.rows for each in files)])
+    if ends[-1] > MAX_ROWS:
+        raise InputError(
+            f"{source}: it has {ends[-1]:,} rows, and the limit is {MAX_ROWS:,}. Split it by a "
+            "column on which duplicates agree."
+        )
+    count = max(-(-ends[-1] // most), 1)
+    starts = np.arange(count + 1) * ends[-1] // count
+    parts = [Part(_pieces(files, ends, *starts[at : at + 2]), schema) for at in range(count)]
+    header = as_table(schema.empty_table())
+    header.source = str(source)
+    return Layout(files, parts, starts, header)
+
+
+def _paths(source: Path) -> list[Path]:
+    if not source.exists():
+        raise InputError(f"{source}: no such file or folder. Check the path.")
+    paths = [
+        path
+        for path in (source.rglob("*") if source.is_dir() else [source])
+        if path.suffix.lower() in (".parquet", ".parq", ".pq")
+        and path.is_file()
+        and not any(name.startswith((".", "_")) for name in path.relative_to(source).parts)
+    ]
+    if not paths:
+        raise InputError(
+            f"{source}: --scheduler reads Parquet only. Give a Parquet file, or a folder of them."
+        )
+    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.as_posix()))
+
+
+def _schema(own: Any, given: dict[str, str | None]) -> Any:
+    fields = [each.with_nullable(True) for each in own if not _INDEX.fullmatch(each.name)]
+    return pa.schema([*fields, *((name, pa.string()) for name in given if name not in own.names)])
+
+
+def _pieces(
+    files: Sequence[File], ends: Array, first: int, last: int
+) -> tuple[tuple[File, int, int], ...]:
+    within = np.flatnonzero(np.minimum(ends[1:], last) > np.maximum(ends[:-1], first))
+    return tuple((files[at], int(first - ends[at]), int(last - ends[at])) for at in within)
+
+
+def _batches(path: Path, first: int, last: int) -> Iterator[Any]:
+    """Yield the rows in a range, which may reach beyond the file."""
+    with pq.ParquetFile(path) as file:
+        groups = range(file.num_row_groups)
+        ends = np.cumsum([0, *(file.metadata.row_group(at).num_rows for at in groups)])
+        wanted = [at for at in groups if ends[at] < last and ends[at + 1] > first]
+        row = int(ends[wanted[0]])
+        for batch in file.iter_batches(row_groups=wanted, use_threads=False):
+            if row + len(batch) > first:
+                batch.validate(full=True)
+                yield batch.slice(max(first - row, 0), last - max(first, row))
+            if (row := row + len(batch)) >= last:
+                return
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (FileNotFoundError, PermissionError):
+        raise InputError(f"{path}: cannot read it. Check that every worker can.") from None
+    except (pa.ArrowException, OSError, UnicodeDecodeError):
+        raise InputError(f"{path}: this Parquet file is damaged. Get a whole copy.") from None
