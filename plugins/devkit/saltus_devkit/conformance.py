@@ -59,7 +59,8 @@ def check(name: str | None = None) -> Iterator[Outcome]:
     installed = [entry.part for entry in entries if entry.kind == "domain"]
     for entry in chosen:
         exact = proposers.EXACT_CHECKS if getattr(entry.part, "exact", False) else ()
-        for each in (*CHECKS[entry.kind], *exact):
+        cut = domains.SHARD_CHECKS if getattr(entry.part, "shards", None) else ()
+        for each in (*CHECKS[entry.kind], *exact, *cut):
             yield _run(each, entry.part, _hosts(entry, installed))
 
 

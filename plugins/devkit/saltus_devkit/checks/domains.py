@@ -3,6 +3,8 @@
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
 import saltus
 from saltus import Domain
 from saltus_devkit.checks import states
@@ -58,4 +60,25 @@ def trains_saves_and_writes(_: Domain, domain: Domain) -> None:
             raise Violation("its `write` made no file. Write to the path that it is given.")
 
 
+def shards_make_up_the_whole(_: Domain, domain: Domain) -> None:
+    assert domain.shards
+    whole, (data, settings) = make_problem(domain), example(domain)
+    saltus.run(whole.model, data, scheduler="local", samples=0, **settings)
+    shards = [saltus.Problem(whole.model, e, **settings) for e in domain.shards(whole.instance)]
+    starts = []
+    for seed in (0, 1):
+        for problem in (whole, *shards):
+            problem.search(seed=seed, samples=0)
+        starts.append(values(whole))
+    # Only from a start that draws nothing are the shards in the whole's state.
+    if starts[0] == starts[1] and not np.allclose(
+        whole.features(), sum(each.features() for each in shards)
+    ):
+        raise Violation(
+            "its shards' features do not add up to those of the whole, so a factor spans two "
+            "shards or is in none. Cut only between variables that share no factor."
+        )
+
+
 CHECKS = (reaches_every_state, starts_follow_the_seed, trains_saves_and_writes)
+SHARD_CHECKS = (shards_make_up_the_whole,)
