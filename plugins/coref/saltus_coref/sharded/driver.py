@@ -16,7 +16,7 @@ from saltus_coref.resolving import choose_columns, matcher_of
 from saltus_coref.sampling import Effort
 from saltus_coref.sharded.blocking import survey
 from saltus_coref.sharded.folders import check_shared
-from saltus_coref.sharded.folding import distinct_records, sample_rows
+from saltus_coref.sharded.folding import Fields, distinct_records, sample_rows
 from saltus_coref.sharded.learning import learn
 from saltus_coref.sharded.parts import Layout
 from saltus_coref.sharded.rounds import resolve_rounds
@@ -24,7 +24,7 @@ from saltus_coref.sharded.scoring import score
 from saltus_coref.sharded.shard import Method
 from saltus_coref.sharded.stages import Homes, Stages
 from saltus_coref.sharded.writing import Census, write_parts
-from saltus_coref.text.columns import KINDS, Column
+from saltus_coref.text.columns import KINDS, Column, nothing_to_compare
 
 PART, SHARD = 250_000, 100_000  # rows of a part, at most; records of a shard, about
 
@@ -53,6 +53,18 @@ class Report(NamedTuple):
     cpu: dict[str, float]
 
 
+def _describe(stages: Stages, layout: Layout, request: Request) -> tuple[Sequence[Column], Fields]:
+    sample = layout.head if request.model else sample_rows(stages, layout)
+    described, source = choose_columns(sample, request.ignore, request.source, request.model)
+    columns = tuple(each for each in described if each.kind in KINDS)
+    for each in columns:
+        sample.array(each.name, "the model")  # raises the error for a column that is missing
+    if columns:
+        return described, Fields(columns, source, tuple(request.ignore))
+    blank = nothing_to_compare(sample)
+    return described, Fields((blank,), source, (blank.name,))
+
+
 def resolve_parts(
     executor: saltus.Executor, layout: Layout, request: Request, scratch: Path, folder: Path
 ) -> Report:
@@ -61,14 +73,10 @@ def resolve_parts(
     workers = check_shared(executor, [each.path for each in layout.files], scratch)
     stages, model = Stages(executor, scratch, Homes(layout.starts), workers), request.model
     with stages.stage("describing"):
-        sample = sample_rows(stages, layout)
-        described, source = choose_columns(sample, request.ignore, request.source, model)
-        columns = tuple(each for each in described if each.kind in KINDS)
-        for each in columns:
-            sample.array(each.name, "the model")
-        columns = columns or (Column(sample.free_name("blank"), KINDS[0], 0.0, 1.0),)
+        described, fields = _describe(stages, layout, request)
+        columns = fields.columns
     with stages.stage("normalising"):
-        records = distinct_records(stages, layout, columns, source)
+        records = distinct_records(stages, layout, fields)
         count = int(records.counts.sum())
     with stages.stage("blocking"):
         surveyed = survey(stages, records, columns)
@@ -89,4 +97,4 @@ def resolve_parts(
     with stages.stage("writing"):
         census = write_parts(stages, layout, found.states, records.copies, scratch, folder)
     totals = int(surveyed.counts.sum()), census, found.samples, found.rounds
-    return Report(described, source, matcher, count, *totals, stages.seconds, stages.cpu)
+    return Report(described, fields.source, matcher, count, *totals, stages.seconds, stages.cpu)

@@ -1,6 +1,5 @@
 """From Parquet to distinct folded records. Identical rows meet by their fingerprint."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +20,12 @@ from saltus_formats import Table, as_table
 SAMPLE = 20_000  # rows, from which the columns are described
 
 
+class Fields(NamedTuple):
+    columns: tuple[Column, ...]  # to compare
+    source: str | None
+    blank: tuple[str, ...]  # columns that count as empty
+
+
 class Distinct(NamedTuple):
     batches: Mail  # a shelf of each part's distinct records
     copies: Mail  # to an original's home: its name, and its copy's
@@ -35,7 +40,7 @@ def sample_rows(stages: Stages, layout: Layout) -> Table:
     own = np.split(rows, np.searchsorted(rows, layout.starts[1:-1]))
     calls = [(part, own[at] - layout.starts[at]) for at, part in enumerate(layout.parts)]
     sample = as_table(pa.concat_tables(stages.over(_draw_rows, calls)))
-    sample.source = layout.header.source
+    sample.source = layout.head.source
     return sample
 
 
@@ -43,11 +48,9 @@ def _draw_rows(part: Part, rows: Array) -> Any:
     return part.read().take(rows).to_arrow()
 
 
-def distinct_records(
-    stages: Stages, layout: Layout, columns: Sequence[Column], source: str | None
-) -> Distinct:
+def distinct_records(stages: Stages, layout: Layout, fields: Fields) -> Distinct:
     homes, folded, prints = stages.homes, stages.shelf(), stages.mail()
-    shared = homes, columns, source, folded, prints
+    shared = homes, fields, folded, prints
     stages.over(_fold, [(at, part, *shared) for at, part in enumerate(layout.parts)])
     dropped, copies, twins, batches = stages.mail(), stages.mail(), stages.mail(), stages.shelf()
     stages.each(_find_copies, homes, prints, dropped, copies, twins)
@@ -57,19 +60,11 @@ def distinct_records(
     return Distinct(batches, copies, twins, counts, int(letters.sum()))
 
 
-def _fold(
-    at: int,
-    part: Part,
-    homes: Homes,
-    columns: Sequence[Column],
-    source: str | None,
-    folded: Mail,
-    prints: Mail,
-) -> None:
+def _fold(at: int, part: Part, homes: Homes, fields: Fields, folded: Mail, prints: Mail) -> None:
     table = part.read()
-    if table.position(columns[0].name) is None:
-        table = table.with_column(columns[0].name, [""] * len(table))
-    records, names = prepare(table, columns, source, 1), homes.names(at)
+    for name in fields.blank:
+        table = table.with_column(name, pa.nulls(len(table), pa.string()))
+    records, names = prepare(table, fields.columns, fields.source, 1), homes.names(at)
     folded.keep(at, *Batch.of(names, records))
     text = np.zeros(len(names), np.int64)
     execute(fingerprint, records.texts, text)

@@ -16,6 +16,7 @@ from saltus_coref.arrays import Array
 from saltus_formats import Table, as_table
 
 MAX_ROWS = 100_000_000  # beyond about this, a common term's 32-bit count overflows
+HEAD = 1000
 _INDEX = re.compile(r"__(index_level_\d+|null_dask_index)__")
 
 
@@ -52,11 +53,11 @@ class Layout(NamedTuple):
     files: list[File]
     parts: list[Part]
     starts: Array  # int64[parts + 1]: each part's first row
-    header: Table  # with no rows
+    head: Table  # the first few rows
 
 
 def lay_out(source: Path, most: int) -> Layout:
-    """Read only the files' footers. A part has at most `most` rows."""
+    """Read only the files' footers, and the first rows. A part has at most `most` rows."""
     files, schemas = [], []
     for path in _paths(source):
         with _reading(path), pq.ParquetFile(path) as opened:
@@ -80,9 +81,9 @@ def lay_out(source: Path, most: int) -> Layout:
     count = max(-(-ends[-1] // most), 1)
     starts = np.arange(count + 1) * ends[-1] // count
     parts = [Part(_pieces(files, ends, *starts[at : at + 2]), schema) for at in range(count)]
-    header = as_table(schema.empty_table())
-    header.source = str(source)
-    return Layout(files, parts, starts, header)
+    head = Part(_pieces(files, ends, 0, min(starts[1], HEAD)), schema).read()
+    head.source = str(source)
+    return Layout(files, parts, starts, head)
 
 
 def _paths(source: Path) -> list[Path]:
@@ -110,7 +111,7 @@ def _schema(own: Any, given: dict[str, str | None]) -> Any:
 def _pieces(
     files: Sequence[File], ends: Array, first: int, last: int
 ) -> tuple[tuple[File, int, int], ...]:
-    within = np.flatnonzero(np.minimum(ends[1:], last) > np.maximum(ends[:-1], first))
+    within = np.flatnonzero(np.minimum(ends[1:], last) > np.maximum(ends[:-1], first)).tolist()
     return tuple((files[at], int(first - ends[at]), int(last - ends[at])) for at in within)
 
 
