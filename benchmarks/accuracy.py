@@ -1,57 +1,54 @@
-"""Pairwise F1 over three folds, through the command line, by the independent scorer.
+"""Pairwise F1 with labels, over three folds, by the independent scorer.
 
-Usage: python benchmarks/accuracy.py [SET[:LEARNER]...]
+Usage: python benchmarks/accuracy.py [--folds=012] [SET[:LEARNER]...]
+
+Each set is trained from a prior that never saw it. Naming a learner gives the paper's model.
 """
 
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from common import print_header, print_row, split, tool
+from common import BY_SOURCE, held_out_prior, print_header, print_row, split, tool
+
+import saltus
 
 RUNS = (
-    "cora1295",
-    "cora1295:q-lambda",
-    "cora1295:samplerank-paper",
-    "cora",
-    "cora1295/fields",
-    "cora/fields",
-    "citeseer",
-    "affiliations",
-    "restaurants",
+    *("cora", "cora/fields", "cora1295", "cora1295/fields", "restaurants", "dblp_acm", "abt_buy"),
+    *("chicago_sites", "musicbrainz20k", "febrl3", "splink_historical_50k"),
+    *("sysreview_respiratory", "citeseer", "affiliations", "aminer_authors", "amazon_google"),
+    *("cora1295:samplerank", "cora1295:q-lambda", "cora1295:samplerank-paper", "cora:samplerank"),
 )
 
 
-def one_fold(name: str, learner: str, fold: int) -> tuple[float, float]:
-    """Return the F1, and the seconds that training and running took as whole processes."""
-    with tempfile.TemporaryDirectory() as folder:
-        split(name, fold, Path(folder))
-        began = time.perf_counter()
-        for line in (
-            f"train train.csv --id id --truth cluster --learner {learner} -o model",
-            "run test.csv --id id --model model -o out.csv",
-        ):
-            command = [sys.executable, "-m", "saltus", "coref", *line.split()]
-            subprocess.run(command, cwd=folder, check=True)
-        seconds = time.perf_counter() - began
-        scores = tool("score_clusters.py", Path(folder, "truth.csv"), Path(folder, "out.csv"))
+def one_fold(name: str, learner: str | None, fold: int) -> tuple[float, float]:
+    """Return the F1, and the CPU seconds that training and running took."""
+    with tempfile.TemporaryDirectory() as place, held_out_prior(name):
+        folder = Path(place)
+        split(name, fold, folder)
+        began = time.process_time()
+        given = {"id": "id", "source": "source" if name in BY_SOURCE else None, "workers": 1}
+        model = saltus.train(
+            "coref", folder / "train.csv", truth="cluster", learner=learner, **given
+        )
+        saltus.run(model, folder / "test.csv", **given).write(folder / "out.csv")
+        seconds = time.process_time() - began
+        scores = tool("score_clusters.py", folder / "truth.csv", folder / "out.csv")
     return json.loads(scores)["f1"], seconds
 
 
 def main() -> None:
-    one_fold("restaurants", "samplerank", 0)  # warms the cache
-    print_header("Set", "Learner", "Mean F1", "By fold", "Seconds a fold")
-    for run in sys.argv[1:] or RUNS:
+    folds = next((each[8:] for each in sys.argv if each.startswith("--folds=")), "012")
+    print_header("Set", "Mean F1", "By fold", "CPU seconds a fold")
+    for run in [each for each in sys.argv[1:] if not each.startswith("--")] or RUNS:
         name, _, learner = run.partition(":")
-        learner = learner or "samplerank"
-        scores, seconds = zip(*(one_fold(name, learner, fold) for fold in range(3)), strict=True)
-        folds = ", ".join(f"{each:.3f}" for each in scores)
-        mean = statistics.mean(scores)
-        print_row(name, learner, f"{mean:.3f}", folds, f"{statistics.median(seconds):.1f}")
+        results = [one_fold(name, learner or None, int(fold)) for fold in folds]
+        scores, seconds = zip(*results, strict=True)
+        each = ", ".join(f"{each:.3f}" for each in scores)
+        print_row(run, f"{statistics.mean(scores):.4f}", each, f"{statistics.median(seconds):.1f}")
 
 
 if __name__ == "__main__":

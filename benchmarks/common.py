@@ -1,15 +1,31 @@
 """What the benchmarks share: the labelled data beside the checkout, and table printing."""
 
+import contextlib
 import csv
 import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
+from unittest import mock
+
+import numpy as np
+
+from saltus_formats import read_table
 
 SHARED = Path(os.environ.get("SALTUS_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 PRIMITIVES = ("shatter", "make-singleton", "merge-entities", "similar-mention")
 LABELLED = {"id": "id", "truth": "cluster"}
+BY_SOURCE = ("dblp_acm", "abt_buy", "musicbrainz20k", "amazon_google")  # told their source column
+PRIORS = Path(os.environ.get("SALTUS_PRIORS", tempfile.gettempdir()))
+# Each of two priors is trained without one of these halves.
+HALVES = {
+    "a": "restaurants musicbrainz20k febrl3 people citeseer sysreview_cytology "
+    "sysreview_respiratory affiliations amazon_google aminer_authors".split(),
+    "b": "dblp_acm chicago_sites splink_historical_50k cora1295 cora abt_buy sysreview_diabetes "
+    "sysreview_haematology sysreview_stroke splink_fake_1000".split(),
+}
 
 
 def tool(name: str, *arguments: object) -> str:
@@ -21,10 +37,40 @@ def tool(name: str, *arguments: object) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
+@contextlib.contextmanager
+def held_out_prior(name: str):
+    """Swap the shipped prior for one that never saw a set. Delete it when the features change."""
+    half = next(half for half, names in HALVES.items() if name.partition("/")[0] in names)
+    path = PRIORS / f"prior_{half}.saltus"
+    if not path.exists():
+        script = Path(__file__).resolve().parents[1] / "plugins/coref/prior/build.py"
+        subprocess.run([sys.executable, script, SHARED, path, *HALVES[half]], check=True)
+    with mock.patch("saltus_coref.odds.storage.PRIOR", path):
+        yield
+
+
+def _records(name: str) -> Path:
+    stem = SHARED / "data" / "er" / (name if "/" in name else f"{name}/records")
+    return next(stem.parent.glob(f"{stem.name}.csv*"), stem)
+
+
+def labelled_table(name: str):
+    table = read_table(_records(name))
+    return table, np.unique(table.column("cluster", name), return_inverse=True)[1]
+
+
+def pair_scores(found, truth) -> tuple[float, float, float]:
+    """Return pairwise precision, recall and F1."""
+    both, claimed, true = (
+        (lambda sizes: (sizes * (sizes - 1)).sum())(np.unique(labels, return_counts=True)[1])
+        for labels in (found.astype(np.int64) << 32 | truth, found, truth)
+    )
+    return both / max(claimed, 1), both / true, 2 * both / (claimed + true)
+
+
 def split(name: str, fold: int, folder: Path) -> None:
     """Write train.csv, test.csv and truth.csv for a set such as "cora" or "cora/fields"."""
-    source = SHARED / "data" / "er" / (name if "/" in name else f"{name}/records")
-    tool("folds.py", source.with_suffix(".csv"), fold, folder)
+    tool("folds.py", _records(name), fold, folder)
 
 
 def split_tokens(name: str, fold: int, folder: Path) -> None:

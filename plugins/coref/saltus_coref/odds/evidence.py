@@ -25,7 +25,7 @@ BLANK, EQUAL, SLIP, WITHIN, CLOSE, ALIKE, LOOSE, RENUMBERED, MOVED, DIFFERENT = 
 USUAL = np.array([0, 0.62, 0.08, 0.08, 0.05, 0.04, 0.03, 0.02, 0.02, 0.06])  # among matches
 USUAL_RATE = 0.3
 TRUST = 20.0  # the usual chances count as so many matches
-POOLED, BY_KIND = 18, 4
+POOLED, BY_KIND = 26, 4
 SUMMARY_WIDTH = RECORD_WIDTH + POOLED + BY_KIND * len(KINDS)
 _WIDTH = len(KINDS)
 
@@ -54,6 +54,7 @@ class _Plan(NamedTuple):
     novelty: Array  # float[fields]
     prior: float  # the log odds that a random pair matches
     rate: float
+    most: float
     kinds: Array  # float[kinds, BY_KIND], scratch
 
 
@@ -79,6 +80,13 @@ def estimate(matched: Array, random: Array, records: int, pairs: float) -> Evide
     usual[:-1, EQUAL] += 4 * random[:-1, EQUAL]  # what agrees by chance agrees in matches too
     matched = matched + TRUST * usual / usual.sum(axis=1, keepdims=True)
     matched /= matched.sum(axis=1, keepdims=True)
+    # Being less alike than most random pairs cannot speak for a match, however seldom it is seen.
+    for own, chance in zip(matched[:-1], random[:-1], strict=True):
+        usual_level = 1 + int(np.argmax(chance[1:]))
+        ceiling = min(own[usual_level] / chance[usual_level], 1)
+        for level in (ALIKE, LOOSE, DIFFERENT):
+            if level > usual_level or level == DIFFERENT:
+                chance[level] = max(chance[level], own[level] / ceiling)
     rate = (pairs + USUAL_RATE * 30) / (records + 30)
     return Evidence(np.log(matched), np.log(random), rate)
 
@@ -92,6 +100,7 @@ def summarise(rows: Array, evidence: Evidence, columns: Sequence[Column], most: 
         np.array([each.novelty for each in columns], float),
         evidence.prior(most),
         float(evidence.rate),
+        most,
         np.zeros((len(KINDS), BY_KIND)),
     )
     out = np.zeros((len(rows), SUMMARY_WIDTH), np.uint8)
@@ -164,6 +173,7 @@ def _summarise(rows: Array, levels: Array, plan: _Plan, out: Array) -> None:
         kinds[:] = 0.0
         gain = loss = plain = best = second = third = worst = next_worst = 0.0
         present = equal = alike = surprise = 0.0
+        telling = told = denied = strong = weak = clash = 0.0
         for field in range(fields):
             own, level = row[RECORD_WIDTH + field * FIELD_WIDTH :], levels[pair, field]
             if level == BLANK:
@@ -181,6 +191,14 @@ def _summarise(rows: Array, levels: Array, plan: _Plan, out: Array) -> None:
             present += novelty
             equal += novelty * (level == EQUAL)
             alike += novelty * likeness
+            # Common values agree together by chance, as a town and its postcode do. Rare ones tell.
+            power = novelty * min(own[at.RARITY] / NAT / plan.most, 1.0) ** 4
+            telling += power
+            told += power * likeness
+            denied += power * (level == DIFFERENT or level == LOOSE)
+            strong += max(weight - 0.6 * plan.most, 0.0) * novelty
+            weak += max(weight, 0.0) * novelty * (weight < 0.6 * plan.most)
+            clash += novelty * (weight < -1.5)
             kinds[kind, 0] += max(weight, 0.0) * novelty
             kinds[kind, 1] += max(-weight, 0.0) * novelty
             kinds[kind, 2] = max(kinds[kind, 2], 1 - likeness)
@@ -198,6 +216,13 @@ def _summarise(rows: Array, levels: Array, plan: _Plan, out: Array) -> None:
         pooled[12], pooled[13] = byte(equal / (present + 1e-9)), byte(alike / (present + 1e-9))
         pooled[14], pooled[15] = byte(present / (present + 3)), byte(plan.rate / (plan.rate + 0.5))
         pooled[16], pooled[17] = SCALE * (fields == 1), _signed(surprise / (present + 1e-9) * 5)
+        pooled[18], pooled[19] = byte(told / (telling + 1e-3)), byte(told / (told + 1.5))
+        pooled[20], pooled[21] = (
+            byte(denied / (denied + 1)),
+            byte(strong / (strong + plan.most / 2)),
+        )
+        pooled[22], pooled[23] = byte(weak / (weak + plan.most)), byte(clash / (clash + 1.5))
+        pooled[24], pooled[25] = byte(best / plan.most), byte(second / plan.most)
         for kind in range(_WIDTH):
             place = POOLED + BY_KIND * kind
             pooled[place], pooled[place + 1] = _size(kinds[kind, 0]), _size(3 * kinds[kind, 1])

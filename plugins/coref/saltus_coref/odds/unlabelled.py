@@ -16,7 +16,8 @@ from saltus_coref.pairs.survey import Survey, compare_all
 from saltus_coref.text.columns import Column
 
 SAMPLE, RANDOM = 60_000, 20_000  # pairs
-ROUNDS = 5
+ROUNDS = 4
+CAUTION = 1.0  # in log odds. Counting doubtful pairs would let near misses teach their own kind.
 MIN_RECORDS = 50  # to learn from
 LOST = 0.002  # the share of matches that a large table's skipped candidates may hold
 ANSWERS = Recipe(hidden=(), steps=150, decay=2.0, rate=0.02)
@@ -61,13 +62,13 @@ def learn_unlabelled(
         return matcher
     rows, likeness, each = sample.rows, sample.likeness, sample.candidates / len(sample.rows)
     for _ in range(ROUNDS):
-        chance = sigmoid(matcher.judge(rows, sample.most)).astype(float)
-        hopeful = chance > 0.001
-        rows, likeness, chance = rows[hopeful], likeness[hopeful], chance[hopeful]
-        matched = tally(levels_of(rows), chance)
-        evidence = estimate(matched, sample.random, sample.records, chance.sum() * each)
+        odds = matcher.judge(rows, sample.most).astype(float)
+        rows, likeness, odds = (array[odds > -7] for array in (rows, likeness, odds))
+        sure = sigmoid(2 * (odds - CAUTION))
+        matched = tally(levels_of(rows), sure)
+        evidence = estimate(matched, sample.random, sample.records, sure.sum() * each)
         matcher = attrs.evolve(matcher, evidence=evidence)
-    return attrs.evolve(matcher, floor=floor_of(likeness, chance, sample.candidates))
+    return attrs.evolve(matcher, floor=floor_of(likeness, sigmoid(odds), sample.candidates))
 
 
 def floor_of(likeness: Array, chance: Array, candidates: int) -> float:

@@ -16,7 +16,7 @@ from saltus_coref.pairs.sketches import NO_KEY, ORDERS, Sketches
 from saltus_coref.text.terms import mix
 
 ALL_PAIRS = 6000  # a table up to this size is one block
-ALIKE, ALWAYS = 0.25, 16  # beyond its nearest few, a neighbour must be so alike
+ALIKE, ALWAYS = 0.2, 12  # beyond its nearest few, or sixth, a neighbour must be so alike
 COPY = 0.6  # the likeness of near copies
 # Near copies can fill a record's list, and hide the rest of a large entity. So it also keeps a few
 # of the alike at random.
@@ -112,7 +112,7 @@ def candidates(found: Nearest, names: Array, workers: int = 1) -> Array:
 
     def part(first: int, last: int) -> Array:
         entries = np.hstack([found.near[first:last], found.far[first:last]])
-        rest = entries[:, ALWAYS : found.near.shape[1]]
+        rest = entries[:, max(ALWAYS, found.near.shape[1] // 6) : found.near.shape[1]]
         rest[rest >> 32 < ALIKE * STEPS] = 0
         row, place = np.nonzero(entries)
         return codes_of(np.column_stack([names[first + row], entries[row, place] & 0xFFFFFFFF]))

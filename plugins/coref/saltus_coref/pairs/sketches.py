@@ -14,6 +14,7 @@ from saltus_coref.text.terms import NUMBER, Terms, mix, new_terms, split
 
 ORDERS = 4
 NO_KEY = -1
+ROOMY = 32  # words of a signature
 CHUNK = 50_000
 
 
@@ -25,7 +26,7 @@ class Sketches(NamedTuple):
 
 
 class _Plan(NamedTuple):
-    kept: Array  # bool[trigrams]
+    marks: Array  # uint8[trigrams]: how many bits each sets
     reach: int  # letters of a cell that go into the signature
     sorted_by: Array  # int64: fields, the most telling first
 
@@ -35,10 +36,11 @@ def sketch(
 ) -> Sketches:
     """Give each record `words` times 64 bits, and up to `keys` keys."""
     count, rarity = texts.records, gram_rarity(counts) / NAT
-    # Keeping a trigram with a chance that follows its rarity makes shared bits a weighted overlap.
-    kept = np.random.default_rng(0).random(len(rarity)) < (rarity / 3) ** 2
+    # Rare trigrams set more bits, or more often one, which makes shared bits a weighted overlap.
+    marks = np.minimum((rarity / 3) ** 2, 3 if words >= ROOMY else 1)
+    marks = (marks + np.random.default_rng(0).random(len(marks))).astype(np.uint8)
     telling = np.argsort([-each.information * each.novelty for each in columns], kind="stable")
-    plan = _Plan(kept, max(100, 300 // texts.fields), telling[: ORDERS + 1])
+    plan = _Plan(marks, max(100, 300 // texts.fields), telling[: ORDERS + 1])
     out = Sketches(
         np.zeros((count, words), np.uint64),
         np.full((count, keys), NO_KEY, np.int32),
@@ -101,8 +103,9 @@ def _sketch(
             begin, end = terms.first_word[field], terms.first_word[field + 1]
             low = terms.word_gram[begin]
             for at in range(low, min(terms.word_gram[end], low + plan.reach)):
-                bit = terms.gram[at] & mask
-                bits[bit >> 6] |= np.uint64(plan.kept[terms.gram[at]]) << np.uint64(bit & 63)
+                for turn in range(plan.marks[terms.gram[at]]):
+                    bit = (terms.gram[at] >> 2 * turn) + 701 * turn & mask
+                    bits[bit >> 6] |= np.uint64(1) << np.uint64(bit & 63)
             for at in range(begin, end + (end > begin + 1)):
                 if at == end:
                     term, count = terms.value[field], word_count(counts, value_term(terms, field))

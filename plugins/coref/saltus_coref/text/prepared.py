@@ -58,7 +58,11 @@ def _notices(table: Table) -> Array:
 
     notice = np.zeros(len(table), bool)
     if table.position("title") is not None and table.position("journal") is not None:
-        for name, pattern in (("title", _NOTICE), ("type", _NOTICE_TYPE)):
+        for name, pattern in (
+            ("title", _NOTICE),
+            ("type", _NOTICE_TYPE),
+            ("publication_type", _NOTICE_TYPE),
+        ):
             if table.position(name) is not None:
                 found = pc.match_substring_regex(table.array(name, ""), pattern, ignore_case=True)
                 notice |= found.to_numpy(zero_copy_only=False)

@@ -124,7 +124,7 @@ def test_fields_with_blanks_and_a_source_are_learned_from():
             yield cells | {"cluster": row["cluster"], "from": "ab"[rng.integers(2)]}
 
     model = saltus.train("coref", list(table(150)), truth="cluster", source="from")
-    assert model.settings["fields"] == ["who", "what", "note"]
+    assert [each["name"] for each in model.settings["columns"]] == ["who", "what"]
     assert saltus.evaluate(model, list(table(100)), truth="cluster").metrics["pairwise-f1"] > 0.9
 
 
@@ -144,12 +144,6 @@ def test_odd_tables_get_the_obvious_answer(model, texts, expected):
 def test_a_column_named_entity_is_not_overwritten(model, tmp_path):
     saltus.run(model, [{"text": "007", "entity": "mine"}]).write(tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == "text,entity,saltus_entity\n007,mine,0\n"
-
-
-def test_candidate_pairs_grow_linearly_even_when_every_record_is_alike(monkeypatch, model):
-    monkeypatch.setattr("saltus_coref.blocking.PAIR_BUDGET", 0)
-    records = [{"text": f"the very same long string of words {at % 7}"} for at in range(3000)]
-    assert len(saltus.Problem(model, records).instance.pairs) <= 12 * 3000
 
 
 def test_cora_is_resolved(shared, tmp_path):

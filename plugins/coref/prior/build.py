@@ -1,9 +1,10 @@
 """Trains the prior networks that `saltus dedupe` starts from.
 
-    python plugins/coref/build_prior.py SHARED plugins/coref/saltus_coref/odds/prior.saltus [SET...]
+    python plugins/coref/prior/build.py SHARED plugins/coref/saltus_coref/odds/prior.saltus [SET...]
 
 Sets named after the output are left out. Only the labels of fold 0 are used: whether a record of
 that fold matches another. Each set is also cut down and reshaped, to stand for other tables.
+Invented tables add what the sets lack, such as households and chains of shops.
 """
 
 import hashlib
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from invented import invent
 
 import saltus
 from saltus_coref.arrays import Array, renumbered
@@ -48,6 +50,9 @@ SETS = {
 ALONE = Recipe(hidden=(48, 16), steps=12_000, decay=3e-5, rate=0.004, dropout=0.05)
 IN_CONTEXT = Recipe(hidden=(24,), steps=6000, decay=3e-5, rate=0.004)
 MAX_PAIRS = 30_000  # of a table
+INVENTED = 140  # tables
+# A weight, rows, columns, whether to use the source, and whether to join the columns into one.
+Shape = tuple[float, Array, list[str], bool, bool]
 
 
 class Case(NamedTuple):
@@ -80,10 +85,7 @@ def _read(shared: Path, name: str) -> Table:
     return read_table(next(stem.parent.glob(f"{stem.name}.csv*")))
 
 
-def _shapes(
-    table: Table, truth: Array, known: Array, rng: np.random.Generator
-) -> Iterator[tuple[float, Array, list[str], bool, bool]]:
-    """Yield a weight, rows, columns, whether to use the source, and whether to join the columns."""
+def _shapes(table: Table, truth: Array, known: Array, rng: np.random.Generator) -> Iterator[Shape]:
     names = [name for name in table.columns if name not in ("id", "cluster", "source")]
 
     def entities(rows: float, among: Array) -> Array:
@@ -106,27 +108,43 @@ def _shapes(
         yield 0.04, entities(size, known), some_columns(), False, rng.random() < 0.2
 
 
-def cases_of(shared: Path, name: str) -> Iterator[Case]:
-    whole, rng = _read(shared, name), np.random.default_rng(0)
+def _case(name: str, whole: Table, truth: Array, known: Array, shape: Shape) -> Case:
+    weight, rows, names, by_source, as_text = shape
+    table, rng = whole.take(rows), np.random.default_rng(0)
+    if as_text:
+        cells = zip(*(table.column(each, name) for each in names), strict=True)
+        table, names = Table(["text"], [[", ".join(row)] for row in cells]), ["text"]
+    columns = [each for each in describe(table, names) if each.kind in KINDS]
+    source = "source" if by_source and "source" in table.columns else None
+    records = prepare(table, columns, source, 1)
+    firsts = np.unique(originals(records)[0])
+    survey, rows = survey_of(records.take(firsts), columns, 1), rows[firsts]
+    pairs = survey.pairs[known[rows][survey.pairs].any(axis=1)]
+    pairs = pairs[np.sort(rng.permutation(len(pairs))[: int(MAX_PAIRS * max(weight, 0.4))])]
+    labelled = renumbered(truth[rows]), known[rows], pairs, compare_all(survey, pairs, 1)
+    weight *= SETS.get(name, 1)
+    return Case(name, weight, columns, survey, sample_of(survey, 0, 1), *labelled)
+
+
+def real_cases(shared: Path, name: str) -> list[Case]:
+    whole = _read(shared, name)
     labels, truth = np.unique(whole.column("cluster", name), return_inverse=True)
     folds = [int(hashlib.sha256(each.encode()).hexdigest(), 16) % 3 for each in labels]
     known = np.array(folds)[truth] == 0
-    for weight, rows, names, by_source, as_text in _shapes(whole, truth, known, rng):
-        if len(rows) < 3:
-            continue
-        table = whole.take(rows)
-        if as_text:
-            cells = zip(*(table.column(each, name) for each in names), strict=True)
-            table, names = Table(["text"], [[", ".join(row)] for row in cells]), ["text"]
-        columns = [each for each in describe(table, names) if each.kind in KINDS]
-        source = "source" if by_source and "source" in table.columns else None
-        records = prepare(table, columns, source, 1)
-        firsts = np.unique(originals(records)[0])
-        survey, rows = survey_of(records.take(firsts), columns, 1), rows[firsts]
-        pairs = survey.pairs[known[rows][survey.pairs].any(axis=1)]
-        pairs = pairs[np.sort(rng.permutation(len(pairs))[: int(MAX_PAIRS * max(weight, 0.3))])]
-        labelled = renumbered(truth[rows]), known[rows], pairs, compare_all(survey, pairs, 1)
-        yield Case(name, weight * SETS[name], columns, survey, sample_of(survey, 0, 1), *labelled)
+    shapes = _shapes(whole, truth, known, np.random.default_rng(0))
+    return [_case(name, whole, truth, known, shape) for shape in shapes if len(shape[1]) > 2]
+
+
+def invented_cases() -> Iterator[Case]:
+    for seed in range(INVENTED):
+        table, rng = invent(seed), np.random.default_rng(seed)
+        truth = np.unique(table.column("cluster", ""), return_inverse=True)[1]
+        names = [name for name in table.columns if name not in ("cluster", "source")]
+        rows, known = np.arange(len(table)), np.ones(len(table), bool)
+        few = rows[truth < rng.integers(3, 30)]
+        for weight, some in ((0.25, rows), (0.04, few)):
+            shape = weight, some, names, rng.random() < 0.7, rng.random() < 0.12
+            yield _case("invented", table, truth, known, shape)
 
 
 def _alone(case: Case, evidence: Evidence) -> Lesson:
@@ -170,4 +188,5 @@ if __name__ == "__main__":
     if len(sys.argv) < 3:
         sys.exit(__doc__)
     kept = [name for name in SETS if name.partition("/")[0] not in sys.argv[3:]]
-    save(train([case for n in kept for case in cases_of(Path(sys.argv[1]), n)]), Path(sys.argv[2]))
+    real = [case for name in kept for case in real_cases(Path(sys.argv[1]), name)]
+    save(train([*real, *invented_cases()]), Path(sys.argv[2]))
