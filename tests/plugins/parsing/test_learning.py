@@ -54,7 +54,7 @@ def test_shaped_rewards_sum_to_the_true_reward(parser, trees, accuracy):
     golds = [brackets(line, line) for line in trees[1]]
     unit = len(golds) / sum(gold.total() for gold in golds)
     for case, gold in enumerate(golds):
-        episode, job, _ = cases.walk(WARM / 2, case, 0.2, seed=case)
+        episode, job, _ = cases.walk(WARM / 8, case, 0.05, seed=case)
         guess = brackets(found(cases, job, case), trees[1][case])
         share = 1 if accuracy == "recall" else 2 * gold.total() / (gold.total() + guess.total())
         reward = unit * (gold & guess).total() * share - COST * len(episode.shaped)

@@ -29,7 +29,8 @@ from saltus_parsing.treebank.tree import Tree
 
 PLAYED_POPS, EXPLORED_POPS = 300, 100  # a word: a policy that needs more has failed
 REACH = 8.0
-PATIENCE = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15)  # nats of inside score
+PATIENCE = (0, 2, 4, 6, 8, 10, 11, 12, 13, 14, 15, 17, 20)  # nats of inside score
+BEHIND = 0.01  # in reward: a smaller dip may be a plateau before the next better tree
 EXACT_WORDS = 15  # the oracle's best parse of a longer sentence is found by coarse-to-fine
 Learn = Callable[[saltus.DecisionProcess], Array]
 
@@ -119,7 +120,7 @@ class Cases:
             weights = agenda + weights_of({"stop": -patience * abs(agenda[INSIDE])})
             reward = self._play_agenda(weights, range(len(self.trees))).mean()
             tried.append((reward, -patience, weights))
-            if max(tried)[0] > max(tried[-2:])[0]:
+            if reward < max(tried)[0] - BEHIND:
                 break
         return max(tried)[2]
 
