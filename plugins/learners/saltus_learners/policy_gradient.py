@@ -12,9 +12,9 @@ Vector = NDArray[np.float64]
 EPOCHS = 30
 EPISODES = 3000
 BATCH = 20  # episodes a step
-DISCOUNT = 0.5
+DISCOUNT = 0.9  # at 0.5, the reward falls as the oracle fades
 ORACLE_DECAY = 0.8
-STEP = 0.05  # the divergence, in nats an action, by which the first step moves the policy
+STEP = 0.02  # the divergence, in nats an action, by which the first step moves the policy
 DAMPING = 1e-3
 JUDGED = 400  # cases on which the epochs are compared
 
