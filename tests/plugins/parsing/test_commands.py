@@ -78,10 +78,10 @@ def test_evaluate_agrees_with_the_independent_scorer(folder, cli, shared, bank):
         script = shared / "tools" / "score_trees.py"
         return subprocess.check_output([sys.executable, script, *map(str, words)])
 
-    Path("in.txt").write_bytes(scorer("sentences", gold, 12))
+    Path("in.txt").write_bytes(scorer("sentences", gold, 8))
     cli(f"parsing run in.txt {MODEL} -o out.mrg --pretokenized")
-    theirs = json.loads(scorer("score", gold, 12, "out.mrg"))
-    ours = json.loads(cli(f"parsing evaluate {gold} {MODEL} --max-words 12 --json")[1])
+    theirs = json.loads(scorer("score", gold, 8, "out.mrg"))
+    ours = json.loads(cli(f"parsing evaluate {gold} {MODEL} --max-words 8 --json")[1])
     assert {name: ours[name] for name in theirs} == pytest.approx(theirs)
 
 

@@ -1,3 +1,4 @@
+import functools
 import gzip
 import random
 
@@ -77,6 +78,24 @@ def test_damaged_trees_give_an_error_or_trees_that_nltk_reads():
                 assert len(binarised(tree)) == 2 * len(tree.words) - 1
             outcomes.add("read")
         except saltus.InputError:
+            outcomes.add("refused")
+    assert outcomes == {"read", "refused"}
+
+
+@pytest.mark.parametrize("pack", [bytes, functools.partial(gzip.compress, mtime=0)])
+def test_a_damaged_file_is_read_or_refused_by_name(tmp_path, pack):
+    rng, outcomes, path = random.Random(0), set(), tmp_path / "bank.mrg"
+    for _ in range(300):
+        content = bytearray(pack(DISTRIBUTED.encode(rng.choice(["utf-8", "utf-16"]))))
+        at, size = rng.randrange(len(content)), rng.choice([0, 1, 5, len(content)])
+        content[at : at + size] = rng.randbytes(rng.randrange(3))
+        path.write_bytes(content)
+        try:
+            for tree in read_corpus(path).labelled():
+                assert nltk.Tree.fromstring(str(tree)).leaves() == tree.words
+            outcomes.add("read")
+        except saltus.InputError as error:
+            assert str(error).startswith(str(path)) and str(error).isprintable()
             outcomes.add("refused")
     assert outcomes == {"read", "refused"}
 

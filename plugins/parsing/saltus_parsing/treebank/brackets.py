@@ -48,7 +48,7 @@ def read_trees(text: str, source: str) -> Iterator[Tree]:
             continue
         if tag is not None:
             if not stack:
-                raise fault(at, f"{token[0][:40]} is outside any tree. Look for an extra ')'.")
+                raise fault(at, f"{token[0][:40]!r} is outside any tree. Look for an extra ')'.")
             if tag not in NOT_WORDS and not (historical and (word == "0" or word[0] == "*")):
                 tree.words.append(_without_lemma(word) if historical else word)
                 tree.tags.append(_INDEX.sub("", tag))
@@ -75,7 +75,7 @@ def read_trees(text: str, source: str) -> Iterator[Tree]:
         elif not any(each.label in NOT_WORDS for each in stack[-2:]):
             raise fault(
                 at,
-                f"'{token[0][:40]}' has no bracket and tag of its own. Write each word as "
+                f"{token[0][:40]!r} has no bracket and tag of its own. Write each word as "
                 "(TAG word), and a bracket in a word as -LRB- or -RRB-.",
             )
     if stack:
