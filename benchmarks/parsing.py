@@ -1,0 +1,198 @@
+"""The parser's accuracy, speed and limits, on test trees. Times are CPU seconds on one thread.
+
+Models are kept in FOLDER, and reused. The paper's table and the frontier come from
+`saltus reproduce parsing`. Usage: python benchmarks/parsing.py FOLDER [SECTION...]
+"""
+
+import functools
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import saltus
+from common import SHARED, print_header, print_row, tool
+from saltus_parsing.treebank.corpus import read_corpus
+
+BANKS = SHARED / "data" / "treebanks"
+MODELS = {  # the treebank, and the flags that are not defaults
+    "gum": ("gum", ""),
+    "gum-careful": ("gum", "--lambda 0.000005 --grammar gum.saltus"),
+    "gum-plain": ("gum", "--splits 0 --samples 8000"),
+    "craft": ("craft", ""),
+    "icepahc": ("icepahc", "--splits 1 --samples 8000"),
+}
+SEEDS = range(20)
+SAMPLED, SAMPLED_WORDS, SAMPLES = 30, 15, (10_000, 100_000)  # sentences, their length, and budgets
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+def start(*words: object, **streams: Any) -> subprocess.Popen[str]:
+    return subprocess.Popen(
+        [sys.executable, "-m", "saltus", "parsing", *map(str, words), "--workers", "1"],
+        env=os.environ | ONE_THREAD,
+        text=True,
+        # A shell's background jobs ignore Ctrl-C, and their children would too.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **streams,
+    )
+
+
+def command(*words: object) -> tuple[float, float]:
+    """Run `saltus parsing`, and return its CPU seconds and its peak memory in GiB."""
+    _, status, usage = os.wait4(start(*words).pid, 0)
+    if status:
+        sys.exit(f"saltus parsing {words[0]} failed.")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20
+
+
+def trees(bank: str, split: str) -> Path:
+    return BANKS / bank / f"{split}.mrg.gz"
+
+
+def model_file(name: str) -> Path:
+    (bank, flags), path = MODELS[name], Path(f"{name}.saltus")
+    if not path.exists():
+        if "--grammar" in flags:
+            model_file(bank)
+        data = (trees(bank, "train"), "--dev", trees(bank, "dev"))
+        seconds, memory = command("train", *data, "-o", path, *flags.split())
+        print(f"Training {name} took {seconds:.0f} s and {memory:.2f} GiB.", flush=True)
+    return path
+
+
+def timed(
+    name: str, words: int, search: str | None = None, repeats: int = 1, step: int = 1
+) -> dict[str, float]:
+    """Score a search on the test split. Its speed includes the tagger, and leaves out loading."""
+    model, data = saltus.Model.load(model_file(name)), read_corpus(trees(MODELS[name][0], "test"))
+    data = data._replace(trees=data.trees[::step])
+    saltus.run(model, ["A few words ."], search=search)  # loads the kernels
+    problem, seconds = saltus.Problem(model, data, max_words=words, workers=1), []
+    for _ in range(repeats):
+        began = time.process_time()
+        counts = problem.search(search=search).counts
+        seconds.append(time.process_time() - began)
+    scores = {metric: 100 * problem.measure(metric) for metric in ("f1", "precision", "recall")}
+    return scores | counts | {"speed": counts["sentences"] / float(np.median(seconds))}
+
+
+def accuracy(name: str) -> None:
+    row = timed(name, 40, repeats=3 if name.startswith("gum") else 1)  # the others are large
+    print_header("Model, to 40 words", "Search", "F1", "Precision", "Recall", "Sentences/s", "Pops")
+    scores = (f"{row[metric]:.2f}" for metric in ("f1", "precision", "recall"))
+    search, pops = saltus.Model.load(model_file(name)).search, row["pops"] / row["sentences"]
+    print_row(name, search, *scores, f"{row['speed']:,.0f}", f"{pops:,.0f}")
+
+
+def agenda(name: str) -> None:
+    step = 1 if name == "gum" else 4  # uniform cost is slow, and the other test splits are large
+    searches = ("uniform-cost", "learned", "learned-beam")
+    rows = {search: timed(name, 15, search, step=step) for search in searches}
+    print_header(f"{name}, to 15 words", "Recall", "F1", "Relative pops", "Sentences/s")
+    for search, row in rows.items():
+        pops = f"{row['pops'] / rows['uniform-cost']['pops']:.4f}"
+        print_row(search, f"{row['recall']:.2f}", f"{row['f1']:.2f}", pops, f"{row['speed']:,.0f}")
+
+
+def scorer() -> None:
+    gold, model = trees("gum", "test"), model_file("gum")
+    Path("test.txt").write_text(tool("score_trees.py", "sentences", gold, 40), "utf-8")
+    command("run", "test.txt", "--model", model, "--pretokenized", "-o", "test.mrg")
+    theirs = json.loads(tool("score_trees.py", "score", gold, 40, "test.mrg"))
+    ours = saltus.evaluate(saltus.Model.load(model), gold, max_words=40, workers=1).metrics
+    print_header("Metric", "evaluate", "score_trees.py")
+    for metric in ("precision", "recall", "f1"):
+        print_row(metric, f"{ours[metric]:.6f}", f"{theirs[metric]:.6f}")
+
+
+def distributed() -> None:
+    print_header("File", "Trees", "Words", "F1 on its own trees")
+    for file in sorted(f for f in (BANKS / "as_distributed").iterdir() if f.suffix != ".md"):
+        model = saltus.train("parsing", file, splits=1, samples=800, workers=1)
+        found, f1 = read_corpus(file).trees, saltus.evaluate(model, file, workers=1).metrics["f1"]
+        print_row(file.name, len(found), sum(len(tree.words) for tree in found), f"{100 * f1:.1f}")
+
+
+def longest() -> None:
+    tree = max(read_corpus(trees("craft", "train")).trees, key=lambda each: len(each.words))
+    Path("long.txt").write_text(" ".join(tree.words) + "\n", "utf-8")
+    models = {name: model_file(name) for name in ("gum", "craft")}
+    print_header(f"{len(tree.words)} words", "Seconds", "GiB", "Phrases", "Fell back")
+    for name, model in models.items():
+        flags = ("--model", model, "--pretokenized", "--stats", "long.json")
+        seconds, memory = command("run", "long.txt", "-o", "long.mrg", *flags)
+        phrases = len(read_corpus(Path("long.mrg")).trees[0].spans)
+        fell_back = json.loads(Path("long.json").read_text())["fallbacks"]
+        print_row(name, f"{seconds:.1f}", f"{memory:.2f}", phrases, fell_back)
+
+
+def interrupt() -> None:
+    """Here alone the seconds are the wall clock's."""
+    run = ("run", trees("gum", "test"), "--model", model_file("gum"), "--search")
+    jobs = {search: (*run, search) for search in ("exhaustive", "uniform-cost", "mcmc")}
+    print_header("Ctrl-C during", "Seconds to stop", "Status", "Traceback")
+    for name, words in (jobs | {"train": ("train", trees("gum", "dev"))}).items():
+        process = start(*words, "-o", "interrupted", stderr=subprocess.PIPE)
+        time.sleep(8)
+        began = time.perf_counter()
+        process.send_signal(signal.SIGINT)
+        errors = process.communicate(timeout=60)[1]
+        seconds = time.perf_counter() - began
+        print_row(name, f"{seconds:.2f}", process.returncode, "Traceback" in errors)
+
+
+def mcmc() -> None:
+    model = saltus.Model.load(model_file("gum"))
+    began = time.process_time()
+    options = saltus.discover(model, trees("gum", "dev"), workers=1).options
+    print(f"\nDiscovery on dev took {time.process_time() - began:.0f} s, and kept:")
+    print("\n".join(map(str, options)) or "nothing")
+    short = [t for t in read_corpus(trees("gum", "test")).trees if len(t.words) <= SAMPLED_WORDS]
+    chosen = [str(tree) for tree in short[:: len(short) // SAMPLED][:SAMPLED]]
+    problem = saltus.Problem(model, chosen, workers=1)
+
+    def measured(**settings: Any) -> list[float]:
+        began = time.process_time()
+        result = problem.search(**settings)
+        seconds = time.process_time() - began
+        return [result.samples, result.calls, seconds, 100 * problem.measure("f1"), problem.score()]
+
+    rows = {search: [{"search": search}] for search in ("exhaustive", "learned-beam")}
+    for samples in SAMPLES:
+        for name, used in {"mcmc": (), "mcmc + options": options}.items():
+            given = {"search": "mcmc", "options": used, "samples": samples}
+            rows[f"{name}, {samples:,}"] = [given | {"seed": seed} for seed in SEEDS]
+    print_header(f"{SAMPLED} sentences", "Samples", "Calls", "Seconds", "F1", "Its sd", "Log score")
+    for name, runs in rows.items():
+        measured(**runs[0])  # loads the kernels
+        figures = np.array([measured(**run) for run in runs])
+        (samples, calls, seconds, f1, score), spread = figures.mean(axis=0), figures[:, 3].std()
+        counts = (f"{samples:,.0f}", f"{calls:,.0f}", f"{seconds:.3f}")
+        print_row(name, *counts, f"{f1:.1f}", f"{spread:.1f}", f"{score:.0f}")
+
+
+SECTIONS = {
+    **{name: functools.partial(accuracy, name) for name in MODELS},
+    **{f"{name}-agenda": functools.partial(agenda, name) for name in ("gum", "craft")},
+    **{each.__name__: each for each in (scorer, distributed, longest, interrupt, mcmc)},
+}
+
+
+def main() -> None:
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(SECTIONS):
+        sys.exit(f"{__doc__}Sections: {', '.join(SECTIONS)}")
+    Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
+    os.chdir(sys.argv[1])
+    for section in sys.argv[2:] or SECTIONS:
+        SECTIONS[section]()
+
+
+if __name__ == "__main__":
+    main()
