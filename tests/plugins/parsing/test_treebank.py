@@ -36,6 +36,12 @@ def test_traces_function_tags_and_markup_are_removed():
     ]
 
 
+def test_a_word_may_hold_thin_spaces():
+    assert read("(NP\xa0(NN\xa0Xpd\u200aTTD) (NN \u200aa\u200a))") == [
+        "(ROOT (NP (NN XpdTTD) (NN a)))"
+    ]
+
+
 def test_historical_corpora_lose_their_lemmas_ids_and_empty_elements():
     text = "( (IP-MAT (NP-SBJ *con*) (C 0) (N-D Suður-eyjum-suður-ey) (. .-.)) (ID A,.1))"
     assert read(text) == ["(ROOT (IP (N-D Suður-eyjum) (. .)))"]
@@ -126,6 +132,8 @@ def test_text_is_split_as_the_treebank_splits_it():
         *('"', "Mr.", "Li", "\u2019s", "-LRB-", "well", "-", "fed", "-RRB-", "U.S.", "cat", "did"),
         *("n't", "eat", "\u2014", "$", "3.50", ",", '"', "the", "end", "."),
     ]
+    emoji = ["\U0001f468\u200d\U0001f52c", "\U0001f44d\U0001f3fd", "\u2764\ufe0f"]
+    assert all(english(f'"{each}!') == ['"', each, "!"] for each in emoji)
     french = Tokenizer({"l'": 9, "peut-être": 3})
     assert french("L'eau, là-bas aujourd'hui") == ["L'", "eau", ",", "là-bas", "aujourd'hui"]
 

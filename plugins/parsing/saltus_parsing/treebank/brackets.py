@@ -10,8 +10,9 @@ from saltus_parsing.treebank.tree import Tree
 ROOTS = {"", "ROOT", "TOP", "S1"}
 NOT_WORDS = {"-NONE-", "CODE", "ID"}  # traces, comments and sentence numbers
 _COMMENT = r"^[*#;<%].*"
+_WORD = r"[^\s()]++(?:[^\S\x00-\x7f]++[^\s()]++)*+"  # it may hold thin or no-break spaces
 _TOKEN = re.compile(
-    r"\(\s*(?P<tag>[^\s()]+)\s+(?P<word>[^\s()]+)\s*\)|\(\s*(?P<label>[^\s()]*)|\)|[^\s()]+"
+    rf"\(\s*(?P<tag>[^\s()]+)\s+(?P<word>{_WORD})\s*\)|\(\s*(?P<label>[^\s()]*)|\)|[^\s()]+"
 )
 _OPENING = re.compile(
     rf"(?:\s|{_COMMENT}\n)*+\(\s*+[^\s()]*+\s*+(?:\(\s*+[^\s()]++\s*+)+(?<=\s)[^\s()]++\s*\)", re.M
@@ -49,6 +50,7 @@ def read_trees(text: str, source: str) -> Iterator[Tree]:
         if tag is not None:
             if not stack:
                 raise fault(at, f"{token[0][:40]!r} is outside any tree. Look for an extra ')'.")
+            word = "".join(word.split())  # other readers would take it for several words
             if tag not in NOT_WORDS and not (historical and (word == "0" or word[0] == "*")):
                 tree.words.append(_without_lemma(word) if historical else word)
                 tree.tags.append(_INDEX.sub("", tag))

@@ -109,8 +109,8 @@ def _text(path: Path) -> str:
         text = _decoded(content)
         if "\0" not in text:
             return text
-        at = content.index(b"\0")
+        at, cause = content.index(b"\0"), "it has a NUL byte, so it is not UTF-8 text"
     except UnicodeDecodeError as error:
-        at = error.start
+        at, cause = error.start, "this is not UTF-8 text"
     line = content.count(b"\n", 0, at) + 1
-    raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save it as UTF-8.")
+    raise InputError(f"{path}, line {line}: {cause}. Save it as plain UTF-8.")

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 _APOSTROPHES = str.maketrans("\u2019", "'")
 _HYPHENATED = re.compile(r"(?<=\w)(-)(?=\w)")
 _DASH = re.compile(r"(--+|[\u2014\u2026]|\.{3,})")
+_JOINED = re.compile("[\\u200d\\ufe0f\\U0001f3fb-\\U0001f3ff]")  # these continue an emoji
 MAX_CHUNK = 200  # characters between spaces; a longer run stays one token
 
 
@@ -45,10 +46,10 @@ class Tokenizer:
             return [chunk]
         before, after = list[str](), list[str]()
         while not self._is_whole(chunk):
-            if unicodedata.category(chunk[0])[0] in "PS":
+            if _is_loose(chunk[0]) and not _JOINED.search(chunk[1]):
                 before.append(chunk[0])
                 chunk = chunk[1:]
-            elif unicodedata.category(chunk[-1])[0] in "PS" and not _is_initials(chunk):
+            elif _is_loose(chunk[-1]) and not (_is_initials(chunk) or _ends_joined(chunk)):
                 after.insert(0, chunk[-1])
                 chunk = chunk[:-1]
             else:
@@ -68,6 +69,14 @@ class Tokenizer:
             return [word]
         cut = max(counts, key=counts.__getitem__)
         return [word[:cut], word[cut:]]
+
+
+def _is_loose(letter: str) -> bool:
+    return unicodedata.category(letter)[0] in "PS"
+
+
+def _ends_joined(word: str) -> bool:
+    return word[-2] == "\u200d" or _JOINED.search(word[-1]) is not None
 
 
 def _is_initials(word: str) -> bool:
