@@ -32,7 +32,7 @@ def draw(results: dict[str, Any], folder: Path) -> None:
         axes = figure.subplots()
         for row, style in styles.items():
             own = [point for point in results["frontier"] if point["row"] == row]
-            points = sorted((factor * point[cost], point["f1"]) for point in own)
+            points = [(factor * point[cost], point["f1"]) for point in own]  # by beam, or lambda
             axes.plot(*zip(*points, strict=True), label=row, **style)
         axes.set(
             xscale="log",
