@@ -15,6 +15,7 @@ from saltus_parsing.mcmc.sentences import Sentences, is_searched, sentences_of
 
 BOTTOM, TOP = range(2)
 REPARSED = 6  # constituents under a span, at most, that are joined anew
+STRAY = 0.05  # the chance of drawing any phrase's label, so that every tree can be reached
 UNSEEN = 0.02  # the weight of joining two symbols that no rule joins
 
 
@@ -84,6 +85,8 @@ def _draw_label(world: World, trees: Trees, sentence: int, node: int) -> int:
     if node % 2:
         left, right = shape.label[shape.left[node]], shape.label[shape.right[node]]
         bottom = _draw(world, trees, trees.ends[left, TOP], trees.ends[right, TOP])
+        if world.random() < STRAY:
+            bottom = world.randint(trees.first_tag)
     else:
         word, bottom, total = evidence.first[sentence] + node // 2, 0, 0.0
         for tag in evidence.reading_tag[
