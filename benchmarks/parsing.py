@@ -24,12 +24,15 @@ BANKS = SHARED / "data" / "treebanks"
 MODELS = {  # the treebank, and the flags that are not defaults
     "gum": ("gum", ""),
     "gum-careful": ("gum", "--lambda 0.000005 --grammar gum.saltus"),
-    "gum-plain": ("gum", "--splits 0 --samples 8000"),
+    "gum-plain": ("gum", "--splits 0 --samples 1600"),
     "craft": ("craft", ""),
-    "icepahc": ("icepahc", "--splits 1 --samples 8000"),
+    "icepahc": ("icepahc", ""),
+    "craft-small": ("craft", "--samples 1600"),
+    "icepahc-small": ("icepahc", "--splits 2 --samples 1600"),
 }
+SMALL = 2000  # a small model's training trees, and a fifth as many dev trees, evenly spaced
 SEEDS = range(20)
-SAMPLED, SAMPLED_WORDS, SAMPLES = 30, 15, (10_000, 100_000)  # sentences, their length, and budgets
+SAMPLED, SAMPLED_WORDS, SAMPLES = 30, 15, (10_000, 50_000)  # sentences, their length, and budgets
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -56,13 +59,21 @@ def trees(bank: str, split: str) -> Path:
     return BANKS / bank / f"{split}.mrg.gz"
 
 
+def thinned(path: Path, count: int) -> Path:
+    found, out = read_corpus(path).trees, Path(f"{path.parent.name}-{path.stem}")
+    out.write_text("\n".join(map(str, found[:: len(found) // count][:count])), "utf-8")
+    return out
+
+
 def model_file(name: str) -> Path:
     (bank, flags), path = MODELS[name], Path(f"{name}.saltus")
     if not path.exists():
         if "--grammar" in flags:
             model_file(bank)
-        data = (trees(bank, "train"), "--dev", trees(bank, "dev"))
-        seconds, memory = command("train", *data, "-o", path, *flags.split())
+        train, dev = trees(bank, "train"), trees(bank, "dev")
+        if name.endswith("small"):
+            train, dev = thinned(train, SMALL), thinned(dev, SMALL // 5)
+        seconds, memory = command("train", train, "--dev", dev, "-o", path, *flags.split())
         print(f"Training {name} took {seconds:.0f} s and {memory:.2f} GiB.", flush=True)
     return path
 
@@ -123,14 +134,13 @@ def distributed() -> None:
 def longest() -> None:
     tree = max(read_corpus(trees("craft", "train")).trees, key=lambda each: len(each.words))
     Path("long.txt").write_text(" ".join(tree.words) + "\n", "utf-8")
-    models = {name: model_file(name) for name in ("gum", "craft")}
+    model = model_file("gum")
     print_header(f"{len(tree.words)} words", "Seconds", "GiB", "Phrases", "Fell back")
-    for name, model in models.items():
-        flags = ("--model", model, "--pretokenized", "--stats", "long.json")
-        seconds, memory = command("run", "long.txt", "-o", "long.mrg", *flags)
-        phrases = len(read_corpus(Path("long.mrg")).trees[0].spans)
-        fell_back = json.loads(Path("long.json").read_text())["fallbacks"]
-        print_row(name, f"{seconds:.1f}", f"{memory:.2f}", phrases, fell_back)
+    flags = ("--model", model, "--pretokenized", "--stats", "long.json")
+    seconds, memory = command("run", "long.txt", "-o", "long.mrg", *flags)
+    phrases = len(read_corpus(Path("long.mrg")).trees[0].spans)
+    fell_back = json.loads(Path("long.json").read_text())["fallbacks"]
+    print_row("gum", f"{seconds:.1f}", f"{memory:.2f}", phrases, fell_back)
 
 
 def interrupt() -> None:
