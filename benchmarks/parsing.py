@@ -158,11 +158,11 @@ def interrupt() -> None:
         print_row(name, f"{seconds:.2f}", process.returncode, "Traceback" in errors)
 
 
-def mcmc() -> None:
+def mcmc(method: str) -> None:
     model = saltus.Model.load(model_file("gum"))
     began = time.process_time()
-    options = saltus.discover(model, trees("gum", "dev"), workers=1).options
-    print(f"\nDiscovery on dev took {time.process_time() - began:.0f} s, and kept:")
+    options = saltus.discover(model, trees("gum", "dev"), method=method, workers=1).options
+    print(f"\nDiscovery on dev ({method}) took {time.process_time() - began:.0f} s, and kept:")
     print("\n".join(map(str, options)) or "nothing")
     short = [t for t in read_corpus(trees("gum", "test")).trees if len(t.words) <= SAMPLED_WORDS]
     chosen = [str(tree) for tree in short[:: len(short) // SAMPLED][:SAMPLED]]
@@ -191,7 +191,8 @@ def mcmc() -> None:
 SECTIONS = {
     **{name: functools.partial(accuracy, name) for name in MODELS},
     **{f"{name}-agenda": functools.partial(agenda, name) for name in ("gum", "craft")},
-    **{each.__name__: each for each in (scorer, distributed, longest, interrupt, mcmc)},
+    **{each.__name__: each for each in (scorer, distributed, longest, interrupt)},
+    **{f"mcmc-{method}": functools.partial(mcmc, method) for method in ("closed-loop", "paper")},
 }
 
 
