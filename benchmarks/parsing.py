@@ -161,7 +161,8 @@ def interrupt() -> None:
 def mcmc(method: str) -> None:
     model = saltus.Model.load(model_file("gum"))
     began = time.process_time()
-    options = saltus.discover(model, trees("gum", "dev"), method=method, workers=1).options
+    bounded = {"samples": 20_000} if method == "paper" else {}  # its searches are slow to converge
+    options = saltus.discover(model, trees("gum", "dev"), method=method, **bounded).options
     print(f"\nDiscovery on dev ({method}) took {time.process_time() - began:.0f} s, and kept:")
     print("\n".join(map(str, options)) or "nothing")
     short = [t for t in read_corpus(trees("gum", "test")).trees if len(t.words) <= SAMPLED_WORDS]
