@@ -1,0 +1,57 @@
+"""What a user may ask of a run: the flags of the commands, and the keywords in Python."""
+
+import math
+import os
+from collections.abc import Iterable
+from numbers import Integral, Real
+from typing import Any
+
+import attrs
+
+import saltus
+
+FilePath = str | os.PathLike[str]
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def _name(value: object) -> str | None:
+    return None if value is None else str(value)  # a frame's columns may be named by numbers
+
+
+def _names(value: object) -> tuple[str, ...]:
+    if value is None:
+        return ()
+    several = isinstance(value, Iterable) and not isinstance(value, str)
+    return tuple(map(str, value)) if several else (str(value),)  # type: ignore[call-overload]
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class Settings:
+    id: str | None = attrs.field(default=None, converter=_name)
+    source: str | None = attrs.field(default=None, converter=_name)
+    ignore: tuple[str, ...] = attrs.field(default=(), converter=_names)
+    unique_within: tuple[str, ...] = attrs.field(default=(), converter=_names)
+    merged: bool = False
+    prefer: tuple[str, ...] = attrs.field(default=(), converter=_names)
+    labels: Any = None  # a path or a table, as is `previous`
+    previous: Any = None
+    model: saltus.Model | FilePath | None = None
+    seed: int = 0
+    workers: int | None = None
+    time_limit: float | None = None
+    output: FilePath | None = None
+    save_model: FilePath | None = None
+    report: FilePath | None = None
+    stats: FilePath | None = None
+
+    def __attrs_post_init__(self) -> None:
+        workers = 1 if self.workers is None else self.workers
+        for flag, value, least in (("--seed", self.seed, 0), ("--workers", workers, 1)):
+            if not isinstance(value, Integral) or value < least:
+                raise saltus.InputError(f"{flag} is {value!r}. Give a whole number from {least}.")
+        limit: object = self.time_limit
+        if limit is not None and not (isinstance(limit, Real) and 0 < float(limit) < math.inf):
+            raise saltus.InputError(f"--time-limit is {limit!r}. Give seconds, more than 0.")
