@@ -1,0 +1,28 @@
+"""Puts the report's content, style and script into one file."""
+
+import base64
+import hashlib
+import json
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from saltus_coref.deduplication.outcome import Outcome
+from saltus_coref.deduplication.report.content import content
+
+
+def page(outcome: Outcome, totals: dict[str, Any]) -> str:
+    html, style, *scripts = (
+        files(__package__).joinpath(name).read_text("utf-8")
+        for name in ("page.html", "style.css", "corrections.js", "charts.js", "entities.js")
+    )
+    script = "\n".join(scripts)
+    data = json.dumps(content(outcome, totals), ensure_ascii=False, separators=(",", ":"))
+    return Template(html).substitute(
+        style=style,
+        script=script,
+        # The page's policy lets this script run and no other, whatever a record holds.
+        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        # Without "<", no value can close the element. A file's name may hold lone surrogates.
+        data=data.replace("<", "\\u003c").encode("utf-8", "backslashreplace").decode(),
+    )
