@@ -98,3 +98,10 @@ def test_over_many_runs_untouched_entities_keep_their_ids_and_none_returns():
         assert not retired & set(ids.tolist())
         retired |= set(before.tolist()) - set(ids.tolist())
     assert len(retired) > 20
+
+
+def test_a_formula_is_matched_to_its_defused_copy(folder, records):
+    earlier = folder.write("out.csv", "id,sum,entity\n'=a,'=1+2,4\n")
+    for settings in ({}, {"id": "id"}):
+        given = records([{"id": "=a", "sum": "=1+2"}], **settings)
+        assert continue_from(earlier, given)[1].before.tolist() == [4]

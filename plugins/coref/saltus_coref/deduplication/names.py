@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 from saltus import InputError
 from saltus_coref.deduplication.coding import occurrence
 from saltus_coref.deduplication.display import listed, shorten
-from saltus_coref.deduplication.records import Records
+from saltus_coref.deduplication.records import Records, bare
 from saltus_coref.deduplication.sources import find_file
 from saltus_coref.terms import Array
 
@@ -56,7 +56,7 @@ class Names:
 
     def find(self, names: Sequence[str], locate: Callable[[int], str]) -> Array:
         """Return each name's row. `locate` says where a name is written, given its position."""
-        names = [name.strip() for name in names]
+        names = bare(pa.array(names, pa.string())).to_pylist()
         lookup = self._by_number(names) if self.records.id is None else self._by_id(names)
         rows = np.empty(len(names), np.int64)
         for at, name in enumerate(names):

@@ -17,6 +17,10 @@ from saltus_coref.deduplication.settings import is_path
 from saltus_coref.terms import Array
 from saltus_formats import Table, as_table, is_blank, read_table
 from saltus_formats.joining import join
+from saltus_formats.references.headers import aligned
+
+# What a reference keeps in every format that it is written to.
+_CITED = {"author", "title", "journal", "year"}
 
 
 @attrs.frozen(eq=False)
@@ -40,6 +44,7 @@ def continue_from(previous: Any, records: Records) -> tuple[Records, History]:
     table = read_table(previous) if is_path(previous) else as_table(previous)
     ours = {name: columns[-1] for name, columns in added_columns(table).items()}
     entity = _entities(table, ours.get("entity"))
+    records = _aligned_with(table, records)
     old = _as_records(table, ours, records)
     match, edited = _match(records, old)
     if 2 * np.count_nonzero(match >= 0) > len(old):
@@ -67,6 +72,21 @@ def _entities(table: Table, column: str | None) -> Array:
     cells = pc.utf8_trim_whitespace(table.array(column, "--previous"))
     numbers = pc.if_else(pc.equal(cells, ""), "-1", cells).cast(pa.float64())
     return np.asarray(numbers.to_numpy(), np.int64)
+
+
+def _aligned_with(earlier: Table, new: Records) -> Records:
+    """Give a database's CSV export the columns of the references that it is added to."""
+    if not set(earlier.columns) >= _CITED or set(new.table.columns) >= _CITED:
+        return new
+    table = aligned(new.table)
+    renamed = dict(zip(new.table.columns, table.columns, strict=False))
+    return attrs.evolve(
+        new,
+        table=table,
+        id=new.id and renamed[new.id],
+        source=new.source and renamed[new.source],
+        ignored=tuple(renamed[column] for column in new.ignored),
+    )
 
 
 def _as_records(table: Table, ours: dict[str, str], new: Records) -> Records:
@@ -120,6 +140,9 @@ def _match(new: Records, old: Records) -> tuple[Array, int]:
     exact = key([column for column in shared if column in new.ignored], values)
     file = _file_numbers(new, old)
     keys = [combined(file, exact), exact, *([values] if compared else [])]
+    if new.table.is_references and set(shared) >= _CITED:
+        cited = key([column for column in shared if column in {*_CITED, "doi"}], nothing)
+        keys += [combined(file, cited), cited]
     if new.id is not None:
         ids = codes(pa.concat_arrays([r.text(new.id).cast("large_string") for r in (new, old)]))
         keys = [combined(file, ids), combined(ids, values)]

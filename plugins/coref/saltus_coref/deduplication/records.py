@@ -60,8 +60,8 @@ class Records:
         return [c for c in self.table.columns if c != self.file_column and c not in self.added]
 
     def text(self, column: str) -> Any:
-        """Return a column as Arrow strings, without outer spaces."""
-        return pc.utf8_trim_whitespace(self.table.array(column, "saltus"))
+        """Return a column as `bare` Arrow strings."""
+        return bare(self.table.array(column, "saltus"))
 
     def values(self, rows: Sequence[int] | Array, columns: Sequence[str]) -> list[list[str]]:
         """Return some rows' cells, with "" for a placeholder such as NULL."""
@@ -72,6 +72,14 @@ class Records:
 
     def result_column(self, name: str) -> str:
         return self.reused.get(name) or self.table.free_name(name)
+
+
+def bare(cells: Any) -> Any:
+    """Drop outer spaces, and the apostrophe that writing a CSV file puts before a formula."""
+    cells = pc.utf8_trim_whitespace(cells)
+    if not pc.starts_with(cells, "'").true_count:
+        return cells
+    return pc.replace_substring_regex(cells, r"^'\s*([-+=@])", r"\1")
 
 
 def paths_of(data: Any) -> list[FilePath]:
@@ -87,7 +95,8 @@ def read_records(data: Any, settings: Settings) -> Records:
     added = added_columns(table)
     file_column = table.file_column
     if len(paths) <= 1 and FILE in added:
-        file_column = added[FILE][-1]
+        file_column = added[FILE][-1]  # an earlier output's records keep their files
+        added[FILE] = [c for c in (*added[FILE][:-1], table.file_column) if c is not None]
     ignored = [
         part
         for names in settings.ignore

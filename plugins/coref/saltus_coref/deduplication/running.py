@@ -1,0 +1,67 @@
+"""One run of `dedupe`, from checking its outputs to writing them."""
+
+import json
+import logging
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import saltus
+from saltus_coref.deduplication import summary
+from saltus_coref.deduplication.display import printable
+from saltus_coref.deduplication.job import prepare
+from saltus_coref.deduplication.outcome import Outcome
+from saltus_coref.deduplication.outputs import check_outputs
+from saltus_coref.deduplication.records import paths_of
+from saltus_coref.deduplication.report.page import page
+from saltus_coref.deduplication.settings import FilePath, Settings
+from saltus_coref.deduplication.sources import preference
+from saltus_coref.deduplication.totals import totals
+from saltus_formats import check_output, write_table
+
+_logger = logging.getLogger("saltus")
+
+
+def run(data: Any, settings: Settings) -> Outcome:
+    outputs = [settings.output, settings.report, settings.stats, settings.save_model]
+    check_outputs(outputs, [*paths_of(data), settings.labels, settings.previous, settings.model])
+    if settings.output is not None:
+        check_output(settings.output)
+    job = prepare(data, settings)
+    if settings.output is not None:
+        check_output(settings.output, job.records.table)
+    rank = preference(job.records, settings.prefer)
+    if settings.prefer and not settings.merged:
+        _logger.warning("--prefer picks the record that --merged keeps. Without it, all are kept.")
+    _say(summary.reading(job))
+    outcome = Outcome.of(job, job.resolve(), rank)
+    figures = totals(outcome)
+    _say(summary.findings(outcome, figures))
+    _write(outcome, figures)
+    if written := [printable(str(each)) for each in outputs if each is not None]:
+        _say([f"Wrote {', '.join(written)}."])
+    return outcome
+
+
+def _say(lines: Iterable[str]) -> None:
+    for line in lines:
+        _logger.info("%s", line)
+
+
+def _write(outcome: Outcome, figures: dict[str, Any]) -> None:
+    """Write every output or none: the others take their places only after the table has."""
+    settings = outcome.job.settings
+    with ExitStack() as drafts:
+
+        def draft(path: FilePath) -> Path:
+            return drafts.enter_context(saltus.replacing(path))
+
+        if settings.report is not None:
+            draft(settings.report).write_text(page(outcome, figures), "utf-8")
+        if settings.stats is not None:
+            draft(settings.stats).write_text(json.dumps(figures) + "\n", "utf-8")
+        if settings.save_model is not None:
+            outcome.resolution.model.save(draft(settings.save_model))
+        if settings.output is not None:
+            write_table(settings.output, outcome.table())
