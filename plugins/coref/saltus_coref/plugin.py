@@ -15,6 +15,7 @@ from saltus_coref import (
     records,
     templates,
 )
+from saltus_coref.deduplication.commands import COMMANDS
 from saltus_coref.demo import demo
 from saltus_coref.graph import Graph
 from saltus_coref.reproduce.commands import reproduce
@@ -177,4 +178,4 @@ def saltus_metrics() -> list[saltus.Metric]:
 
 @saltus.hookimpl
 def saltus_commands() -> list[click.Command]:
-    return [demo, reproduce]
+    return [demo, reproduce, *COMMANDS]

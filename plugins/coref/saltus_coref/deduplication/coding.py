@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from saltus_coref.terms import Array
+from saltus_coref.arrays import Array
 
 
 class Coded(NamedTuple):

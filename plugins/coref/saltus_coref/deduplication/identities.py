@@ -5,8 +5,8 @@ from collections import defaultdict
 import attrs
 import numpy as np
 
+from saltus_coref.arrays import Array
 from saltus_coref.deduplication.coding import distinct_pairs
-from saltus_coref.terms import Array
 
 
 @attrs.frozen

@@ -7,6 +7,7 @@ import numpy as np
 
 import saltus
 from saltus_coref import resolving
+from saltus_coref.arrays import Array
 from saltus_coref.deduplication.implications import check_contradictions
 from saltus_coref.deduplication.labels import Label, Labels, read_labels
 from saltus_coref.deduplication.names import Names
@@ -14,7 +15,6 @@ from saltus_coref.deduplication.previous import History, continue_from
 from saltus_coref.deduplication.records import Records, read_records
 from saltus_coref.deduplication.settings import Settings
 from saltus_coref.deduplication.sources import Clean, clean_sources
-from saltus_coref.terms import Array
 
 
 @attrs.frozen(eq=False)

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from saltus_coref.arrays import Array
 from saltus_coref.deduplication.coding import coded, codes, combined, distinct_pairs
 from saltus_coref.deduplication.records import Records
-from saltus_coref.terms import Array
 from saltus_formats import is_blank
 
 SEPARATOR = "; "

@@ -17,11 +17,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from saltus import InputError
+from saltus_coref.arrays import Array
 from saltus_coref.deduplication.coding import occurrence
 from saltus_coref.deduplication.display import listed, shorten
 from saltus_coref.deduplication.records import Records, bare
 from saltus_coref.deduplication.sources import find_file
-from saltus_coref.terms import Array
 
 _NUMBERED = re.compile(r"(?:(.*):)?([0-9]{1,15})(?:#([0-9a-f]{8}))?", re.S)
 _BATCH = 50_000  # rows held as Python strings at once

@@ -6,11 +6,11 @@ from typing import Any
 import attrs
 import numpy as np
 
+from saltus_coref.arrays import Array
 from saltus_coref.deduplication.identities import Changes, carry_ids
 from saltus_coref.deduplication.job import Job
 from saltus_coref.deduplication.merging import best_records, record_counts, source_lists
 from saltus_coref.resolving import Resolution
-from saltus_coref.terms import Array
 from saltus_formats import Table
 
 DOUBTFUL = 0.9  # a confidence below this is worth a look

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from saltus import InputError
+from saltus_coref.arrays import Array
 from saltus_coref.deduplication.added import FILE, added_columns, columns_like
 from saltus_coref.deduplication.coding import Coded, coded, codes, combined, occurrence
 from saltus_coref.deduplication.records import Records, check_ids
 from saltus_coref.deduplication.settings import is_path
-from saltus_coref.terms import Array
 from saltus_formats import Table, as_table, is_blank, read_table
 from saltus_formats.joining import join
 from saltus_formats.references.headers import aligned

@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from saltus import InputError
+from saltus_coref.arrays import Array
 from saltus_coref.deduplication.added import FILE, added_columns
 from saltus_coref.deduplication.coding import Coded, coded, codes, combined, occurrence
 from saltus_coref.deduplication.display import shorten
 from saltus_coref.deduplication.settings import FilePath, Settings, is_path
-from saltus_coref.terms import Array
 from saltus_formats import Table, as_table, is_blank, read_tables
 
 

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from saltus import InputError
+from saltus_coref.arrays import Array
 from saltus_coref.deduplication.coding import Coded
 from saltus_coref.deduplication.display import listed
 from saltus_coref.deduplication.records import Records
-from saltus_coref.terms import Array
 from saltus_formats import is_blank
 
 
