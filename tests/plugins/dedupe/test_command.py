@@ -32,7 +32,7 @@ def test_every_row_comes_back_in_order_with_its_entity(dedupe, folder):
     assert column(rows) == PAIRED
     assert all(0 <= float(each) <= 1 for each in column(rows, "confidence"))
     assert [dict(list(row.items())[:-2]) for row in rows] == folder.rows("people.csv")
-    assert "Found 2 duplicates: 4 entities" in said and "id (--id), list (source)" in said
+    assert "Found 2 duplicates: 4 entities" in said and "id (--id); list (source)" in said
     assert "Records identified: 6. Duplicates removed: 2. Records left: 4." in said
     stats = json.loads(Path("stats.json").read_text())
     assert stats["sources"]["shop"] == {"records": 3, "only_here": 2}
@@ -67,7 +67,7 @@ def test_an_earlier_result_is_neither_compared_nor_overwritten(dedupe, folder):
     folder.save("old.csv", [a | b for a, b in zip(folder.rows("people.csv"), marks, strict=True)])
     rows, said = dedupe("old.csv --id id")
     assert column(rows) == column(marks) and column(rows, "saltus_entity") == PAIRED
-    assert "entity (an earlier result), confidence (an earlier result)" in said
+    assert "entity, confidence (an earlier result)" in said
 
 
 def test_merged_keeps_the_preferred_record_and_names_its_sources(dedupe, folder):
@@ -99,6 +99,14 @@ def test_the_saved_sample_of_labels_overrules_the_scores(dedupe):
     rows, said = dedupe(f"people.csv --labels {SAMPLES / 'labels-1.csv'}")
     assert "Labels: 2 same, 1 different." in said
     assert column(rows) == ["0", "1", "2", "2", "3", "3"]
+
+
+def test_a_model_does_not_compare_an_ignored_column(dedupe, folder):
+    dedupe("people.csv --id id --ignore list --save-model m")
+    folder.write("other.csv", Path("people.csv").read_text().replace("name", "Name"))
+    assert column(dedupe("other.csv --model m --report r.html")[0]) == PAIRED
+    rows, said = dedupe("other.csv --model m --ignore name,city,phone --report r.html")
+    assert len(set(column(rows))) == 6 and "Name, city, phone (--ignore)" in said
 
 
 def test_a_saved_model_gives_the_same_entities(dedupe):

@@ -48,3 +48,19 @@ def test_any_format_serves_as_the_previous_output(cli, folder, exports, earlier)
     rows = folder.rows("out.csv")
     assert [row["entity"] for row in rows] == ["0", "1", "0"]
     assert (rows[2]["journal"], rows[2]["source_file"]) == ("Insect Minds", "third.csv")
+
+
+def test_an_erratum_stays_apart_from_its_article(cli, folder, exports):
+    author, title, journal, year, doi = WORKS[0]
+    folder.write("notice.ris", ris((author, f"Erratum: {title}", journal, year, doi)))
+    assert cli("dedupe first.ris third.csv notice.ris -o out.csv")[0] == 0
+    assert [row["entity"] for row in folder.rows("out.csv")] == ["0", "1", "0", "2"]
+
+
+def test_real_exports_are_joined_as_their_dois_say(cli, folder, shared):
+    files = " ".join(map(str, sorted((shared / "data" / "exports").glob("gambling_*"))))
+    assert cli(f"dedupe {files} -o out.csv")[0] == 0
+    rows = folder.rows("out.csv")
+    pairs = {(row["doi"].replace("//", "/"), row["entity"]) for row in rows if row["doi"]}
+    assert len(rows) == 189
+    assert len(pairs) == len({doi for doi, _ in pairs}) == len({entity for _, entity in pairs})

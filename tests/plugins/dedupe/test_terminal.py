@@ -2,6 +2,7 @@ import io
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 LABEL = "coref label customers.csv --id id"
@@ -19,6 +20,16 @@ def answer(cli, folder, monkeypatch):
         return re.findall(r"A is (\S+), B is (\S+)", printed), printed + said
 
     return run
+
+
+@pytest.fixture
+def every_pair(monkeypatch):
+    """Make the engine doubt every pair, whatever it knows."""
+
+    def questions(found, count):
+        return np.argwhere(np.tri(len(found.entity), k=-1))[:count]
+
+    monkeypatch.setattr("saltus_coref.resolving.Resolution.questions", questions)
 
 
 def saved(folder, name=SAVED):
@@ -58,11 +69,10 @@ def test_an_interrupted_sitting_is_kept_and_resumed(answer, folder, cli, monkeyp
     assert not {each[:2] for each in before} & set(asked)
 
 
-def test_no_run_of_answers_can_contradict_itself(answer, folder, cli):
-    folder.save("alike.csv", [{"name": f"Ada Lovelace{x}", "town": "York"} for x in "abcdef"])
-    _, printed = answer("y\nn\n" * 20, "coref label alike.csv -o labels.csv")
+def test_no_run_of_answers_can_contradict_itself(answer, folder, cli, every_pair):
+    _, printed = answer("y\nn\n" * 20, "coref label people.csv -o labels.csv")
     assert "no pair left" in printed and 1 < len(saved(folder, "labels.csv")) < 15
-    assert cli("dedupe alike.csv --labels labels.csv -o out.csv")[0] == 0
+    assert cli("dedupe people.csv --labels labels.csv -o out.csv")[0] == 0
 
 
 def test_labels_are_never_written_over_the_input(cli, folder):
@@ -72,7 +82,7 @@ def test_labels_are_never_written_over_the_input(cli, folder):
     assert status == 2 and "is not a label" in said
 
 
-def test_control_characters_never_reach_the_terminal(answer, folder, cli):
+def test_control_characters_never_reach_the_terminal(answer, folder, cli, every_pair):
     noise = "\x1b]0;title\x07\x9b2J\u202e"
     rows = [{"id": f"{n}{noise}", f"name{noise}": f"Ada Lovelace {noise}{n}"} for n in "ab"]
     name = folder.save("odd.csv", [row | {"list": noise} for row in rows])

@@ -13,7 +13,7 @@ WIDTH = 300  # characters of a value
 
 def compared(records: Records, pair: Sequence[int], fields: Sequence[str]) -> Iterator[str]:
     """Yield a line for each value that the records share, and two for each that they do not."""
-    columns = [*fields, *([records.source] if records.source else [])]
+    columns = [*records.compared(fields), *([records.source] if records.source else [])]
     heads, values = [], []
     for column, *cells in zip(columns, *records.values(pair, columns), strict=True):
         first, second = (" ".join(cell.split()) for cell in cells)

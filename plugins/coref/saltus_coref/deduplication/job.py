@@ -4,6 +4,7 @@ from typing import Any
 
 import attrs
 import numpy as np
+import pyarrow as pa
 
 import saltus
 from saltus_coref import resolving
@@ -39,9 +40,14 @@ class Job:
 
     def resolve(self) -> resolving.Resolution:
         records, settings = self.records, self.settings
+        table = records.table
+        ignore = [column for column in records.left_out if column != records.source_column]
+        if self.model is not None:  # it compares its own columns, but a blank is no evidence
+            for column in ignore:
+                table = table.with_column(column, pa.nulls(len(table), pa.string()))
         return resolving.resolve(
-            records.table,
-            ignore=[column for column in records.left_out if column != records.source_column],
+            table,
+            ignore=ignore,
             source=records.source_column,
             model=self.model,
             constraints=self.constraints() if self.labels.pairs or self.clean else None,

@@ -31,6 +31,10 @@ class Outcome:
             ids, changes = carry_ids(ids, job.history.before, job.history.highest)
         return cls(job, resolution, rank, ids, changes)
 
+    @property
+    def fields(self) -> list[str]:
+        return self.job.records.compared(self.resolution.fields)
+
     @functools.cached_property
     def sizes(self) -> Array:
         return np.bincount(self.resolution.entity)
@@ -49,8 +53,7 @@ class Outcome:
     @functools.cached_property
     def best(self) -> Array:
         """For each entity, the row that stands for it."""
-        found = self.resolution
-        return best_records(self.job.records, found.fields, found.entity, self.rank)
+        return best_records(self.job.records, self.fields, self.resolution.entity, self.rank)
 
     @property
     def rows(self) -> Array | None:

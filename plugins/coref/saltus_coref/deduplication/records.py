@@ -59,6 +59,12 @@ class Records:
         """The columns that the user's files held, less any that an earlier run added."""
         return [c for c in self.table.columns if c != self.file_column and c not in self.added]
 
+    def compared(self, fields: Sequence[str]) -> list[str]:
+        """Spell a model's fields as this table does, without those left out."""
+        positions = (self.table.position(name) for name in fields)
+        columns = (self.table.columns[at] for at in positions if at is not None)
+        return [column for column in columns if column not in self.left_out]
+
     def text(self, column: str) -> Any:
         """Return a column as `bare` Arrow strings."""
         return bare(self.table.array(column, "saltus"))

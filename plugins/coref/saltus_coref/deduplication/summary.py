@@ -1,5 +1,6 @@
 """Says in words what a run decided and what it found."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -50,13 +51,13 @@ def findings(outcome: Outcome, totals: dict[str, Any]) -> Iterator[str]:
 
 
 def _weights(outcome: Outcome, totals: dict[str, Any]) -> Iterator[str]:
-    rows, unused = [["column", "kind", "agree", "differ"]], []
+    rows, unused = [["column", "kind", "agree", "differ"]], defaultdict(list)
     for name, column in totals["columns"].items():
         if "agree" in column:
             weights = [f"{column[key]:+.1f}" for key in ("agree", "differ")]
             rows.append([shorten(name, 40), column["kind"], *weights])
-        elif name not in outcome.resolution.fields:
-            unused.append(f"{shorten(name, 40)} ({column['kind']})")
+        else:
+            unused[column["kind"]].append(name)
     if len(rows) > 1:
         yield from ("  " + line for line in aligned(rows, numeric=(2, 3)))
         if outcome.job.model is not None:
@@ -66,7 +67,8 @@ def _weights(outcome: Outcome, totals: dict[str, Any]) -> Iterator[str]:
         else:
             yield "The weights are prior log odds: there is too little here to learn from."
     if unused:
-        yield f"Not compared: {printable(listed(unused, 12))}."
+        groups = "; ".join(f"{listed(names, 5)} ({why})" for why, names in unused.items())
+        yield f"Not compared: {printable(groups)}."
 
 
 def _count(outcome: Outcome, totals: dict[str, Any]) -> str:

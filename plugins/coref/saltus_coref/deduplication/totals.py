@@ -32,9 +32,9 @@ def _columns(outcome: Outcome) -> dict[str, dict[str, Any]]:
     columns: dict[str, dict[str, Any]] = {
         name: {"kind": kinds.get(name, "not in the model")} for name in records.table.columns
     }
-    for name, (agree, differ) in found.weights.items():
-        if name in columns:
-            columns[name] |= {"agree": float(agree), "differ": float(differ)}
+    for field, (agree, differ) in found.weights.items():
+        for name in records.compared([field]):
+            columns[name] = {"kind": kinds[field], "agree": float(agree), "differ": float(differ)}
     return columns
 
 

@@ -23,7 +23,7 @@ function showTotals() {
   byId("totals").textContent =
     `${counted(records, "record")}, ${counted(entities, "entity", "entities")}, ` +
     `${counted(duplicates, "duplicate")}. ` +
-    `Confidence is below ${data.doubtful} for ${counted(doubtful, "record")}.`;
+    (doubtful ? `Confidence is below ${data.doubtful} for ${counted(doubtful, "record")}.` : "");
   byId("omissions").append(...data.omissions.map((text) => element("p", {}, text)));
 }
 

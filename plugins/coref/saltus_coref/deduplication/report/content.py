@@ -22,13 +22,11 @@ _SOURCES = 20
 
 
 def content(outcome: Outcome, totals: dict[str, Any]) -> dict[str, Any]:
-    job, fields = outcome.job, outcome.resolution.fields
+    job, fields, known = outcome.job, outcome.fields, totals["columns"]
     source = job.records.source
     # The strongest evidence first, where there is not room for all.
-    strength = {
-        name: agree - differ for name, (agree, differ) in outcome.resolution.weights.items()
-    }
-    shown = sorted(fields, key=lambda name: -strength.get(name, 0))[: LIMITS["columns"]]
+    strongest = sorted(fields, key=lambda name: known[name]["differ"] - known[name]["agree"])
+    shown = strongest[: LIMITS["columns"]]
     columns = [name for name in fields if name in shown]
 
     entities, spent = [], 0
@@ -49,7 +47,7 @@ def content(outcome: Outcome, totals: dict[str, Any]) -> dict[str, Any]:
         "doubtful": DOUBTFUL,
         "sources": [[shorten(n, 60), c] for n, c in totals["sources"].items()][:_SOURCES],
         "sizes": _size_bars(outcome.sizes),
-        "weights": [[shorten(n, 60), totals["columns"][n]] for n in columns if n in strength],
+        "weights": [[shorten(n, 60), known[n]] for n in columns],
         "source": source and shorten(source, 60),
         "columns": [shorten(name, 60) for name in columns],
         "entities": entities,
@@ -69,7 +67,7 @@ def _omissions(outcome: Outcome, totals: dict[str, Any], shown: int, columns: in
             f"This page holds the {shown:,} least certain entities. The other {more:,}, of "
             f"confidence {least:.2f} or more, are left out, and the search does not find them."
         )
-    if more := len(outcome.resolution.fields) - columns:
+    if more := len(outcome.fields) - columns:
         yield f"The {more:,} compared columns that weigh least are left out."
     if (more := len(totals["sources"]) - _SOURCES) > 0:
         yield f"The table of sources leaves out {more:,}."

@@ -45,7 +45,8 @@ function button(text, key, act, also = () => {}) {
 
 function cell(pieces) {
   const parts = pieces.map((piece, at) => (at % 2 ? element("mark", {}, piece) : piece));
-  const className = pieces.join("").length > 40 ? "long" : "";
+  const text = pieces.join("");
+  const className = text.length > 40 ? "long" : /\S{17}/.test(text) ? "unspaced" : "";
   return element("td", {}, element("div", { dir: "auto", className }, ...parts));
 }
 
