@@ -105,3 +105,29 @@ def test_a_formula_is_matched_to_its_defused_copy(folder, records):
     for settings in ({}, {"id": "id"}):
         given = records([{"id": "=a", "sum": "=1+2"}], **settings)
         assert continue_from(earlier, given)[1].before.tolist() == [4]
+
+
+def test_rows_are_found_in_another_case_spacing_or_unicode_form(records):
+    earlier = [{"name": "Zoë Lee", "entity": 4}, {"name": "Bo Chen", "entity": 5}]
+    given = records([{"name": "BO\u00a0 CHEN"}, {"name": "Zoe\u0308 Lee"}])
+    assert continue_from(earlier, given)[1].before.tolist() == [5, 4]
+
+
+def test_dates_that_a_spreadsheet_rewrote_are_warned_of(cli, folder):
+    rows = [row | {"born": f"1950-03-1{at}"} for at, row in enumerate(folder.rows("people.csv"))]
+    folder.save("in.csv", rows)
+    folder.save("old.csv", [r | {"born": f"1{n}/03/1950", "entity": n} for n, r in enumerate(rows)])
+    said = cli("dedupe in.csv --previous old.csv -o out.csv")[2]
+    assert "Warning: Most rows of old.csv are in the input but for their born," in said
+    said = cli("dedupe in.csv --previous old.csv --id id -o out.csv")[2]
+    assert "Warning" not in said and "by id (6 with other values now)" in said
+
+
+def test_a_batch_that_replaces_an_earlier_record_is_warned_of(cli, folder, people):
+    folder.save("new.csv", [ALAN | {"id": "p6"}])
+    said = cli("dedupe new.csv --previous out.csv --id id -o next.csv")[2]
+    assert "Warning: The input replaces 1 record of out.csv" in said
+    assert [row["name"] for row in folder.rows("next.csv")][4:] == [
+        "Edsger Dijkstra",
+        "Alan Turing",
+    ]

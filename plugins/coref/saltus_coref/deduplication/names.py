@@ -23,7 +23,7 @@ from saltus_coref.deduplication.display import listed, shorten
 from saltus_coref.deduplication.records import Records, bare
 from saltus_coref.deduplication.sources import find_file
 
-_NUMBERED = re.compile(r"(?:(.*):)?([0-9]{1,15})(?:#([0-9a-f]{8}))?", re.S)
+_NUMBERED = re.compile(r"(?:(.*):)?([0-9]{1,15})(?:\.0+)?(?:#([0-9a-f]{8}))?", re.S)
 _BATCH = 50_000  # rows held as Python strings at once
 
 

@@ -1,6 +1,5 @@
-"""Matches the records of a run to the rows of an earlier output."""
+"""Goes on from an earlier output: its entities, and its rows if the input lacks them."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +11,13 @@ import pyarrow.compute as pc
 from saltus import InputError
 from saltus_coref.arrays import Array
 from saltus_coref.deduplication.added import FILE, added_columns, columns_like
-from saltus_coref.deduplication.coding import Coded, coded, codes, combined, occurrence
+from saltus_coref.deduplication.coding import Coded, coded
+from saltus_coref.deduplication.recognition import CITED, Recogniser
 from saltus_coref.deduplication.records import Records, check_ids
 from saltus_coref.deduplication.settings import is_path
-from saltus_formats import Table, as_table, is_blank, read_table
+from saltus_formats import Table, as_table, read_table
 from saltus_formats.joining import join
 from saltus_formats.references.headers import aligned
-
-# What a reference keeps in every format that it is written to.
-_CITED = {"author", "title", "journal", "year"}
 
 
 @attrs.frozen(eq=False)
@@ -33,6 +30,7 @@ class History:
     carried: Array  # the earlier rows that were put before the input's
     edited: int  # records that were matched by id, but have other values
     dropped: int  # earlier rows that the input no longer has
+    rewritten: list[str]  # columns whose changed form seems to be all that hides the earlier rows
 
 
 def continue_from(previous: Any, records: Records) -> tuple[Records, History]:
@@ -46,18 +44,23 @@ def continue_from(previous: Any, records: Records) -> tuple[Records, History]:
     entity = _entities(table, ours.get("entity"))
     records = _aligned_with(table, records)
     old = _as_records(table, ours, records)
-    match, edited = _match(records, old)
-    if 2 * np.count_nonzero(match >= 0) > len(old):
-        carried = np.arange(0)
-    else:
-        if records.id is None:
-            # A new record that equals an old one is its duplicate, unless it is of the same file.
-            file = _file_numbers(records, old)
-            match[file[: len(records)] != np.append(file[len(records) :], -1)[match]] = -1
-        carried = np.setdiff1d(np.arange(len(old)), match)
+    recogniser = Recogniser(records, old)
+    if len(old) and len(records) and not recogniser.shared:
+        raise InputError(
+            f"{table.source}: it has no column in common with {records.table.source}. "
+            "Give --previous an earlier output for the same kind of records."
+        )
+    match = recogniser.match()
+    whole, rewritten = recogniser.is_whole(match), []
+    if not whole and records.id is None:
+        rewritten = recogniser.rewritten()
+        # A new record that equals an old one is its duplicate, unless it is of the same file.
+        match[~recogniser.same_file(match)] = -1
+    missing = np.delete(np.arange(len(old)), match[match >= 0])
+    carried, dropped = (missing[:0], len(missing)) if whole else (missing, 0)
     before = np.concatenate([entity[carried], np.append(entity, -1)[match]])
-    dropped = len(old) - len(carried) - int(np.count_nonzero(match >= 0))
-    history = History(table, before, int(entity.max(initial=-1)), carried, edited, dropped)
+    highest, edited = int(entity.max(initial=-1)), recogniser.edited(match)
+    history = History(table, before, highest, carried, edited, dropped, rewritten)
     return (_joined(old, carried, records, ours) if len(carried) else records), history
 
 
@@ -76,7 +79,7 @@ def _entities(table: Table, column: str | None) -> Array:
 
 def _aligned_with(earlier: Table, new: Records) -> Records:
     """Give a database's CSV export the columns of the references that it is added to."""
-    if not set(earlier.columns) >= _CITED or set(new.table.columns) >= _CITED:
+    if not set(earlier.columns) >= CITED or set(new.table.columns) >= CITED:
         return new
     table = aligned(new.table)
     renamed = dict(zip(new.table.columns, table.columns, strict=False))
@@ -90,7 +93,7 @@ def _aligned_with(earlier: Table, new: Records) -> Records:
 
 
 def _as_records(table: Table, ours: dict[str, str], new: Records) -> Records:
-    """View the earlier output as records, with the input's spelling of each column."""
+    """View the earlier output as records. It needs the columns that the flags name."""
     for column, flag in ((new.id, "--id"), (new.source, "--source")):
         if column is not None and len(table) and column != new.file_column:
             table.array(column, flag)
@@ -98,74 +101,7 @@ def _as_records(table: Table, ours: dict[str, str], new: Records) -> Records:
     if FILE in ours:
         files = coded(table.array(ours[FILE], "--previous"))
     added = tuple(c for name, c in ours.items() if name != FILE)
-    old = Records(table, files, ours.get(FILE), new.id, added=added)
-    if len(table) and len(new) and not _shared(new, old):
-        raise InputError(
-            f"{table.source}: it has no column in common with {new.table.source}. "
-            "Give --previous an earlier output for the same kind of records."
-        )
-    return old
-
-
-def _shared(new: Records, old: Records) -> list[str]:
-    return [column for column in new.content if old.table.position(column) is not None]
-
-
-def _file_numbers(new: Records, old: Records) -> Array:
-    """Number the files of the new rows, and then of the old, by their names."""
-    files = codes(pa.array([*new.files.names, *old.files.names], pa.string()))
-    rows = np.concatenate([new.files.number, len(new.files.names) + old.files.number])
-    return np.asarray(files[rows])
-
-
-def _match(new: Records, old: Records) -> tuple[Array, int]:
-    """Return each record's earlier row or -1, and how many of those were edited."""
-    match = np.full(len(new), -1, np.int64)
-    if not len(new) or not len(old):
-        return match, 0
-
-    def key(columns: Sequence[str], start: Array) -> Array:
-        for column in columns:
-            cells = pa.concat_arrays(
-                [each.text(column).cast("large_string") for each in (new, old)]
-            )
-            values = pc.dictionary_encode(cells)
-            number = np.asarray(values.indices.to_numpy(), np.int64)
-            start = combined(start, np.where(is_blank(values.dictionary)[number], 0, number + 1))
-        return start
-
-    shared, nothing = _shared(new, old), np.zeros(len(new) + len(old), np.int64)
-    compared = [column for column in shared if column not in new.ignored]
-    values = key(compared, nothing)
-    exact = key([column for column in shared if column in new.ignored], values)
-    file = _file_numbers(new, old)
-    keys = [combined(file, exact), exact, *([values] if compared else [])]
-    if new.table.is_references and set(shared) >= _CITED:
-        cited = key([column for column in shared if column in {*_CITED, "doi"}], nothing)
-        keys += [combined(file, cited), cited]
-    if new.id is not None:
-        ids = codes(pa.concat_arrays([r.text(new.id).cast("large_string") for r in (new, old)]))
-        keys = [combined(file, ids), combined(ids, values)]
-        # Each file may count its ids from 1, so an id alone tells only where there is one file.
-        if not old.several_files and not (new.several_files and old.file_column):
-            keys.append(ids)
-    for each in keys:
-        _pair_off(each[: len(new)], each[len(new) :], match)
-    found = np.flatnonzero(match >= 0)
-    return match, int(np.count_nonzero(values[found] != values[len(new) + match[found]]))
-
-
-def _pair_off(new: Array, old: Array, match: Array) -> None:
-    """Among the rows not yet in `match`, pair a key's first with its first, and so on."""
-    free = np.ones(len(old) + 1, bool)
-    free[match] = False
-    rows, olds = np.flatnonzero(match < 0), np.flatnonzero(free[:-1])
-    if len(rows) and len(olds):
-        turns = np.concatenate([occurrence(new[rows]), occurrence(old[olds])])
-        keys = combined(np.concatenate([new[rows], old[olds]]), turns)
-        holder = np.full(len(keys), -1, np.int64)
-        holder[keys[len(rows) :]] = olds
-        match[rows] = holder[keys[: len(rows)]]
+    return Records(table, files, ours.get(FILE), new.id, added=added)
 
 
 def _joined(old: Records, carried: Array, new: Records, ours: dict[str, str]) -> Records:

@@ -32,9 +32,9 @@ def run(data: Any, settings: Settings) -> Outcome:
     if settings.output is not None:
         check_output(settings.output, job.records.table)
     rank = preference(job.records, settings.prefer)
-    if settings.prefer and not settings.merged:
-        _logger.warning("--prefer picks the record that --merged keeps. Without it, all are kept.")
     _say(summary.reading(job))
+    for warning in summary.warnings(job):
+        _logger.warning("%s", warning)
     outcome = Outcome.of(job, job.resolve(), rank)
     figures = totals(outcome)
     _say(summary.findings(outcome, figures))

@@ -37,6 +37,25 @@ def reading(job: Job) -> Iterator[str]:
         yield f"Taken to hold no duplicates: {printable(listed(job.clean.names))}."
 
 
+def warnings(job: Job) -> Iterator[str]:
+    if job.settings.prefer and not job.settings.merged:
+        yield "--prefer picks the record that --merged keeps. Without it, all are kept."
+    if (history := job.history) is None:
+        return
+    if history.edited and len(history.carried):
+        yield printable(
+            f"The input replaces {counted(history.edited, 'record')} of {history.table.source} "
+            "with the same id and other values. If it counts its ids afresh, use --ignore in "
+            "place of --id."
+        )
+    if history.rewritten:
+        yield printable(
+            f"Most rows of {history.table.source} are in the input but for their "
+            f"{listed(history.rewritten)}, so the output has both. If a spreadsheet rewrote "
+            "those values, match the rows with --id, or use the output as saltus wrote it."
+        )
+
+
 def findings(outcome: Outcome, totals: dict[str, Any]) -> Iterator[str]:
     if totals["records"] > 1:
         yield from _weights(outcome, totals)
