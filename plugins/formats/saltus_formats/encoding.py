@@ -11,6 +11,7 @@ from pathlib import Path
 from saltus import InputError, read_bytes
 
 MAX_BYTES = 2**32  # unpacked
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}|(?:[\x81-\x9f][\x40-\xff]){3}")  # or Shift JIS
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -39,6 +40,8 @@ def as_utf8(content: bytes, path: Path) -> bytes:
         encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
     try:
         text = content.decode(encoding)
+        if encoding == "utf-8" and b"\0" not in content:
+            return content.removesuffix(b"\x1a")
     except UnicodeDecodeError as error:
         text = _western(content) if encoding == "utf-8" else ""
         if not text and b"\0" not in content:
@@ -46,6 +49,12 @@ def as_utf8(content: bytes, path: Path) -> bytes:
             raise InputError(
                 f"{path}, line {line}: cannot tell this text's encoding. Save it as UTF-8."
             ) from None
+    if 0 < text.count("\0") <= len(text) // 20:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(
+            f"{path}, line {line}: there is a NUL character, so this is not a text file. "
+            "Remove the character, or save the file as plain text, or CSV."
+        )
     if "\0" in text or (not text and b"\0" in content):
         raise InputError(f"{path}: this is not a text file. Save it as plain text, or CSV.")
     return text.removesuffix("\x1a").encode()
@@ -79,7 +88,7 @@ def write_pieces(path: Path, pieces: Iterable[bytes], packed: bool) -> None:
 def _western(content: bytes) -> str:
     """Return the text if it looks like Windows-1252: lone accents, and no UTF-8 among them."""
     has_utf8 = re.search(rb"[\xc3-\xc5][\x80-\xbf]|\xe2\x80", content)
-    other_script = len(re.findall(rb"[\x80-\xff]{4}", content)) > len(content) // 200
+    other_script = len(_OTHER_SCRIPT.findall(content)) > len(content) // 200
     try:
         return "" if has_utf8 or other_script else content.decode("cp1252")
     except UnicodeDecodeError:

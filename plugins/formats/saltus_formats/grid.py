@@ -1,5 +1,7 @@
 """Finds the table in a grid of cells, as a spreadsheet or a CSV file holds it."""
 
+import itertools
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -14,37 +16,52 @@ from saltus_formats.table import Table, assemble
 
 SAMPLE = 200  # rows that decide the layout
 Row = tuple[int, list[str]]  # its first line, and its cells
+_USUAL_NAME = re.compile(
+    r"(?i)(.*[_ ])?(id|(first|last|sur|full)?name|title|authors?|year|date|address|city|e-?mail"
+    r"|phone|text)"
+)
 
 
 def filled(row: Sequence[str]) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
+def usual_names(row: Sequence[str]) -> int:
+    """Count the cells that are plainly names of columns."""
+    return sum(len(cell.split()) < 3 and bool(_USUAL_NAME.fullmatch(cell.strip())) for cell in row)
+
+
 def header_at(rows: Sequence[Row]) -> int:
     """Titles fill a cell or two, and the header that follows names every column in use."""
     sample = [row for _, row in rows[:SAMPLE]]
-    usual = Counter(map(len, sample)).most_common()
-    width = max(usual, key=lambda each: (each[0] > 1, each[1], each[0]))[0]
+    gaps = [below[0] > above[0] + 1 for above, below in itertools.pairwise(rows[:11])]
+    widths = Counter(map(len, sample))
+    width = max(widths, key=lambda each: (each > 1, widths[each], each))
     in_use = max(filled(row[:width]) for row in sample)
-    # "Exported:, 1 May" is a title too, above a table that is much wider.
-    least = 3 if in_use > 4 else 2
-    at = next((at for at, row in enumerate(sample[:10]) if filled(row) >= least), 0)
+    if in_use < 2:
+        return int(gaps[:1] == [True] and usual_names(sample[1]) > usual_names(sample[0]))
+    titles = (_is_title(row, gap, in_use) for row, gap in zip(sample, gaps, strict=False))
+    at = sum(itertools.takewhile(bool, titles))
     names = [cell for cell in sample[at] if cell.strip()]
     is_header = len(sample[at]) >= width - 1 and len(set(names)) == len(names) >= in_use - 1
-    # A lone word on top is the header of a single column, whose cells hold the separator.
-    lone_word = (
-        len(sample[0]) == 1
-        and rows[0][0] + 1 == rows[at][0]
-        and sample[0][0].strip().isidentifier()
-        and (len(names) == 2 or any(name.startswith(" ") for name in names))
-    )
-    return at if is_header and not lone_word else 0
+    if not at or not is_header or _is_value(names[0]):
+        return 0
+    if usual_names(names):
+        return at
+    # The cells of a single column may hold the separator, in most rows or in a few.
+    lone_word = len(sample[0]) == 1 and not gaps[0] and sample[0][0].strip().isidentifier()
+    if lone_word and (len(names) == 2 or any(name.startswith(" ") for name in names)):
+        return 0
+    wide = sum(len(row) > 1 for row in sample[at:])
+    return at if wide >= at and 2 * wide > len(sample) - at else 0
 
 
-def tidy(header: Sequence[str], columns: Sequence[Any], origins: Origins, place: str) -> Table:
+def tidy(
+    header: Sequence[str], columns: Sequence[Any], origins: Origins, place: str, titles: int
+) -> Table:
     """Leave out empty rows, repeats of the header, and empty columns that have no name.
 
-    `place` is the header's.
+    `place` is the header's, and `titles` counts the filled rows above it.
     """
     kept = [
         (name, values)
@@ -56,6 +73,13 @@ def tidy(header: Sequence[str], columns: Sequence[Any], origins: Origins, place:
         names = [name if name.strip() else f"column {at}" for at, name in enumerate(names, 1)]
     check_header(names, place)
     table = assemble(names, [values for _, values in kept], origins.files[0][0], origins)
+    if titles:
+        table.notes += (f"{place}: this is taken as the header, and what is above it as a title.",)
+    elif value := next(filter(_is_value, names), None):
+        table.notes += (
+            f"{place}: this is taken as the header, though '{value[:40]}' looks like a value. "
+            "If it is a record, add a row of column names above it.",
+        )
     empty = _rows_of(table, [""] * len(kept))
     repeats = _rows_of(table, [name.strip() for name, _ in kept])
     if len(kept) == 1 and len(repeats):
@@ -63,10 +87,25 @@ def tidy(header: Sequence[str], columns: Sequence[Any], origins: Origins, place:
         text = cells.text(kept[0][1])
         repeats = [at for at in repeats if at + 1 < len(text) and text[at + 1] == text[0]]
     if len(repeats):
-        table.notes = (f"{table.locate(repeats[0])}: the header is repeated, and is left out.",)
+        table.notes += (f"{table.locate(repeats[0])}: the header is repeated, and is left out.",)
     if len(empty) or len(repeats):
         table = table.take(np.delete(np.arange(len(table)), [*empty, *repeats]))
     return table
+
+
+def _is_title(row: Sequence[str], has_gap: bool, in_use: int) -> bool:
+    """Two cells, as in "Exported:,1 May", are a title only above a wider table."""
+    texts = [cell for cell in row if cell.strip()]
+    if len(texts) != 2 or in_use < 3:
+        return len(texts) < 2
+    if in_use > 4 and usual_names(texts) < 2:
+        return True
+    return has_gap or texts[0].endswith(":") or bool(re.search(r"^ |\d{4}", texts[1]))
+
+
+def _is_value(cell: str) -> bool:
+    """Say whether a cell is a number, a date or an email address."""
+    return bool(re.fullmatch(r"[-+(]?\d[-\d .,/:()]*|[^\s@]+@[^\s@]+\.\w+", cell.strip()[:100]))
 
 
 def _equal(values: Any, wanted: str) -> Any:
