@@ -3,18 +3,19 @@
 import functools
 import logging
 import math
-from collections.abc import Mapping
+import time
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import saltus
 from saltus import InputError
-from saltus_parsing.arrays import offsets
+from saltus_parsing.arrays import Array, offsets
 from saltus_parsing.grammar.evidence import Evidence
 from saltus_parsing.grammar.nodes import decode
-from saltus_parsing.search.batches import FELL_BACK, FLAT, libraries, parse
+from saltus_parsing.search.batches import FELL_BACK, FLAT, Sentences, batches_of, libraries, parse
 from saltus_parsing.search.strategies import MAX_WORDS, Parser
 from saltus_parsing.storage import load_grammar, load_policy
 from saltus_parsing.treebank.corpus import Corpus, as_corpus
@@ -24,6 +25,7 @@ from saltus_parsing.treebank.tree import Tree
 Settings = Mapping[str, Any]
 EXCERPT_WORDS, EXCERPT_LENGTH = 150, 12  # for discovery: in all, and in a sentence
 WARNINGS = 10
+SHARD_BATCHES = 8
 _log = logging.getLogger("saltus")
 
 
@@ -49,17 +51,29 @@ def excerpt(data: Any, settings: Settings) -> Corpus:
     return corpus._replace(trees=trees[::step])
 
 
+class Shard(NamedTuple):
+    """Sentences that are cut into words already. It can stand in for a corpus."""
+
+    lines: Sentences
+
+
 class Document:
     """`lines` has the words of each line, and `sentences` those that have any."""
 
     def __init__(self, world: saltus.World, data: Any, settings: Settings) -> None:
         grammar = load_grammar(settings, settings["model"])
         self.parser = Parser(grammar, load_policy(settings, settings["model"]))
-        self.corpus = _short(as_corpus(data), settings["max_words"])
+        self.is_shard = isinstance(data, Shard)
+        self.corpus = (
+            Corpus("", [], []) if self.is_shard else _short(as_corpus(data), settings["max_words"])
+        )
+        self.time_limit = settings["time_limit"]
         self.beam, self.workers = settings["beam"], settings["workers"]
         if self.beam is not None and math.isnan(self.beam):
             raise InputError("--beam must be a number, such as 6.")
-        if self.corpus.trees:
+        if self.is_shard:
+            self.lines = data.lines
+        elif self.corpus.trees:
             self.lines = [tree.words for tree in self.corpus.trees]
         elif settings["pretokenized"]:
             self.lines = [escaped(line).split() for line in self.corpus.lines]
@@ -78,16 +92,38 @@ class Document:
             return self.parser.read(self.sentences)
 
     def search(self, name: str) -> dict[str, int]:
-        parsed = parse(self.parser, self.sentences, name, self.beam, self.workers)
+        limit, began = self.time_limit, time.perf_counter()
+        parsed = parse(self.parser, self.sentences, name, self.beam, self.workers, time_limit=limit)
         self.spans.assign(parsed.nodes)
         count = sum(map(bool, self.lines))
-        self.warn_of_long()
+        if not self.is_shard:
+            self.warn_of_long()
+            if (
+                limit is not None
+                and time.perf_counter() - began > limit
+                and (parsed.outcome == FLAT).any()
+            ):
+                _log.warning("Time ran out, so the sentences that were left have flat trees.")
         return {
             "sentences": count,
             "pops": int(parsed.pops[:count].sum()),
             "fallbacks": int((parsed.outcome[:count] == FELL_BACK).sum()),
             "flat": int((parsed.outcome == FLAT).sum()),
         }
+
+    def shards(self) -> list[Shard]:
+        """Cut between batches, so that each sentence is parsed just as it would be here."""
+        if not any(self.lines):
+            return [Shard([])]
+        batches = list(batches_of(self.sentences))
+        return [
+            Shard([words for batch in batches[at : at + SHARD_BATCHES] for words in batch])
+            for at in range(0, len(batches), SHARD_BATCHES)
+        ]
+
+    def join_shards(self, found: Sequence[Mapping[str, Array]]) -> None:
+        self.spans.assign(np.concatenate([each["span"] for each in found]))
+        self.warn_of_long()
 
     def warn_of_long(self) -> None:
         long = [

@@ -56,6 +56,8 @@ def saltus_domains() -> list[saltus.Domain]:
         fit=training.fit_grammar,
         fit_policy=training.fit_policy,
         excerpt=excerpt,
+        shards=Document.shards,
+        join_shards=Document.join_shards,
         item="span",
         group="span",
         schedule=saltus.Schedule(start=3.0, end=0.5, half_life=100),

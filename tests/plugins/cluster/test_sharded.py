@@ -2,7 +2,6 @@
 
 import errno
 import json
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -11,19 +10,12 @@ import pyarrow.parquet as pq
 import pytest
 
 import saltus
+from people import pair_f1
 from saltus_coref.sharded import driver, grouping, writing
 from saltus_coref.sharded.stages import Homes, Stages
 
 pytestmark = pytest.mark.usefixtures("small_parts")
 FLAGS = "--ignore id,cluster --scheduler local"
-
-
-def f1(truth, found):
-    def pairs(*columns):
-        return sum(n * (n - 1) for n in Counter(zip(*columns, strict=True)).values())
-
-    truth, found = truth.to_pylist(), found.to_pylist()
-    return 2 * pairs(truth, found) / (pairs(truth) + pairs(found))
 
 
 @pytest.fixture
@@ -47,7 +39,8 @@ def test_every_row_comes_back_in_order_with_the_entities_of_one_process(people, 
     added = ["entity", "confidence"]
     assert found.schema == alone.schema and found.drop(added).equals(alone.drop(added))
     assert (
-        f1(alone["entity"], found["entity"]) > 0.995 and f1(found["cluster"], found["entity"]) > 0.9
+        pair_f1(alone["entity"], found["entity"]) > 0.995
+        and pair_f1(found["cluster"], found["entity"]) > 0.9
     )
     numbers = list(dict.fromkeys(found["entity"].to_pylist()))
     assert numbers == list(range(len(numbers)))
@@ -60,8 +53,8 @@ def test_entities_larger_than_a_shard_come_out_whole(dedupe, few_people, monkeyp
         text[:a] + text[a + 1 : b] + text[b + 1 :]
         for a, b in np.sort(rng.integers(37, size=(150, 2)))
     ]
-    many = {"id": range(150), "cluster": [-1] * 150, "first": ["zq"] * 150, "last": slips}
-    many |= {"city": ["xanadu"] * 150, "phone": ["5550199"] * 150}
+    many = {"id": range(150), "cluster": [-1] * 150, "given": ["zq"] * 150, "family": slips}
+    many |= {"born": ["1999-09-09"] * 150, "town": ["xanadu"] * 150, "phone": ["5550199"] * 150}
     table = pa.concat_tables([few_people, pa.table(many, few_people.schema)])
     table = table.take(rng.permutation(len(table)))
     monkeypatch.setattr(driver, "PART", 200)
@@ -70,15 +63,15 @@ def test_entities_larger_than_a_shard_come_out_whole(dedupe, few_people, monkeyp
     split, more = dedupe(table)
     assert figures["rounds"] == 1 < more["rounds"]
     assert len(set(split["entity"].to_numpy()[split["cluster"].to_numpy() < 0])) == 1
-    assert f1(whole["entity"], split["entity"]) > 0.999
+    assert pair_f1(whole["entity"], split["entity"]) > 0.999
 
 
-def test_entities_that_grouping_cuts_are_joined_in_later_rounds(dedupe, few_people, monkeypatch):
-    whole, _ = dedupe(few_people)
+def test_entities_that_were_cut_are_joined_in_later_rounds(dedupe, few_people, monkeypatch):
+    table = few_people.filter(few_people["cluster"].to_numpy() < 25)
+    whole, _ = dedupe(table)
     monkeypatch.setattr(driver, "SHARD", 4)
-    monkeypatch.setattr(driver, "PART", 250)
-    split, figures = dedupe(few_people)
-    assert figures["rounds"] > 1 and f1(whole["entity"], split["entity"]) > 0.98
+    split, figures = dedupe(table)
+    assert figures["rounds"] > 1 and pair_f1(whole["entity"], split["entity"]) > 0.98
 
 
 def test_groups_are_the_connected_components(tmp_path):
@@ -105,7 +98,7 @@ def test_groups_are_the_connected_components(tmp_path):
 @pytest.mark.parametrize("flags", ["", "--source list"])
 def test_a_table_appended_to_itself_shares_its_entities(dedupe, few_people, monkeypatch, flags):
     monkeypatch.setattr(driver, "PART", 200)
-    full = few_people.drop_null()
+    full = few_people
     twice = pa.concat_tables([full, full])
     twice = twice.append_column("list", pa.array(["a"] * len(full) + ["b"] * len(full)))
     entity = dedupe(twice, flags or "--ignore list")[0]["entity"].to_pylist()

@@ -66,15 +66,21 @@ def _printable_errors() -> Iterator[None]:
 @_matching
 @_flag("--save-model", "FILE", "Write the model, for --model.")
 @_flag("--stats", "FILE", "Write the counts, weights and times as JSON.")
+@_flag("--scheduler", "ADDRESS", "Run on this cluster, from Parquet to a folder of Parquet.")
 @_printable_errors()
-def dedupe(files: tuple[str, ...], **settings: Any) -> None:
+def dedupe(files: tuple[str, ...], scheduler: str | None, **settings: Any) -> None:
     """Find the duplicates in tables or reference files, without labels or rules.
 
     Writes every record, in order, with its entity and a confidence from 0 to 1.
     """
-    from saltus_coref.deduplication.running import run
+    if scheduler is None:
+        from saltus_coref.deduplication.running import run
 
-    run(files, Settings(**settings))
+        run(files, Settings(**settings))
+    else:
+        from saltus_coref.deduplication.on_cluster import run_on_cluster
+
+        run_on_cluster(files, scheduler, Settings(**settings))
 
 
 @click.group(epilog="Example: saltus coref label people.csv --id id")

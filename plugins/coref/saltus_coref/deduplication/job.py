@@ -59,7 +59,7 @@ class Job:
 
 
 def prepare(data: Any, settings: Settings) -> Job:
-    model = _model(settings)
+    model = load_model(settings)
     records, history = read_records(data, settings), None
     if settings.previous is not None:
         records, history = continue_from(settings.previous, records)
@@ -69,7 +69,7 @@ def prepare(data: Any, settings: Settings) -> Job:
     return Job(settings, records, names, labels, clean, history, model)
 
 
-def _model(settings: Settings) -> saltus.Model | None:
+def load_model(settings: Settings) -> saltus.Model | None:
     model = settings.model
     if model is None:
         return None

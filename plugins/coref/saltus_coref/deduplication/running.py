@@ -32,19 +32,19 @@ def run(data: Any, settings: Settings) -> Outcome:
     if settings.output is not None:
         check_output(settings.output, job.records.table)
     rank = preference(job.records, settings.prefer)
-    _say(summary.reading(job))
+    say(summary.reading(job))
     for warning in summary.warnings(job):
         _logger.warning("%s", warning)
     outcome = Outcome.of(job, job.resolve(), rank)
     figures = totals(outcome)
-    _say(summary.findings(outcome, figures))
+    say(summary.findings(outcome, figures))
     _write(outcome, figures)
     if written := [printable(str(each)) for each in outputs if each is not None]:
-        _say([f"Wrote {', '.join(written)}."])
+        say([f"Wrote {', '.join(written)}."])
     return outcome
 
 
-def _say(lines: Iterable[str]) -> None:
+def say(lines: Iterable[str]) -> None:
     for line in lines:
         _logger.info("%s", line)
 

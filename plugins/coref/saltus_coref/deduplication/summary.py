@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+import saltus
 from saltus_coref.deduplication.display import aligned, counted, listed, printable, shorten
 from saltus_coref.deduplication.job import Job
 from saltus_coref.deduplication.outcome import DOUBTFUL, Outcome
@@ -58,8 +59,9 @@ def warnings(job: Job) -> Iterator[str]:
 
 def findings(outcome: Outcome, totals: dict[str, Any]) -> Iterator[str]:
     if totals["records"] > 1:
-        yield from _weights(outcome, totals)
-    yield _count(outcome, totals)
+        yield from weights(totals, outcome.job.model)
+    sizes = outcome.sizes
+    yield count(totals, int(np.count_nonzero(sizes > 1)), int(sizes.max(initial=0)))
     if totals["doubtful"]:
         doubt = f"Confidence is below {DOUBTFUL} for {counted(totals['doubtful'], 'record')}."
         yield doubt + ("" if outcome.job.settings.report else " Review with --report FILE.html.")
@@ -69,18 +71,18 @@ def findings(outcome: Outcome, totals: dict[str, Any]) -> Iterator[str]:
         yield from _changes(totals)
 
 
-def _weights(outcome: Outcome, totals: dict[str, Any]) -> Iterator[str]:
+def weights(totals: dict[str, Any], model: saltus.Model | None) -> Iterator[str]:
     rows, unused = [["column", "kind", "agree", "differ"]], defaultdict(list)
     for name, column in totals["columns"].items():
         if "agree" in column:
-            weights = [f"{column[key]:+.1f}" for key in ("agree", "differ")]
-            rows.append([shorten(name, 40), column["kind"], *weights])
+            odds = [f"{column[key]:+.1f}" for key in ("agree", "differ")]
+            rows.append([shorten(name, 40), column["kind"], *odds])
         else:
             unused[column["kind"]].append(name)
     if len(rows) > 1:
         yield from ("  " + line for line in aligned(rows, numeric=(2, 3)))
-        if outcome.job.model is not None:
-            yield f"The weights are log odds, from {printable(outcome.job.model.source)}."
+        if model is not None:
+            yield f"The weights are log odds, from {printable(model.source)}."
         elif totals["learned"]:
             yield "The weights are log odds, learned from these records."
         else:
@@ -90,14 +92,13 @@ def _weights(outcome: Outcome, totals: dict[str, Any]) -> Iterator[str]:
         yield f"Not compared: {printable(groups)}."
 
 
-def _count(outcome: Outcome, totals: dict[str, Any]) -> str:
+def count(totals: dict[str, Any], several: int, largest: int) -> str:
     entities = counted(totals["entities"], "entity", "entities")
     if not totals["duplicates"]:
         return f"Found no duplicates: {entities}."
     return (
         f"Found {counted(totals['duplicates'], 'duplicate')}: {entities}, "
-        f"{np.count_nonzero(outcome.sizes > 1):,} of more than one record, "
-        f"the largest of {outcome.sizes.max():,}."
+        f"{several:,} of more than one record, the largest of {largest:,}."
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from saltus_coref.deduplication.coding import distinct_pairs
 from saltus_coref.deduplication.outcome import DOUBTFUL, Outcome
+from saltus_coref.deduplication.records import Records
 
 
 def totals(outcome: Outcome) -> dict[str, Any]:
@@ -17,7 +18,7 @@ def totals(outcome: Outcome) -> dict[str, Any]:
         "duplicates": len(job.records) - len(outcome.sizes),
         "doubtful": int(np.count_nonzero(outcome.confidence < DOUBTFUL)),
         "sources": _sources(outcome),
-        "columns": _columns(outcome),
+        "columns": column_figures(job.records, found.kinds, found.weights),
         "learned": bool(found.learned),
         "samples": int(found.samples),
         "seconds": float(sum(found.stages.values())),
@@ -26,13 +27,14 @@ def totals(outcome: Outcome) -> dict[str, Any]:
     return figures | (attrs.asdict(outcome.changes) if outcome.changes else {})
 
 
-def _columns(outcome: Outcome) -> dict[str, dict[str, Any]]:
-    records, found = outcome.job.records, outcome.resolution
-    kinds = found.kinds | records.left_out
+def column_figures(
+    records: Records, kinds: dict[str, str], weights: dict[str, tuple[float, float]]
+) -> dict[str, dict[str, Any]]:
+    kinds = kinds | records.left_out
     columns: dict[str, dict[str, Any]] = {
         name: {"kind": kinds.get(name, "not in the model")} for name in records.table.columns
     }
-    for field, (agree, differ) in found.weights.items():
+    for field, (agree, differ) in weights.items():
         for name in records.compared([field]):
             columns[name] = {"kind": kinds[field], "agree": float(agree), "differ": float(differ)}
     return columns

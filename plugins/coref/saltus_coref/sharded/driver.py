@@ -24,7 +24,7 @@ from saltus_coref.sharded.scoring import score
 from saltus_coref.sharded.shard import Method
 from saltus_coref.sharded.stages import Homes, Stages
 from saltus_coref.sharded.writing import Census, write_parts
-from saltus_coref.text.columns import KINDS, Column, nothing_to_compare
+from saltus_coref.text.columns import KINDS, Column
 
 PART, SHARD = 250_000, 100_000  # rows of a part, at most; records of a shard, about
 
@@ -61,7 +61,7 @@ def _describe(stages: Stages, layout: Layout, request: Request) -> tuple[Sequenc
         sample.array(each.name, "the model")  # raises the error for a column that is missing
     if columns:
         return described, Fields(columns, source, tuple(request.ignore))
-    blank = nothing_to_compare(sample)
+    blank = Column(sample.free_name("blank"), KINDS[0], 0.0, 1.0)
     return described, Fields((blank,), source, (blank.name,))
 
 

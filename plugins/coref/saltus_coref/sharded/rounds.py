@@ -55,13 +55,14 @@ def resolve_rounds(
     stages: Stages, batches: Mail, edges: Mail, method: Method, largest: int
 ) -> Resolved:
     """A shard has about `largest` records, and so has a group at most."""
-    homes, states, samples, finished = stages.homes, stages.shelf(), 0, True
+    homes, states, samples = stages.homes, stages.shelf(), 0
     stages.each(_start_apart, homes, batches, edges, states)
     groups = group(stages, edges, LADDER, largest)
     sweeps = int(np.clip(BUDGET // max(groups.records, 1), *SWEEPS))
     method = method._replace(effort=attrs.evolve(method.effort, sweeps=sweeps))
     for number in itertools.count():
-        if not groups.records or number == ROUNDS or not finished:
+        finished = time.time() <= method.effort.deadline
+        if not groups.records or number == ROUNDS or (number and not finished):
             break
         shards = -(-groups.records // largest)
         mail = [stages.mail(receivers=shards) for _ in range(2)]
@@ -73,7 +74,6 @@ def resolve_rounds(
         more = any(stages.each(_take_entities, turn, old, states, ties))
         for used in (*mail, old, groups.labels):
             used.discard()
-        finished = time.time() <= method.effort.deadline
         groups = group(stages, ties, [0.0], largest) if more else groups._replace(records=0)
     return Resolved(states, samples, number, finished)
 

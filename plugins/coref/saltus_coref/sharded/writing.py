@@ -8,13 +8,12 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from saltus_coref.arrays import Array
+from saltus_coref.deduplication.outcome import DOUBTFUL
 from saltus_coref.sharded.folders import PART_NAME
 from saltus_coref.sharded.mail import Mail
 from saltus_coref.sharded.parts import Layout, Part
 from saltus_coref.sharded.rounds import State
 from saltus_coref.sharded.stages import Homes, Stages
-
-DOUBTFUL = 0.9
 
 
 class Census(NamedTuple):

@@ -1,10 +1,9 @@
 """Parses many sentences, on several threads, so that each gets a tree."""
 
 import functools
-import itertools
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar
+import threading
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
@@ -19,8 +18,6 @@ from saltus_parsing.treebank.tokens import is_mark
 BATCH_WORDS = 2000  # fixed, so that results do not depend on the number of threads
 FOUND, FELL_BACK, FLAT = range(3)
 Sentences = Sequence[Sequence[str]]
-Part = TypeVar("Part")
-Answer = TypeVar("Answer")
 libraries = functools.cache(ThreadpoolController)
 
 
@@ -33,20 +30,7 @@ class Parsed(NamedTuple):
     outcome: Array
 
 
-def in_threads(
-    work: Callable[[Part, Array], Answer], parts: Sequence[Part], workers: int
-) -> Iterator[Answer]:
-    """Yield `work(part, halt)` in order. This thread only waits, so Ctrl-C reaches it at once."""
-    halt, pool = np.zeros(1, bool), ThreadPoolExecutor(workers)
-    try:
-        with libraries().limit(limits=1):
-            yield from pool.map(work, parts, itertools.repeat(halt))
-    finally:
-        halt[0] = True
-        pool.shutdown(cancel_futures=True)
-
-
-def _batches(sentences: Sentences) -> Iterator[Sentences]:
+def batches_of(sentences: Sentences) -> Iterator[Sentences]:
     first = words = 0
     for at, sentence in enumerate(sentences):
         if words and (words + len(sentence) > BATCH_WORDS or len(sentence) > MAX_WORDS):
@@ -86,6 +70,8 @@ def _parse(
             left, right = np.split(pieces.nodes, [2 * size - 1])
             nodes = side_by_side(left, right, symbols)
             job.pops[at] += pieces.pops.sum()
+        elif halt[0]:
+            outcome[at] = FLAT
         job.nodes[2 * first - at : 2 * last - at - 1] = nodes
     return Parsed(job.nodes, score, job.pops, outcome)
 
@@ -104,14 +90,27 @@ def parse(
     beam: float | None = None,
     workers: int = 1,
     fall_back: bool = True,
+    time_limit: float | None = None,
 ) -> Parsed:
-    """A sentence that `search` fails on goes to learned-beam, and failing that is cut in two."""
+    """A sentence that `search` fails on goes to learned-beam, and failing that is cut in two.
+
+    Those that there is no time for get flat trees.
+    """
     beam = STRATEGIES[search].beam if beam is None else beam
     work = functools.partial(_parse, parser, search, float(beam), fall_back)
     work([sentences[0][:1]], np.zeros(1, bool))  # compile here, where Ctrl-C can stop it
     answers: list[Any] = []
-    with saltus.progress("Parsing", len(sentences)) as advance:
-        for answer in in_threads(work, list(_batches(sentences)), workers):
-            answers.append(answer)
-            advance(len(answer.pops))
+    halt = np.full(1, time_limit == 0)
+    timer = threading.Timer(min(time_limit or 0, threading.TIMEOUT_MAX), halt.fill, [True])
+    if time_limit:
+        timer.start()
+    parsed = saltus.in_parallel(lambda e: work(e, halt), batches_of(sentences), workers, halt)
+    try:
+        with saltus.progress("Parsing", len(sentences)) as advance:
+            for answer in parsed:
+                answers.append(answer)
+                advance(len(answer.pops))
+    finally:
+        timer.cancel()
+        halt[0] = True
     return Parsed(*map(np.concatenate, zip(*answers, strict=True)))

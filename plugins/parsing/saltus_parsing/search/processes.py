@@ -11,7 +11,7 @@ from saltus_parsing.grammar.derivation import new_derivation
 from saltus_parsing.grammar.evidence import Evidence
 from saltus_parsing.grammar.nodes import encode
 from saltus_parsing.search.agenda import new_agenda
-from saltus_parsing.search.batches import in_threads, libraries
+from saltus_parsing.search.batches import libraries
 from saltus_parsing.search.exploration import Walk, explore
 from saltus_parsing.search.job import Job, new_job
 from saltus_parsing.search.oracle import oracle_items
@@ -56,11 +56,11 @@ class Cases:
     def run(self, search: Callable[[Parser, Evidence, Job], None], cases: Sequence[int]) -> Job:
         job = new_job(self.evidence, np.zeros(1, bool))._replace(todo=np.array(cases, np.int64))
 
-        def work(todo: Array, halt: Array) -> None:
-            search(self.parser, self.evidence, job._replace(todo=todo, halt=halt))
+        def work(todo: Array) -> None:
+            search(self.parser, self.evidence, job._replace(todo=todo))
 
         parts = [job.todo[at :: self.workers].copy() for at in range(self.workers)]
-        list(in_threads(work, parts, self.workers))
+        list(saltus.in_parallel(work, parts, self.workers, job.halt))
         return job
 
     def by_name(self, search: str, cases: Sequence[int]) -> Job:
