@@ -27,22 +27,29 @@ def connect(address: str) -> Iterator[DaskExecutor]:
 @contextmanager
 def _quiet() -> Iterator[None]:
     """Dask logs tracebacks of the faults that get a message here."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
+    names = [name for name in logging.root.manager.loggerDict if name.startswith("distributed")]
+    loggers = [each for each in map(logging.getLogger, names) if not each.disabled]
+    for logger in loggers:
+        logger.disabled = True
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="distributed")
             yield
     finally:
-        logger.setLevel(level)
+        for logger in loggers:
+            logger.disabled = False
+
+
+class _Client(distributed.Client):  # type: ignore[misc]
+    def __del__(self) -> None:
+        """One that never connected would wait to close, and then print a traceback."""
 
 
 def _client(address: str) -> Any:
     try:
         if not address.strip():  # Dask would start a cluster of its own
             raise ValueError
-        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError:
         raise InputError(
             f"{address}: no Dask scheduler answered within {CONNECT_SECONDS} seconds. Start one "

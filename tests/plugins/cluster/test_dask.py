@@ -174,6 +174,11 @@ def test_an_unreachable_scheduler_gets_one_line(row, cli, monkeypatch):
     assert status == 2 and errors.count("\n") == 1 and "no Dask scheduler answered" in errors
 
 
+def test_an_address_that_dask_cannot_read_gets_one_line(row, cli):
+    status, _, errors = cli(f"{row} -o out.txt --scheduler tcp://127.0.0.1:port")
+    assert status == 2 and errors.count("\n") == 1 and "cannot use the address" in errors
+
+
 def test_the_extra_is_named_when_dask_is_missing(monkeypatch):
     monkeypatch.setattr(plugin, "find_spec", lambda name: None)
     with pytest.raises(saltus.InputError, match=r"saltus\[dask\]"), saltus.connect("tcp://"):
