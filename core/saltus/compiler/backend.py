@@ -13,7 +13,7 @@ from numba import extending, njit
 from numba.core import errors, event
 
 from saltus.compiler.calls import ENTRY, as_float, call_compiled, call_python, record_at, unpack
-from saltus.compiler.digest import compiler_digest, function_digest, shape_digest
+from saltus.compiler.digest import compiler_digest, function_digest, globals_of, shape_digest
 from saltus.compiler.kernel import is_unchecked
 from saltus.compiler.layout import Layout
 from saltus.compiler.records import INLINE, add_method, numba_type, type_class
@@ -80,10 +80,15 @@ def invoker() -> Callable[[int], float]:
 
 
 compiled: dict[tuple[str, Layout], Any] = {}
+# Hashing takes a millisecond, which bulk work in small chunks would pay again and again.
+_bound: dict[tuple[Any, Layout], tuple[int, list[tuple[dict[str, Any], str, Any]]]] = {}
 
 
 def entry_address(function: Any, layout: Layout) -> int:
     """Compile `function` for arguments laid out so, or load it; return where its code starts."""
+    address, read = _bound.get((function, layout), (0, []))
+    if address and all(scope.get(name) is value for scope, name, value in read):
+        return address
     kernels = set(shape_digest(layout)[1])
     digest = function_digest(function, kernels)
     if (digest, layout) not in compiled:
@@ -97,7 +102,9 @@ def entry_address(function: Any, layout: Layout) -> int:
             raise TypeError(_explain(error, function, kernels)) from error
         compiled[digest, layout] = entry.overloads[ENTRY.args]
     result = compiled[digest, layout]
-    return int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+    address = int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+    _bound[function, layout] = address, globals_of(kernels)
+    return address
 
 
 def _explain(error: Exception, function: FunctionType, kernels: set[FunctionType]) -> str:

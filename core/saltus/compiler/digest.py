@@ -78,6 +78,16 @@ def function_digest(value: Any, kernels: set[FunctionType], path: tuple[Any, ...
     return digest
 
 
+def globals_of(functions: set[FunctionType]) -> list[tuple[dict[str, Any], str, Any]]:
+    """List each global that the functions read: its scope, its name and its value now."""
+    return [
+        (each.__globals__, name, each.__globals__[name])
+        for each in functions
+        for name in _read_code(each.__code__).loaded
+        if name in each.__globals__
+    ]
+
+
 def _constant_digest(value: Any) -> str:
     if isinstance(value, type):
         return _hash(value.__qualname__, getattr(value, "_fields", None))

@@ -3,7 +3,7 @@
 import math
 
 from saltus import Move, World, kernel
-from saltus_coref.graph import CERTAIN, SURE, VOICE, VOTE, Graph, pair_score
+from saltus_coref.graph import CERTAIN, SURE, Graph, pair_score
 
 SHARPNESS = 4.0  # of the split's preference for the closer anchor
 
@@ -70,8 +70,8 @@ def draw_near_anchors(world: World, graph: Graph, move: Move) -> bool:
     if first == last:
         return False
     edge = first + world.randint(last - first)
-    move.arguments[1], votes = graph.neighbour[edge], graph.votes[graph.pair[edge]]
-    return bool(abs(votes[VOTE]) <= votes[VOICE] * SURE * math.tanh(CERTAIN / SURE))
+    move.arguments[1] = graph.neighbour[edge]
+    return bool(abs(graph.votes[graph.pair[edge]]) <= SURE * math.tanh(CERTAIN / SURE))
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from saltus_coref.arrays import Array, sigmoid
-from saltus_coref.graph import ENTITY, HARD, votes_of
+from saltus_coref.graph import BIAS, ENTITY, HARD, VOTE, votes_of
 from saltus_coref.odds import evidence
 from saltus_coref.odds.evidence import LEVELS, levels_of, summarise, weight_of
 from saltus_coref.odds.matcher import Matcher
@@ -74,7 +74,7 @@ def _of_entities(found: "Resolution", one: int, other: int) -> list[Factor]:
         [found.model.weights[f"coref.{n}"] for n in ("pair-odds", "entity-count")]
     )
     odds = found.scored.odds[across]
-    votes = votes_of(pairs, found.scored.odds, len(entity))[across] @ weights[:ENTITY]
+    votes = weights[VOTE] * votes_of(odds) + weights[BIAS]
     between = "one and the rest of the entity" if together else "the two entities"
     detail = f"{(odds > 0).sum()} for and {(odds <= 0).sum()} against, between {between}"
     factors = [
@@ -101,7 +101,7 @@ def questions(found: "Resolution", count: int) -> Array:
     worth[np.isin(link, link[found.scored.odds == -np.inf])] = 0
     best = np.argsort(-worth, kind="stable")[: 20 * POOL]
     best = best[np.sort(np.unique(link[best], return_index=True)[1])][: max(POOL, count)]
-    best = best[worth[best] > 1e-4]
+    best = best[worth[best] > 0]
     rows = compare(survey.records, survey.rarity, pairs[best])
     shape = summarise(rows, found.matcher.evidence, found.matcher.columns, survey.rarity.most) / 255
     worth, chosen = worth[best], []

@@ -10,9 +10,10 @@ from saltus_coref.pairs.adjacency import adjacency_of
 from saltus_coref.pairs.comparison import SCALE
 
 AFFINITY, REPULSION = range(2)
-VOTE, VOICE, ENTITY = range(3)  # the weights of pair-odds and entity-count
+VOTE, BIAS, ENTITY = range(3)  # the weights of pair-odds and entity-count
 SURE = 5.0  # log odds count up to about here, so that one pair cannot outvote many
 CERTAIN = 3.5  # the log odds, either way, of a pair beyond doubt
+NEVER = -30.0  # the log odds of a veto
 HARD = 1e6  # the score of a constraint
 
 
@@ -22,7 +23,7 @@ class Graph(NamedTuple):
     clusters: Partition
     pairs: Array  # int32[pairs, 2]
     features: Array  # uint8[pairs, features]
-    votes: Array  # float[pairs, 2]: VOICE, and VOTE, which is that times the log odds
+    votes: Array  # float[pairs]: the log odds, held within SURE
     clean: Array  # int64[mentions]: the number of a source that has no duplicates, or -1
     doubted: Array  # int64: the mentions that have a pair in doubt
     start: Array  # int64[mentions + 1], offsets into the three arrays below
@@ -36,23 +37,27 @@ class Graph(NamedTuple):
     marks: Array  # bool[mentions], all False between calls
 
 
-def votes_of(pairs: Array, odds: Array, count: int) -> Array:
-    """A record's many matches repeat one piece of evidence, so they share one voice.
+def votes_of(odds: Array) -> Array:
+    """Infinite odds are a constraint."""
+    vote = np.where(odds <= NEVER, NEVER, SURE * np.tanh(odds.astype(float) / SURE))
+    return np.where(np.isinf(odds), HARD * np.sign(odds), vote)
 
-    Infinite odds are a constraint.
+
+def temper(graph: Graph, odds: Array) -> None:
+    """Prepare to sample clusterings, in place of searching for the best.
+
+    A record's many matches repeat one piece of evidence, so together they get one voice.
     """
-    chance = sigmoid(odds.astype(float))
-    matches = np.bincount(pairs.ravel(), np.repeat(chance, 2), count)
-    voice = 1 / np.maximum(np.maximum(matches[pairs[:, 0]], matches[pairs[:, 1]]), 1)
-    vote = np.where(np.isinf(odds), HARD * np.sign(odds), voice * SURE * np.tanh(odds / SURE))
-    return np.column_stack([vote, voice])
+    matches = np.bincount(graph.pairs.ravel(), np.repeat(sigmoid(odds), 2), len(graph.clean))
+    shared = 1 / np.maximum(matches[graph.pairs].max(axis=1), 1)
+    graph.score[:] *= np.where(odds <= NEVER, 1, shared)[graph.pair]
 
 
 def make_graph(
     clusters: Partition, pairs: Array, features: Array, odds: Array | None, clean: Array | None
 ) -> Graph:
     count, width = len(clusters.items), features.shape[1]
-    votes = np.zeros((len(pairs), 2)) if odds is None else votes_of(pairs, odds, count)
+    votes = np.zeros(len(pairs)) if odds is None else votes_of(odds)
     clean = np.full(count, -1) if clean is None else clean.astype(np.int64)
     doubted = np.arange(count)
     if odds is not None and (np.abs(odds) < CERTAIN).any():
@@ -73,8 +78,7 @@ def collapse(graph: Graph) -> None:
         row, score = graph.features[graph.pair[edge]], -graph.default[0]
         for at in range(width):
             score += graph.scratch[at] * row[at]
-        for at in (VOTE, VOICE):
-            score += graph.vote_weights[at] * graph.votes[graph.pair[edge], at]
+        score += graph.vote_weights[VOTE] * graph.votes[graph.pair[edge]] + graph.vote_weights[BIAS]
         graph.score[edge] = score
 
 

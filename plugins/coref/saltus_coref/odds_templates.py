@@ -3,18 +3,18 @@
 import saltus
 from saltus import Features, World, kernel
 from saltus_coref.arrays import Array
-from saltus_coref.graph import ENTITY, VOICE, VOTE, Graph, collapse
+from saltus_coref.graph import BIAS, ENTITY, VOTE, Graph, collapse
 from saltus_coref.templates import entities_gained, share_joined
 
-# Each entity is worth a little, so records with no evidence stay apart. A record's pairs together
-# make up for it, which leaves the threshold at even odds.
-WEIGHTS = {"pair-odds": (1.0, 0.7), "entity-count": (0.7,)}
+# Each entity is worth a little, so records with no evidence stay apart. The bias on a pair makes up
+# for it, which leaves the threshold for two records at even odds.
+WEIGHTS = {"pair-odds": (1.0, 0.5), "entity-count": (0.5,)}
 
 
 @kernel
 def _add_votes(graph: Graph, pair: int, share: float, features: Features) -> None:
-    for at in (VOTE, VOICE):
-        features.add(at, share * graph.votes[pair, at])
+    features.add(VOTE, share * graph.votes[pair])
+    features.add(BIAS, share)
 
 
 @kernel

@@ -16,8 +16,9 @@ from saltus import InputError
 from saltus_coref import explaining
 from saltus_coref.arrays import Array, among, codes_of, distinct, pairs_of, renumbered
 from saltus_coref.copies import originals
+from saltus_coref.graph import NEVER
 from saltus_coref.odds import storage
-from saltus_coref.odds.matcher import NEVER, Matcher, Scored
+from saltus_coref.odds.matcher import Matcher, Scored
 from saltus_coref.odds.unlabelled import MIN_RECORDS, learn_answers, learn_unlabelled, sample_of
 from saltus_coref.odds_templates import WEIGHTS
 from saltus_coref.pairs.survey import Survey, survey_of

@@ -9,7 +9,7 @@ import numpy as np
 
 import saltus
 from saltus_coref.arrays import Array, firsts_of
-from saltus_coref.graph import CERTAIN, HARD
+from saltus_coref.graph import CERTAIN, HARD, temper
 from saltus_coref.odds.matcher import Scored
 from saltus_coref.pairs.adjacency import components
 from saltus_coref.records import Shard
@@ -139,6 +139,7 @@ def _search(
     result = problem.search(**given | effort.search)
     best = firsts_of(np.where(kept, best, count + result.values["mention"]))
     problem.instance.clusters.assign(best)
+    temper(problem.instance.graph, shard.odds)
     rounds, total = int(np.clip(sweeps, *DRAWS)), np.zeros(count)
     each = max(sweeps // rounds, 1) * len(problem.instance.graph.doubted)
     for turn in range(rounds):

@@ -29,17 +29,17 @@ def random_shard(rng, count):
     return Shard(pairs, rng.normal(0, 1.5, len(pairs)), np.full(count, -1))
 
 
-def plain_score(shard, labels):
+def plain_score(shard, labels, tempered=False):
     """The default model, as the manual states it."""
     pairs, matches = shard.pairs.tolist(), Counter()
     for pair, odds in zip(pairs, shard.odds, strict=True):
         matches.update(dict.fromkeys(pair, 1 / (1 + math.exp(-odds))))
     together = sum(
-        (5 * math.tanh(odds / 5) + 0.7) / max(matches[a], matches[b], 1)
+        (5 * math.tanh(odds / 5) + 0.5) / (max(matches[a], matches[b], 1) if tempered else 1)
         for (a, b), odds in zip(pairs, shard.odds, strict=True)
         if labels[a] == labels[b]
     )
-    return together + 0.7 * len(set(labels))
+    return together + 0.5 * len(set(labels))
 
 
 def test_people_are_resolved_without_labels(found):
@@ -73,8 +73,9 @@ def test_confidence_is_the_expected_overlap_under_the_model(found):
     shard = random_shard(np.random.default_rng(3), 5)
     shard.odds[:] = np.clip(shard.odds, -3, 3)
     states = np.array(partitions(5))
-    scores = np.array([plain_score(shard, state) for state in states])
-    best, chances = states[scores.argmax()], np.exp(scores) / np.exp(scores).sum()
+    best = max(states, key=lambda state: plain_score(shard, state))
+    chances = np.exp([plain_score(shard, state, tempered=True) for state in states])
+    chances /= chances.sum()
     mine, theirs = best[:, None] == best, states[:, :, None] == states[:, None, :]
     expected = chances @ ((mine & theirs).sum(axis=2) / (mine | theirs).sum(axis=2))
     scored, none = Scored(shard.pairs, shard.odds), np.full(5, -1)

@@ -10,6 +10,7 @@ import attrs
 import numpy as np
 
 from saltus_coref.arrays import Array, among, codes_of, in_chunks, pairs_of
+from saltus_coref.graph import NEVER
 from saltus_coref.odds.context import FLOOR, context
 from saltus_coref.odds.evidence import EQUAL, Evidence, summarise
 from saltus_coref.odds.network import Network
@@ -18,9 +19,10 @@ from saltus_coref.pairs.closure import closure, partners_for
 from saltus_coref.pairs.comparison import RECORD_WIDTH, compare
 from saltus_coref.pairs.survey import CHUNK, Survey
 from saltus_coref.text.columns import Column
+from saltus_coref.text.prepared import NO_SOURCE
 
 LIKELY = -1.5  # the log odds from which a pair links a chain
-NEVER = -30.0
+CLEAN = 3.0  # the purity from which doubt within a source is a veto
 MANY = 1_000_000  # candidates, from which the least alike are skipped
 
 
@@ -53,6 +55,11 @@ class Matcher:
     in_context: Judge
     floor: float = 0.0  # the likeness below which a large table's candidates are not compared
 
+    @property
+    def purity(self) -> float:
+        """The weight against two records of one source."""
+        return -float(self.evidence.weights()[-1, EQUAL])
+
     def features(self, rows: Array, most: float) -> tuple[Array, Array]:
         """Return, from comparisons, the prior's odds and what trained networks read."""
         summary = summarise(rows, self.evidence, self.columns, most)
@@ -82,7 +89,7 @@ class Matcher:
         return np.concatenate(in_chunks(part, len(pairs), CHUNK, workers))
 
     def context(self, scored: Scored, source: Array, workers: int) -> Array:
-        return context(*scored, source, -self.evidence.weights()[-1, EQUAL], workers)
+        return context(*scored, source, self.purity, workers)
 
     def reconsider(self, scored: Scored, source: Array, workers: int) -> Scored:
         features = self.context(scored, source, workers)
@@ -92,7 +99,10 @@ class Matcher:
             change = self.in_context.prior.odds(own)
             if self.in_context.trained:
                 change += self.in_context.correction(own)
-            return np.where(odds > NEVER, np.maximum(odds, FLOOR) + change, NEVER)
+            revised = np.maximum(odds, FLOOR) + change
+            one, other = source[scored.pairs[first:last].T]
+            rivals = (self.purity > CLEAN) & (one == other) & (one != NO_SOURCE) & (revised < 0)
+            return np.where((odds > NEVER) & ~rivals, revised, NEVER)
 
         odds = np.concatenate(in_chunks(part, len(features), CHUNK, workers))
         return Scored(scored.pairs, odds.astype(np.float32))
