@@ -47,8 +47,8 @@ SETS = {
         for n in ("cytology", "diabetes", "haematology", "respiratory", "stroke")
     },
 }
-ALONE = Recipe(hidden=(48, 16), steps=12_000, decay=3e-5, rate=0.004, dropout=0.05)
-IN_CONTEXT = Recipe(hidden=(24,), steps=6000, decay=3e-5, rate=0.004)
+ALONE = Recipe(hidden=(48, 16), steps=24_000, decay=6e-5, rate=0.003, dropout=0.08)
+IN_CONTEXT = Recipe(hidden=(24,), steps=10_000, decay=6e-5, rate=0.004)
 MAX_PAIRS = 30_000  # of a table
 INVENTED = 140  # tables
 # A weight, rows, columns, whether to use the source, and whether to join the columns into one.
@@ -142,7 +142,7 @@ def invented_cases() -> Iterator[Case]:
         names = [name for name in table.columns if name not in ("cluster", "source")]
         rows, known = np.arange(len(table)), np.ones(len(table), bool)
         few = rows[truth < rng.integers(3, 30)]
-        for weight, some in ((0.25, rows), (0.04, few)):
+        for weight, some in ((0.15, rows), (0.024, few)):
             shape = weight, some, names, rng.random() < 0.7, rng.random() < 0.12
             yield _case("invented", table, truth, known, shape)
 

@@ -23,7 +23,7 @@ from saltus_coref.text.prepared import NO_SOURCE
 
 LIKELY = -1.5  # the log odds from which a pair links a chain
 CLEAN = 3.0  # the purity from which doubt within a source is a veto
-MANY = 1_000_000  # candidates, from which the least alike are skipped
+MANY = 300_000  # candidates, from which the least alike are skipped
 
 
 class Scored(NamedTuple):

@@ -15,7 +15,7 @@ from saltus_coref.pairs import comparison
 from saltus_coref.pairs.survey import Survey, compare_all
 from saltus_coref.text.columns import Column
 
-SAMPLE, RANDOM = 60_000, 20_000  # pairs
+SAMPLE, RANDOM = 50_000, 16_000  # pairs
 ROUNDS = 4
 CAUTION = 1.0  # in log odds. Counting doubtful pairs would let near misses teach their own kind.
 MIN_RECORDS = 50  # to learn from
