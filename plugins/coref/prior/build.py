@@ -20,7 +20,7 @@ from invented import invent
 
 import saltus
 from saltus_coref.arrays import Array, renumbered
-from saltus_coref.copies import originals
+from saltus_coref.copies import fingerprints, originals
 from saltus_coref.odds.context import CONTEXT_WIDTH, FLOOR
 from saltus_coref.odds.evidence import Evidence, summarise
 from saltus_coref.odds.labelled import is_match, pair_weights
@@ -117,7 +117,7 @@ def _case(name: str, whole: Table, truth: Array, known: Array, shape: Shape) -> 
     columns = [each for each in describe(table, names) if each.kind in KINDS]
     source = "source" if by_source and "source" in table.columns else None
     records = prepare(table, columns, source, 1)
-    firsts = np.unique(originals(records)[0])
+    firsts = np.unique(originals(fingerprints(records), records.source)[0])
     survey, rows = survey_of(records.take(firsts), columns, 1), rows[firsts]
     pairs = survey.pairs[known[rows][survey.pairs].any(axis=1)]
     pairs = pairs[np.sort(rng.permutation(len(pairs))[: int(MAX_PAIRS * max(weight, 0.4))])]

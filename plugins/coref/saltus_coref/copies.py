@@ -24,14 +24,19 @@ def holds_little(records: Records) -> Array:
     return little
 
 
-def originals(records: Records) -> tuple[Array, Array]:
-    """Return each record's first copy in its own source, and in any."""
-    texts = records.texts
-    if not texts.records:
-        return np.zeros(0, int), np.zeros(0, int)
-    text = np.where(holds_little(records), np.arange(1, texts.records + 1) << 9, 0)
-    execute(fingerprint, texts, text)
-    anywhere = firsts_of(text)
-    if (records.source == records.source[0]).all():
+def fingerprints(records: Records, first_row: int = 0) -> Array:
+    """Return a number for each record, which only its copies share."""
+    rows = first_row + np.arange(1, records.texts.records + 1)
+    if not len(rows):
+        return rows
+    text = np.where(holds_little(records), rows << 9, 0)
+    execute(fingerprint, records.texts, text)
+    return text
+
+
+def originals(prints: Array, source: Array) -> tuple[Array, Array]:
+    """Return, from fingerprints, each record's first copy in its own source, and in any."""
+    anywhere = firsts_of(prints)
+    if (source == source[:1]).all():
         return anywhere, anywhere
-    return firsts_of(anywhere << 32 | records.source & 0xFFFFFFFF), anywhere
+    return firsts_of(anywhere << 32 | source & 0xFFFFFFFF), anywhere

@@ -15,7 +15,7 @@ import saltus
 from saltus import InputError
 from saltus_coref import explaining
 from saltus_coref.arrays import Array, among, codes_of, distinct, pairs_of, renumbered
-from saltus_coref.copies import originals
+from saltus_coref.copies import fingerprints, originals
 from saltus_coref.graph import NEVER
 from saltus_coref.odds import storage
 from saltus_coref.odds.matcher import Matcher, Scored
@@ -23,11 +23,12 @@ from saltus_coref.odds.unlabelled import MIN_RECORDS, learn_answers, learn_unlab
 from saltus_coref.odds_templates import WEIGHTS
 from saltus_coref.pairs.survey import Survey, survey_of
 from saltus_coref.sampling import Effort, cluster
-from saltus_coref.text.columns import KINDS, Column, describe
+from saltus_coref.text.columns import KINDS, Column, blank_column, describe
 from saltus_coref.text.prepared import prepare
 from saltus_formats import Table
 
 NO_PAIRS = np.zeros((0, 2), np.int64)
+OUT_OF_TIME = "Time ran out, so these are the best entities so far, with rough confidences."
 _log = logging.getLogger("saltus")
 
 
@@ -173,7 +174,11 @@ def resolve(
 
 
 def choose_columns(
-    table: Table, ignore: Sequence[str], source: str | None, model: saltus.Model | None
+    table: Table,
+    ignore: Sequence[str],
+    source: str | None,
+    model: saltus.Model | None,
+    drawn_from: int = 0,
 ) -> tuple[Sequence[Column], str | None]:
     """Return the columns, described, and the source column if there is one."""
     if model is not None:
@@ -181,7 +186,8 @@ def choose_columns(
         present = isinstance(saved, str) and table.position(saved) is not None
         return matcher_of(model).columns, source or (saved if present else None)
     left_out = {table.position(name) for name in (*ignore, source, table.file_column) if name}
-    return describe(table, [n for at, n in enumerate(table.columns) if at not in left_out]), source
+    names = [name for at, name in enumerate(table.columns) if at not in left_out]
+    return describe(table, names, drawn_from), source
 
 
 @contextlib.contextmanager
@@ -194,12 +200,12 @@ def _stage(stages: dict[str, float], name: str) -> Iterator[None]:
 
 def _study(task: Task, constraints: Constraints, stages: dict[str, float]) -> Study:
     table, effort, columns = task.table, task.effort, task.columns
-    if not columns:  # with nothing to compare, a blank field leaves every row on its own
-        columns = (Column(table.free_name("blank"), KINDS[0], 0.0, 1.0),)
+    if not columns:
+        columns = (blank_column(table),)
         table = table.with_column(columns[0].name, [""] * len(table))
     with _stage(stages, "normalising"):
         records = prepare(table, columns, task.source, effort.workers)
-        original, twin = originals(records)
+        original, twin = originals(fingerprints(records), records.source)
         apart = np.zeros(len(table), bool) if constraints.clean is None else constraints.clean >= 0
         apart[constraints.labelled()[0]] = True
         stands = apart | (original == np.arange(len(table)))
@@ -234,7 +240,7 @@ def _decide(
     with _stage(stages, "sampling"):
         found = cluster(model_of(matcher, task.source, task.model), scored, clean, previous, effort)
     if not found.finished:
-        _log.warning("Time ran out, so these are the best entities so far, with rough confidences.")
+        _log.warning(OUT_OF_TIME)
     return Resolution(
         entity=renumbered(found.label[study.record]),
         confidence=found.confidence[study.record],

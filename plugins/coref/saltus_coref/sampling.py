@@ -40,6 +40,10 @@ class Effort:
     search: dict[str, Any] = attrs.field(factory=dict)
 
 
+def sweeps_for(records: int) -> int:
+    return int(np.clip(BUDGET // max(records, 1), *SWEEPS))
+
+
 def cluster(
     model: saltus.Model, scored: Scored, clean: Array, previous: Array, effort: Effort
 ) -> Clustering:
@@ -57,7 +61,7 @@ def cluster(
     doubted[scored.pairs[scored.odds < CERTAIN, 0]] = True
     # Where every pair is beyond doubt and all are together already, no move can gain.
     open_records = np.flatnonzero(_any_in(root, doubted | mended | (label != label[root])))
-    sweeps = effort.sweeps or int(np.clip(BUDGET // max(len(open_records), 1), *SWEEPS))
+    sweeps = effort.sweeps or sweeps_for(len(open_records))
     if (clean >= 0).any():
         weights = {**model.weights, "coref.one-per-source": np.array([-HARD])}
         model = attrs.evolve(model, weights=weights)

@@ -11,7 +11,7 @@ import pytest
 
 import saltus
 from people import pair_f1
-from saltus_coref.sharded import driver, grouping, writing
+from saltus_coref.sharded import driver, folding, grouping, writing
 from saltus_coref.sharded.stages import Homes, Stages
 
 pytestmark = pytest.mark.usefixtures("small_parts")
@@ -123,6 +123,12 @@ def test_columns_come_from_folder_names_and_from_any_file(cli):
     assert cli("dedupe in -o out --scheduler local")[0] == 0
     found = pq.read_table("out").to_pydict()
     assert (found["year"], found["age"]) == (["2020", "2021"], [None, 7])
+
+
+def test_a_column_that_counts_the_rows_is_told_from_a_sample(dedupe, few_people, monkeypatch):
+    monkeypatch.setattr(folding, "SAMPLE", 100)
+    _, figures = dedupe(few_people.append_column("serial", few_people["id"]))
+    assert figures["columns"]["serial"]["kind"] == "row id"
 
 
 def test_a_saved_model_gives_the_same_output(dedupe, few_people):

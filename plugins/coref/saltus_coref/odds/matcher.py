@@ -34,6 +34,13 @@ class Scored(NamedTuple):
         return Scored(self.pairs[kept], self.odds[kept])
 
 
+class Outside(NamedTuple):
+    """Pairs with records that are elsewhere, numbered after those here. They are context only."""
+
+    scored: Scored
+    source: Array  # of those records
+
+
 class Judge(NamedTuple):
     """The prior network, plus the mean of any that were trained on labels."""
 
@@ -111,13 +118,33 @@ class Matcher:
         self, survey: Survey, workers: int, known: Scored | None = None, deadline: float = math.inf
     ) -> Scored:
         """Judge a table's candidates, and the pairs that chains of them join."""
-        count, pairs = survey.records.texts.records, survey.pairs
-        if len(pairs) >= MANY:
-            pairs = pairs[survey.likeness >= self.floor * comparison.SCALE]
+        pairs = survey.pairs[survey.likeness >= self.least_likeness(len(survey.pairs))]
+        scored = Scored(pairs, self.odds_alone(survey, pairs, workers, deadline))
+        partners = partners_for(survey.records.texts.records)
+        return self.refine(survey, scored, partners, workers, known, deadline)
+
+    def least_likeness(self, candidates: int) -> float:
+        return self.floor * comparison.SCALE if candidates >= MANY else 0.0
+
+    def refine(
+        self,
+        survey: Survey,
+        scored: Scored,
+        partners: int,
+        workers: int,
+        known: Scored | None,
+        deadline: float,
+        outside: Outside | None = None,
+    ) -> Scored:
+        """Close the chains among pairs that were judged alone, and judge all again in context."""
+        count, source = survey.records.texts.records, survey.records.source
         judge = functools.partial(self.odds_alone, survey, workers=workers, deadline=deadline)
-        scored = overruled(Scored(pairs, judge(pairs)), known, -NEVER / 3)
-        scored = closed(scored, count, partners_for(count), judge)
-        return overruled(self.reconsider(scored, survey.records.source, workers), known, math.inf)
+        scored = closed(overruled(scored, known, -NEVER / 3), count, partners, judge)
+        if outside is None:
+            return overruled(self.reconsider(scored, source, workers), known, math.inf)
+        scored = overruled(scored, outside.scored, -NEVER / 3)
+        scored = self.reconsider(scored, np.r_[source, outside.source], workers)
+        return overruled(scored.where(scored.pairs[:, 1] < count), known, math.inf)
 
 
 def overruled(scored: Scored, known: Scored | None, limit: float) -> Scored:

@@ -69,6 +69,10 @@ def effort_for(records: int, letters: float) -> Effort:
     return Effort(neighbours, window, keys, words, 0.1 if records <= 200_000 else 0.2)
 
 
+def none_near(count: int, effort: Effort) -> Nearest:
+    return Nearest(*(np.zeros((count, size), np.int64) for size in (effort.neighbours, FAR)))
+
+
 def find_nearest(sketches: Sketches, effort: Effort, names: Array, workers: int = 1) -> Nearest:
     """`names` gives each record the number that it has in entries."""
     count, whole = len(sketches.bits), effort.window >= len(sketches.bits)
@@ -76,7 +80,7 @@ def find_nearest(sketches: Sketches, effort: Effort, names: Array, workers: int 
     buckets = 1 if whole else -(-sketches.keys.size // BUCKET)
 
     def lane(first: int, last: int) -> Nearest:
-        found = Nearest(*(np.zeros((count, n), np.int64) for n in (effort.neighbours, FAR)))
+        found = none_near(count, effort)
         for bucket in range(first, last):
             key, record, shared_by = _members(sketches, bucket, buckets, whole)
             for at, (order, rank) in enumerate(orders):

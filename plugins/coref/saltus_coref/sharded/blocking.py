@@ -68,7 +68,7 @@ def _sketch(
 
 def _scan_buckets(bucket: int, homes: Homes, effort: Effort, sketches: Mail, lists: Mail) -> None:
     names, *sketched = sketches.receive(bucket)
-    found = Nearest(*(np.zeros((0, size), np.int64) for size in (effort.neighbours, blocking.FAR)))
+    found = blocking.none_near(0, effort)
     if len(names):
         found = blocking.find_nearest(Sketches(*sketched), effort, names.astype(np.int64))
     rows = np.flatnonzero(found.near[:, 0])
@@ -80,8 +80,7 @@ def _merge_lists(
     at: int, homes: Homes, batches: Mail, effort: Effort, lists: Mail, shares: Mail, out: Mail
 ) -> None:
     names = Batch(*batches.read(at)).name
-    sizes = effort.neighbours, blocking.FAR
-    found = Nearest(*(np.zeros((len(names), size), np.int64) for size in sizes))
+    found = blocking.none_near(len(names), effort)
     for whose, *theirs in lists.messages(at):
         blocking.absorb(found, np.searchsorted(names, whose), Nearest(*theirs))
     shares.keep(at, blocking.shares_of(found))

@@ -12,7 +12,7 @@ import attrs
 import saltus
 from saltus_coref.odds.matcher import Matcher
 from saltus_coref.pairs.closure import partners_for
-from saltus_coref.resolving import choose_columns, matcher_of
+from saltus_coref.resolving import OUT_OF_TIME, choose_columns, matcher_of
 from saltus_coref.sampling import Effort
 from saltus_coref.sharded.blocking import survey
 from saltus_coref.sharded.folders import check_shared
@@ -24,7 +24,7 @@ from saltus_coref.sharded.scoring import score
 from saltus_coref.sharded.shard import Method
 from saltus_coref.sharded.stages import Homes, Stages
 from saltus_coref.sharded.writing import Census, write_parts
-from saltus_coref.text.columns import KINDS, Column
+from saltus_coref.text.columns import KINDS, Column, blank_column
 
 PART, SHARD = 250_000, 100_000  # rows of a part, at most; records of a shard, about
 
@@ -55,13 +55,14 @@ class Report(NamedTuple):
 
 def _describe(stages: Stages, layout: Layout, request: Request) -> tuple[Sequence[Column], Fields]:
     sample = layout.head if request.model else sample_rows(stages, layout)
-    described, source = choose_columns(sample, request.ignore, request.source, request.model)
+    roles = request.ignore, request.source, request.model
+    described, source = choose_columns(sample, *roles, int(layout.starts[-1]))
     columns = tuple(each for each in described if each.kind in KINDS)
     for each in columns:
         sample.array(each.name, "the model")  # raises the error for a column that is missing
     if columns:
         return described, Fields(columns, source, tuple(request.ignore))
-    blank = Column(sample.free_name("blank"), KINDS[0], 0.0, 1.0)
+    blank = blank_column(sample)
     return described, Fields((blank,), source, (blank.name,))
 
 
@@ -91,9 +92,7 @@ def resolve_parts(
         method = Method(matcher, model, surveyed.scale, partners_for(count), effort)
         found = resolve_rounds(stages, surveyed.batches, edges, method, SHARD)
     if not found.finished:
-        logging.getLogger("saltus").warning(
-            "Time ran out, so these are the best entities so far, with rough confidences."
-        )
+        logging.getLogger("saltus").warning(OUT_OF_TIME)
     with stages.stage("writing"):
         census = write_parts(stages, layout, found.states, records.copies, scratch, folder)
     totals = int(surveyed.counts.sum()), census, found.samples, found.rounds

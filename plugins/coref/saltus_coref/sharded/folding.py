@@ -5,16 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from saltus import execute
-from saltus_coref.arrays import Array, firsts_of
-from saltus_coref.copies import holds_little
+from saltus_coref.arrays import Array
+from saltus_coref.copies import fingerprints, originals
 from saltus_coref.sharded.batch import Batch
 from saltus_coref.sharded.mail import Mail
 from saltus_coref.sharded.parts import Layout, Part
 from saltus_coref.sharded.stages import Homes, Stages
 from saltus_coref.text.columns import Column
 from saltus_coref.text.prepared import prepare
-from saltus_coref.text.terms import fingerprint
 from saltus_formats import Table, as_table
 
 SAMPLE = 20_000  # rows, from which the columns are described
@@ -66,18 +64,15 @@ def _fold(at: int, part: Part, homes: Homes, fields: Fields, folded: Mail, print
         table = table.with_column(name, pa.nulls(len(table), pa.string()))
     records, names = prepare(table, fields.columns, fields.source, 1), homes.names(at)
     folded.keep(at, *Batch.of(names, records))
-    text = np.zeros(len(names), np.int64)
-    execute(fingerprint, records.texts, text)
-    full = ~holds_little(records) if len(names) else np.zeros(0, bool)
-    prints.send(at, text[full] % prints.receivers, text[full], names[full], records.source[full])
+    text = fingerprints(records, int(homes.starts[at]))
+    prints.send(at, text % prints.receivers, text, names, records.source)
 
 
 def _find_copies(
     at: int, homes: Homes, prints: Mail, dropped: Mail, copies: Mail, twins: Mail
 ) -> None:
     text, name, source = prints.receive(at)
-    twin = firsts_of(text)
-    original = firsts_of(twin << 32 | source & 0xFFFFFFFF)
+    original, twin = originals(text, source)
     stands = original == np.arange(len(name))
     dropped.send(at, homes.of(name[~stands]), name[~stands])
     first = name[original[~stands]]

@@ -14,7 +14,7 @@ import numpy as np
 
 from saltus_coref.arrays import Array, among
 from saltus_coref.odds.matcher import LIKELY
-from saltus_coref.sampling import BUDGET, POSSIBLE, STRONG, SWEEPS
+from saltus_coref.sampling import POSSIBLE, STRONG, sweeps_for
 from saltus_coref.sharded.batch import Batch
 from saltus_coref.sharded.grouping import NO_GROUP, Groups, group
 from saltus_coref.sharded.mail import Mail
@@ -58,7 +58,7 @@ def resolve_rounds(
     homes, states, samples = stages.homes, stages.shelf(), 0
     stages.each(_start_apart, homes, batches, edges, states)
     groups = group(stages, edges, LADDER, largest)
-    sweeps = int(np.clip(BUDGET // max(groups.records, 1), *SWEEPS))
+    sweeps = sweeps_for(groups.records)
     method = method._replace(effort=attrs.evolve(method.effort, sweeps=sweeps))
     for number in itertools.count():
         finished = time.time() <= method.effort.deadline

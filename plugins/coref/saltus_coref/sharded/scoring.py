@@ -6,8 +6,7 @@ import numpy as np
 
 from saltus_coref.arrays import Array, distinct, pairs_of
 from saltus_coref.odds.context import FLOOR
-from saltus_coref.odds.matcher import MANY, Matcher
-from saltus_coref.pairs.comparison import SCALE
+from saltus_coref.odds.matcher import Matcher
 from saltus_coref.sharded.batch import Batch, Scale
 from saltus_coref.sharded.blocking import Surveyed
 from saltus_coref.sharded.mail import Mail
@@ -30,7 +29,7 @@ def score(
     stages: Stages, surveyed: Surveyed, twins: Mail, matcher: Matcher, deadline: float
 ) -> Mail:
     """Return a shelf of each part's `Edges`."""
-    floor = matcher.floor * SCALE if surveyed.counts.sum() >= MANY else 0
+    floor = matcher.least_likeness(int(surveyed.counts.sum()))
     fetched, judged, edges = stages.mail(), stages.mail(), stages.shelf()
     homes, batches = stages.homes, surveyed.batches
     stages.each(_send_records, homes, batches, surveyed.pairs, floor, fetched)

@@ -1,14 +1,13 @@
 """Resolves one shard of records as if it were a table, and reports what it left unsettled."""
 
-import functools
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 import saltus
 from saltus_coref.arrays import Array, among, codes_of
-from saltus_coref.odds.matcher import NEVER, Matcher, Scored, closed, overruled
+from saltus_coref.graph import NEVER
+from saltus_coref.odds.matcher import Matcher, Outside, Scored
 from saltus_coref.resolving import model_of
 from saltus_coref.sampling import Clustering, Effort, cluster
 from saltus_coref.sharded.batch import Batch, Scale
@@ -37,12 +36,9 @@ def resolve_shard(batch: Batch, edges: Edges, method: Method) -> Clustering:
     )
     _, first, far = np.unique(edges.other[~inside], return_index=True, return_inverse=True)
     leaving = Scored(np.column_stack([own[~inside], count + far]), edges.odds[~inside])
-    source = np.r_[batch.source, edges.source[~inside][first]]
+    outside = Outside(leaving, edges.source[~inside][first])
     survey = batch.survey(method.scale)
-    judge = functools.partial(matcher.odds_alone, survey, workers=1, deadline=effort.deadline)
-    scored = closed(overruled(scored, known, -NEVER / 3), count, method.partners, judge)
-    scored = matcher.reconsider(overruled(scored, leaving, -NEVER / 3), source, 1)
-    scored = overruled(scored.where(scored.pairs[:, 1] < count), known, math.inf)
+    scored = matcher.refine(survey, scored, method.partners, 1, known, effort.deadline, outside)
     nothing = np.full(count, -1)
     return cluster(model_of(matcher, None, method.like), scored, nothing, nothing, effort)
 

@@ -35,11 +35,19 @@ class Column(NamedTuple):
     novelty: float  # 1 over the number of columns that have its words
 
 
-def describe(table: Table, names: Sequence[str]) -> list[Column]:
-    """Describe the named columns. Repeated rows count once."""
+def blank_column(table: Table) -> Column:
+    """With nothing to compare, a blank field leaves every row on its own."""
+    return Column(table.free_name("blank"), KINDS[0], 0.0, 1.0)
+
+
+def describe(table: Table, names: Sequence[str], drawn_from: int = 0) -> list[Column]:
+    """Describe the named columns. Repeated rows count once.
+
+    If the table is itself a sample, it was `drawn_from` so many rows.
+    """
     if not names:
         return []
-    rows = np.arange(len(table))
+    rows, total = np.arange(len(table)), drawn_from or len(table)
     sample = table.take(np.sort(np.random.default_rng(0).permutation(rows)[:SAMPLE]))
     texts = fold([sample.array(name, "the model") for name in names])
     found = {tuple(texts.cell(at, f) for f in range(len(names))): at for at in range(len(sample))}
@@ -48,7 +56,7 @@ def describe(table: Table, names: Sequence[str]) -> list[Column]:
     for name, column in zip(names, cells, strict=True):
         if table.is_references and name not in CITED:
             kinds.append(DETAIL)
-        elif len(names) > 1 and _is_row_id(name, sample.column(name, "the model"), len(table)):
+        elif len(names) > 1 and _is_row_id(name, sample.column(name, "the model"), total):
             kinds.append(ROW_ID)
         elif not any(column) and (len(table) <= SAMPLE or _is_empty(table, name)):
             kinds.append(EMPTY)
