@@ -12,9 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import BY_SOURCE, held_out_prior, print_header, print_row, split, tool
-
 import saltus
+from common import BY_SOURCE, held_out_prior, print_header, print_row, split, tool
 
 RUNS = (
     *("cora", "cora/fields", "cora1295", "cora1295/fields", "restaurants", "dblp_acm", "abt_buy"),

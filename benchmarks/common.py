@@ -49,13 +49,13 @@ def held_out_prior(name: str):
         yield
 
 
-def _records(name: str) -> Path:
+def records_of(name: str) -> Path:
     stem = SHARED / "data" / "er" / (name if "/" in name else f"{name}/records")
     return next(stem.parent.glob(f"{stem.name}.csv*"), stem)
 
 
 def labelled_table(name: str):
-    table = read_table(_records(name))
+    table = read_table(records_of(name))
     return table, np.unique(table.column("cluster", name), return_inverse=True)[1]
 
 
@@ -70,7 +70,7 @@ def pair_scores(found, truth) -> tuple[float, float, float]:
 
 def split(name: str, fold: int, folder: Path) -> None:
     """Write train.csv, test.csv and truth.csv for a set such as "cora" or "cora/fields"."""
-    tool("folds.py", _records(name), fold, folder)
+    tool("folds.py", records_of(name), fold, folder)
 
 
 def split_tokens(name: str, fold: int, folder: Path) -> None:

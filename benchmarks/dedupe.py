@@ -9,9 +9,9 @@ import hashlib
 import sys
 
 import numpy as np
+
 from accuracy import one_fold
 from common import BY_SOURCE, held_out_prior, labelled_table, pair_scores, print_header, print_row
-
 from saltus_coref.resolving import Constraints, resolve
 from saltus_coref.sampling import overlap
 

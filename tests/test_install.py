@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +13,10 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PAGES = [
     "README.md",
-    *(f"docs/{n}.md" for n in ("tutorial/README", "options", "segmentation", "citations")),
+    *(
+        f"docs/{n}.md"
+        for n in ("tutorial/README", "options", "dedupe", "segmentation", "citations")
+    ),
 ]
 KINDS = ("proposer", "mapping", "template", "learner", "metric", "domain")
 
@@ -20,6 +24,14 @@ KINDS = ("proposer", "mapping", "template", "learner", "metric", "domain")
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
     return tmp_path_factory.mktemp("newcomer")
+
+
+def share_cache(package):
+    """Other tests compile from nothing. Doing it all again would double the suite's time."""
+    here, there = ROOT / "core/saltus/compiler", Path(package, "compiler")
+    shutil.copystat(here / "backend.py", there / "backend.py")  # numba checks its time
+    for entry in here.glob("__pycache__/*.nb[ci]"):
+        shutil.copy(entry, there / "__pycache__")
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +48,7 @@ def shell(home):
         return done.stdout
 
     run('pip install --quiet "$CLONE" "$CLONE/docs/tutorial" pytest')
+    share_cache(run("python -c 'import saltus; print(saltus.__path__[0])'").strip())
     for kind in KINDS:
         run(f"saltus plugins new my-{kind} --kind {kind}")
     run("pip install --quiet " + " ".join(f"./my-{kind}" for kind in KINDS))

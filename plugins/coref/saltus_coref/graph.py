@@ -6,7 +6,7 @@ import numpy as np
 
 from saltus import Partition, kernel
 from saltus_coref.arrays import Array, sigmoid
-from saltus_coref.pairs.adjacency import adjacency_of
+from saltus_coref.pairs.adjacency import adjacency_of, components
 from saltus_coref.pairs.comparison import SCALE
 
 AFFINITY, REPULSION = range(2)
@@ -14,6 +14,7 @@ VOTE, BIAS, ENTITY = range(3)  # the weights of pair-odds and entity-count
 SURE = 5.0  # log odds count up to about here, so that one pair cannot outvote many
 CERTAIN = 3.5  # the log odds, either way, of a pair beyond doubt
 NEVER = -30.0  # the log odds of a veto
+UNLISTED, COMPLETE = 2.0, 25  # the most against an unlisted pair; a size that lists all its pairs
 HARD = 1e6  # the score of a constraint
 
 
@@ -24,13 +25,14 @@ class Graph(NamedTuple):
     pairs: Array  # int32[pairs, 2]
     features: Array  # uint8[pairs, features]
     votes: Array  # float[pairs]: the log odds, held within SURE
+    unlisted: float  # the vote of a pair that is no candidate
     clean: Array  # int64[mentions]: the number of a source that has no duplicates, or -1
     doubted: Array  # int64: the mentions that have a pair in doubt
     start: Array  # int64[mentions + 1], offsets into the three arrays below
     neighbour: Array  # int32[2 * pairs]
     pair: Array  # int32[2 * pairs]
     score: Array  # float[2 * pairs]: of being together, above the default
-    default: Array  # float[1]: affinity less repulsion, of a pair that is no candidate
+    default: Array  # float[1]: the score of a pair that is no candidate
     weights: Array  # float[2, features + 1]: of affinity and repulsion, the default's last
     vote_weights: Array  # float[3]
     scratch: Array  # float[features]
@@ -41,6 +43,15 @@ def votes_of(odds: Array) -> Array:
     """Infinite odds are a constraint."""
     vote = np.where(odds <= NEVER, NEVER, SURE * np.tanh(odds.astype(float) / SURE))
     return np.where(np.isinf(odds), HARD * np.sign(odds), vote)
+
+
+def unlisted_vote(pairs: Array, odds: Array, count: int) -> float:
+    """Return a vote against, but so mild that no large entity's listed matches are outvoted."""
+    matches = pairs[odds > 0]
+    root = components(matches, count)
+    sizes, listed = np.bincount(root, minlength=count), np.bincount(root[matches[:, 0]])
+    large = np.flatnonzero(sizes > COMPLETE)
+    return -float(np.min(2 * listed[large] / sizes[large] ** 2, initial=UNLISTED))
 
 
 def temper(graph: Graph, odds: Array) -> None:
@@ -54,7 +65,12 @@ def temper(graph: Graph, odds: Array) -> None:
 
 
 def make_graph(
-    clusters: Partition, pairs: Array, features: Array, odds: Array | None, clean: Array | None
+    clusters: Partition,
+    pairs: Array,
+    features: Array,
+    odds: Array | None,
+    unlisted: float = 0.0,
+    clean: Array | None = None,
 ) -> Graph:
     count, width = len(clusters.items), features.shape[1]
     votes = np.zeros(len(pairs)) if odds is None else votes_of(odds)
@@ -64,7 +80,8 @@ def make_graph(
         doubted = np.flatnonzero(np.bincount(pairs[np.abs(odds) < CERTAIN].ravel()))
     edges = doubted, *adjacency_of(pairs, count), np.zeros(2 * len(pairs))
     tables = np.zeros(1), np.zeros((2, width + 1)), np.zeros(3), np.zeros(width)
-    return Graph(clusters, pairs, features, votes, clean, *edges, *tables, np.zeros(count, bool))
+    marks = np.zeros(count, bool)
+    return Graph(clusters, pairs, features, votes, unlisted, clean, *edges, *tables, marks)
 
 
 @kernel
@@ -72,6 +89,7 @@ def collapse(graph: Graph) -> None:
     """Recompute every edge's score from the weights."""
     width = graph.features.shape[1]
     graph.default[0] = graph.weights[AFFINITY, width] - graph.weights[REPULSION, width]
+    graph.default[0] += graph.vote_weights[VOTE] * graph.unlisted
     for at in range(width):
         graph.scratch[at] = (graph.weights[AFFINITY, at] - graph.weights[REPULSION, at]) / SCALE
     for edge in range(len(graph.pair)):

@@ -4,7 +4,7 @@ import saltus
 from saltus import Features, World, kernel
 from saltus_coref.arrays import Array
 from saltus_coref.graph import BIAS, ENTITY, VOTE, Graph, collapse
-from saltus_coref.templates import entities_gained, share_joined
+from saltus_coref.templates import entities_gained, pairs_joined, pairs_together, share_joined
 
 # Each entity is worth a little, so records with no evidence stay apart. The bias on a pair makes up
 # for it, which leaves the threshold for two records at even odds.
@@ -13,13 +13,14 @@ WEIGHTS = {"pair-odds": (1.0, 0.5), "entity-count": (0.5,)}
 
 @kernel
 def _add_votes(graph: Graph, pair: int, share: float, features: Features) -> None:
-    features.add(VOTE, share * graph.votes[pair])
+    features.add(VOTE, share * (graph.votes[pair] - graph.unlisted))
     features.add(BIAS, share)
 
 
 @kernel
 def odds_features(world: World, graph: Graph, features: Features) -> None:
     label = graph.clusters.items
+    features.add(VOTE, graph.unlisted * pairs_together(graph))
     for pair in range(len(graph.pairs)):
         if label[graph.pairs[pair, 0]] == label[graph.pairs[pair, 1]]:
             _add_votes(graph, pair, 1.0, features)
@@ -28,6 +29,7 @@ def odds_features(world: World, graph: Graph, features: Features) -> None:
 @kernel
 def odds_delta(world: World, graph: Graph, features: Features) -> None:
     label = graph.clusters.items
+    features.add(VOTE, graph.unlisted * pairs_joined(graph))
     for mention in label.changed():
         old, new = label.before(mention), label[mention]
         for edge in range(graph.start[mention], graph.start[mention + 1]):

@@ -9,7 +9,7 @@ import numpy as np
 import saltus
 from saltus import InputError, World
 from saltus_coref.arrays import Array, renumbered
-from saltus_coref.graph import Graph, make_graph
+from saltus_coref.graph import Graph, make_graph, unlisted_vote
 from saltus_coref.odds import storage
 from saltus_coref.odds.labelled import learn_labelled
 from saltus_coref.pairs.survey import Survey, linear_features, survey_of
@@ -41,7 +41,10 @@ class Instance(NamedTuple):
 
 
 class Shard(NamedTuple):
-    """Records whose pairs are scored already. It can stand in for a table."""
+    """Records whose pairs are scored already. It can stand in for a table.
+
+    Its search starts from the strong pairs, so unlisted pairs need no vote against them.
+    """
 
     pairs: Array
     odds: Array
@@ -104,7 +107,9 @@ def fit(data: Any, settings: Settings) -> Settings:
 def build(world: World, data: Any, settings: Settings) -> Instance:
     if isinstance(data, Shard):
         clusters = saltus.Partition(world, "mention", "cluster", len(data.clean))
-        graph = make_graph(clusters, data.pairs, _no_features(data.pairs), data.odds, data.clean)
+        graph = make_graph(
+            clusters, data.pairs, _no_features(data.pairs), data.odds, clean=data.clean
+        )
         return Instance(clusters, data.pairs, [], graph, Table([], []), None)
     table, columns = _as_table(data), storage.columns_from_settings(settings)
     matcher = storage.from_settings(settings) if _uses(settings, "pair-odds") else None
@@ -118,7 +123,8 @@ def build(world: World, data: Any, settings: Settings) -> Instance:
     cells = [table.column(each.name, "the model") for each in columns]
     texts = [" ".join(" ".join(row).casefold().split()) for row in zip(*cells, strict=True)]
     clusters = saltus.Partition(world, "mention", "cluster", len(table))
-    graph = make_graph(clusters, pairs, features, odds, None)
+    unlisted = 0.0 if odds is None else unlisted_vote(pairs, odds, len(table))
+    graph = make_graph(clusters, pairs, features, odds, unlisted)
     return Instance(clusters, pairs, texts, graph, table, truth)
 
 

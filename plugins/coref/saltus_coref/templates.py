@@ -14,7 +14,15 @@ from saltus_coref.pairs.comparison import SCALE
 
 
 @kernel
-def _pairs_joined(graph: Graph) -> int:
+def pairs_together(graph: Graph) -> int:
+    sizes, count = graph.clusters.groups, 0
+    for cluster in range(len(sizes)):
+        count += sizes[cluster] * (sizes[cluster] - 1) // 2
+    return count
+
+
+@kernel
+def pairs_joined(graph: Graph) -> int:
     """Return the change in the number of pairs that share a cluster."""
     sizes, joined = graph.clusters.groups, 0
     for cluster in sizes.changed():
@@ -52,7 +60,7 @@ def score_delta(world: World, graph: Graph) -> float:
         for at in range(len(neighbours)):
             total += scores[at] * share_joined(graph, neighbours[at], old, new)
     if graph.default[0] != 0:
-        total += graph.default[0] * _pairs_joined(graph)
+        total += graph.default[0] * pairs_joined(graph)
     if graph.vote_weights[ENTITY] != 0:
         total += graph.vote_weights[ENTITY] * entities_gained(graph)
     return total
@@ -83,14 +91,12 @@ def _joined_features(graph: Graph, features: Features, sign: float) -> None:
             if share != 0:
                 _add_pair(graph, graph.pair[edge], share)
                 candidates += share
-    _emit(graph, features, _pairs_joined(graph) - candidates, sign)
+    _emit(graph, features, pairs_joined(graph) - candidates, sign)
 
 
 @kernel
 def _whole_features(graph: Graph, features: Features, together: bool) -> None:
-    label, sizes, count = graph.clusters.items, graph.clusters.groups, 0
-    for cluster in range(len(sizes)):
-        count += sizes[cluster] * (sizes[cluster] - 1) // 2
+    label, count = graph.clusters.items, pairs_together(graph)
     count = count if together else len(label) * (len(label) - 1) // 2 - count
     graph.scratch[:] = 0.0
     for pair in range(len(graph.pairs)):
