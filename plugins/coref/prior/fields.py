@@ -81,7 +81,8 @@ def people(rng: random.Random) -> list[Field]:
 
     def email(values: Values) -> str:
         first = values["given"][: rng.choice((0, 1, 9))]
-        return f"{first}{rng.choice('._ ').strip()}{values['family']}{rng.choice(('', _digits(rng, 2)))}@{host()}.com"
+        name = first + rng.choice("._ ").strip() + values["family"]
+        return f"{name}{rng.choice(('', _digits(rng, 2)))}@{host()}.com"
 
     return [
         Field("given", lambda _: given(), changes=0.01, needed=True),

@@ -3,7 +3,9 @@
 from saltus_formats.blanks import is_blank
 from saltus_formats.encoding import write_text
 from saltus_formats.frames import as_table
+from saltus_formats.joining import join_tables
 from saltus_formats.reading import read_table, read_tables
+from saltus_formats.references.headers import as_references
 from saltus_formats.references.latex import escape_bibtex
 from saltus_formats.string_files import read_strings, write_json_lines
 from saltus_formats.strings import TokenString, as_strings
@@ -13,11 +15,13 @@ from saltus_formats.writing import check_output, write_table
 __all__ = [
     "Table",
     "TokenString",
+    "as_references",
     "as_strings",
     "as_table",
     "check_output",
     "escape_bibtex",
     "is_blank",
+    "join_tables",
     "read_strings",
     "read_table",
     "read_tables",

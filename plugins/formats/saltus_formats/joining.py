@@ -8,7 +8,7 @@ from saltus_formats.origins import Origins
 from saltus_formats.table import Table, assemble
 
 
-def join(tables: Sequence[Table], source: str) -> Table:
+def join_tables(tables: Sequence[Table], source: str) -> Table:
     """Align columns by name, regardless of case. A column that a table lacks is null there."""
     found: dict[str, list[Any]] = {}
     for at, table in enumerate(tables):

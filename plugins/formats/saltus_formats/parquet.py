@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from saltus import InputError, read_bytes
 from saltus_formats.frames import from_arrow
-from saltus_formats.joining import join
+from saltus_formats.joining import join_tables
 from saltus_formats.limits import check_width
 from saltus_formats.table import Table
 
@@ -40,7 +40,7 @@ def read_folder(folder: Path) -> Table:
     if not parts:
         raise InputError(f"{folder}: this folder has no Parquet files. Name the files to read.")
     parts.sort(key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.as_posix()))
-    return join([_part(path, folder) for path in parts], str(folder))
+    return join_tables([_part(path, folder) for path in parts], str(folder))
 
 
 def write(path: Path, table: Table) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from saltus import InputError
+from saltus_formats.joining import join_tables
 from saltus_formats.limits import LONG_CELL, MAX_CELL
 from saltus_formats.table import Table
 
@@ -27,7 +28,6 @@ def read_tables(paths: Iterable[FilePath]) -> Table:
     """
     import pyarrow as pa
 
-    from saltus_formats.joining import join
     from saltus_formats.references.headers import align_all
 
     files = [Path(each) for each in paths]
@@ -36,7 +36,7 @@ def read_tables(paths: Iterable[FilePath]) -> Table:
     tables = [_read(each) for each in files]
     if len(tables) == 1 and not tables[0].is_references:
         return tables[0]
-    table = join(align_all(tables), ", ".join(map(str, files)))
+    table = join_tables(align_all(tables), ", ".join(map(str, files)))
     names = [each.name for each in files]
     if len(set(names)) < len(set(files)) or not all(names):
         names = list(map(str, files))

@@ -28,7 +28,7 @@ _FORMATS = {
 def check_output(path: FilePath, table: Table | None = None) -> None:
     """Refuse now an output that `write_table` would refuse after the work is done."""
     from saltus_formats import excel
-    from saltus_formats.references.headers import aligned
+    from saltus_formats.references.headers import as_references
 
     path = Path(path)
     kind = _FORMATS.get(extension(path))
@@ -46,7 +46,7 @@ def check_output(path: FilePath, table: Table | None = None) -> None:
             excel.check(path, table)
     if kind not in ("bibtex", "ris") or not table or table.is_references:
         return
-    if "title" not in aligned(table).columns:
+    if "title" not in as_references(table).columns:
         raise InputError(
             f"{path}: this format is for references, and {table.source} has no column of "
             "titles. Write .csv or .xlsx instead."
@@ -79,7 +79,7 @@ def _pieces(kind: str, table: Table) -> Iterable[bytes]:
     from saltus_formats import delimited, json_records
     from saltus_formats.references import bibtex, csl, ris
     from saltus_formats.references.entry import references
-    from saltus_formats.references.headers import aligned
+    from saltus_formats.references.headers import as_references
 
     if kind in ("csv", "tsv"):
         return delimited.pieces(table, "," if kind == "csv" else "\t")
@@ -88,4 +88,4 @@ def _pieces(kind: str, table: Table) -> Iterable[bytes]:
     if kind == "json" and not table.is_references:
         return json_records.array_pieces(table)
     write = {"bibtex": bibtex.write, "ris": ris.write, "json": csl.write}[kind]
-    return (text.encode() for text in write(references(aligned(table))))
+    return (text.encode() for text in write(references(as_references(table))))

@@ -80,7 +80,7 @@ def test_metric_changes_equal_a_recount(model, metric):
 def test_the_search_finds_the_enumerated_map(model, seed, proposers):
     problem = random_problem(model, 7, seed, scale=0.05)
     best = max(coref_score(problem, each) for each in partitions(7))
-    problem.search(proposers=proposers, seed=seed)
+    problem.search(proposers=proposers, seed=seed, temperature=0.5)  # random weights are rugged
     assert coref_score(problem, labels(problem)) == pytest.approx(best)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import click
 
 from saltus_coref.deduplication.differences import differences
-from saltus_coref.deduplication.display import aligned, printable, shorten
+from saltus_coref.deduplication.display import as_references, printable, shorten
 from saltus_coref.deduplication.records import Records
 
 WIDTH = 300  # characters of a value
@@ -25,7 +25,7 @@ def compared(records: Records, pair: Sequence[int], fields: Sequence[str]) -> It
         elif first:
             heads.append([name, "="])
             values.append(printable(shorten(first, WIDTH)))
-    for head, value in zip(aligned(heads), values, strict=True):
+    for head, value in zip(as_references(heads), values, strict=True):
         yield f"  {head}  {value}".rstrip()
 
 

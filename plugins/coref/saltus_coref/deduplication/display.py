@@ -29,7 +29,7 @@ def listed(names: Sequence[object], limit: int = 10) -> str:
     return ", ".join(shorten(str(name), 60) for name in names[:limit]) + more
 
 
-def aligned(rows: Sequence[Sequence[str]], numeric: Container[int] = ()) -> list[str]:
+def as_references(rows: Sequence[Sequence[str]], numeric: Container[int] = ()) -> list[str]:
     """Lay printable cells out in columns, the `numeric` ones to the right."""
     safe = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*safe, strict=True)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from saltus import InputError
 from saltus_coref.deduplication.comparison import compared
-from saltus_coref.deduplication.display import aligned, counted, listed, printable, shorten
+from saltus_coref.deduplication.display import as_references, counted, listed, printable, shorten
 from saltus_coref.deduplication.implications import Implications
 from saltus_coref.deduplication.job import prepare
 from saltus_coref.deduplication.labels import Label
@@ -40,7 +40,7 @@ def explain(data: Any, wanted: Sequence[str], settings: Settings) -> Iterator[st
     rows = [["factor", "score", "detail"]]
     for factor, detail, score in found.explain(first, second):
         rows.append([shorten(factor, 40), f"{score:+.2f}", shorten(detail, 200)])
-    yield from ("  " + line for line in aligned(rows, numeric=[1]))
+    yield from ("  " + line for line in as_references(rows, numeric=[1]))
     yield "Scores are log odds: above 0 speaks for one entity, and below 0 for two."
     if together:
         yield from map(printable, _links(outcome, first, second))

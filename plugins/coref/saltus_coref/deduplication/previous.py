@@ -15,9 +15,7 @@ from saltus_coref.deduplication.coding import Coded, coded
 from saltus_coref.deduplication.recognition import CITED, Recogniser
 from saltus_coref.deduplication.records import Records, check_ids
 from saltus_coref.deduplication.settings import is_path
-from saltus_formats import Table, as_table, read_table
-from saltus_formats.joining import join
-from saltus_formats.references.headers import aligned
+from saltus_formats import Table, as_references, as_table, join_tables, read_table
 
 
 @attrs.frozen(eq=False)
@@ -81,7 +79,7 @@ def _aligned_with(earlier: Table, new: Records) -> Records:
     """Give a database's CSV export the columns of the references that it is added to."""
     if not set(earlier.columns) >= CITED or set(new.table.columns) >= CITED:
         return new
-    table = aligned(new.table)
+    table = as_references(new.table)
     renamed = dict(zip(new.table.columns, table.columns, strict=False))
     return attrs.evolve(
         new,
@@ -119,7 +117,7 @@ def _joined(old: Records, carried: Array, new: Records, ours: dict[str, str]) ->
     if file_column is not None:
         first = first.with_column(file_column, each_file[0])
         second = second.with_column(file_column, each_file[1])
-    table = join([first, second], f"{old.table.source}, {new.table.source}")
+    table = join_tables([first, second], f"{old.table.source}, {new.table.source}")
     table.file_column = file_column
     names, number = coded(pa.concat_arrays(each_file))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from saltus_coref.deduplication.display import aligned, counted, listed, printable, shorten
+from saltus_coref.deduplication.display import as_references, counted, listed, printable, shorten
 from saltus_coref.deduplication.job import Job
 from saltus_coref.deduplication.outcome import DOUBTFUL, Outcome
 
@@ -78,7 +78,7 @@ def _weights(outcome: Outcome, totals: dict[str, Any]) -> Iterator[str]:
         else:
             unused[column["kind"]].append(name)
     if len(rows) > 1:
-        yield from ("  " + line for line in aligned(rows, numeric=(2, 3)))
+        yield from ("  " + line for line in as_references(rows, numeric=(2, 3)))
         if outcome.job.model is not None:
             yield f"The weights are log odds, from {printable(outcome.job.model.source)}."
         elif totals["learned"]:
@@ -106,7 +106,7 @@ def _review_counts(totals: dict[str, Any]) -> Iterator[str]:
     rows = [["source", *(key.replace("_", " ") for key in sources[0][1])]]
     for name, counts in sources[:SHOWN]:
         rows.append([shorten(name, 60) or "(blank)", *(f"{n:,}" for n in counts.values())])
-    yield from ("  " + line for line in aligned(rows, numeric=(1, 2, 3)))
+    yield from ("  " + line for line in as_references(rows, numeric=(1, 2, 3)))
     yield from _more(len(sources))
     yield (
         f"Records identified: {totals['records']:,}. Duplicates removed: "

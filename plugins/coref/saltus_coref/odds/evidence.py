@@ -195,7 +195,7 @@ def _summarise(rows: Array, levels: Array, plan: _Plan, out: Array) -> None:
             power = novelty * min(own[at.RARITY] / NAT / plan.most, 1.0) ** 4
             telling += power
             told += power * likeness
-            denied += power * (level == DIFFERENT or level == LOOSE)
+            denied += power * (level in (DIFFERENT, LOOSE))
             strong += max(weight - 0.6 * plan.most, 0.0) * novelty
             weak += max(weight, 0.0) * novelty * (weight < 0.6 * plan.most)
             clash += novelty * (weight < -1.5)

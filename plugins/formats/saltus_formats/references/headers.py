@@ -43,11 +43,11 @@ def align_all(tables: Sequence[Table]) -> list[Table]:
     found = [_columns(each).keys() for each in tables]
     exports = all({"title", "author"} <= each and {"doi", "journal"} & each for each in found)
     if any(each.is_references for each in tables) or (exports and len(headers) > 1):
-        return [aligned(each) for each in tables]
+        return [as_references(each) for each in tables]
     return list(tables)
 
 
-def aligned(table: Table) -> Table:
+def as_references(table: Table) -> Table:
     """Rename the columns that references have too, and spell their values alike."""
     if table.is_references:
         return table
