@@ -3,9 +3,7 @@
 from saltus_formats.blanks import is_blank
 from saltus_formats.encoding import write_text
 from saltus_formats.frames import as_table
-from saltus_formats.joining import join_tables
-from saltus_formats.reading import read_table, read_tables
-from saltus_formats.references.headers import as_references
+from saltus_formats.reading import as_references, join_tables, read_table, read_tables
 from saltus_formats.references.latex import escape_bibtex
 from saltus_formats.string_files import read_strings, write_json_lines
 from saltus_formats.strings import TokenString, as_strings

@@ -2,13 +2,12 @@
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from saltus import InputError
-from saltus_formats.joining import join_tables
 from saltus_formats.limits import LONG_CELL, MAX_CELL
 from saltus_formats.table import Table
 
@@ -43,6 +42,20 @@ def read_tables(paths: Iterable[FilePath]) -> Table:
     which = np.repeat(np.arange(len(files), dtype=np.int32), [len(each) for each in tables])
     table.file_column = table.free_name("source_file")
     return table.with_column(table.file_column, pa.array(names).take(which))
+
+
+def join_tables(tables: Sequence[Table], source: str) -> Table:
+    """Put tables end to end, with columns aligned by name."""
+    from saltus_formats.joining import join
+
+    return join(tables, source)
+
+
+def as_references(table: Table) -> Table:
+    """Give a database's export the usual columns of references."""
+    from saltus_formats.references.headers import aligned
+
+    return aligned(table)
 
 
 def _read(path: Path) -> Table:
