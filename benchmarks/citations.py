@@ -1,30 +1,28 @@
-"""Token accuracy and pairwise F1 over three folds, through the command line, on unlabelled text.
+"""Token accuracy, pairwise F1 and speed of segmentation and citations, on unlabelled test text.
 
-Usage: python benchmarks/citations.py [tagger|joint] [SET...]
-`tagger` runs CRFsuite beside saltus, and needs python-crfsuite.
+Usage: python benchmarks/citations.py [tagger|speed|joint] [SET...]
+`speed` runs CRFsuite beside saltus: $SALTUS_PEERS names a Python that has python-crfsuite.
+Coref's prior has seen some of these labels: $SALTUS_PRIOR names one that has not.
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import saltus
-from common import SHARED, print_header, print_row, read_lines, split, split_tokens, tool
+from common import SHARED, print_header, print_row, read_lines, split_tokens, tool
+from saltus_coref.odds import storage
 
 TAGGED, MATCHED = ("cora_ie", "anystyle", "cora", "citeseer"), ("cora", "citeseer")
-
-
-def command(folder: Path, *lines: str) -> float:
-    """Run saltus commands as whole processes, and return the seconds that they took."""
-    began = time.perf_counter()
-    for line in lines:
-        subprocess.run([sys.executable, "-m", "saltus", *line.split()], cwd=folder, check=True)
-    return time.perf_counter() - began
+TEXT = {"pretokenized": True, "workers": 1}
 
 
 def token_accuracy(folder: Path, name: str) -> float:
@@ -34,69 +32,82 @@ def token_accuracy(folder: Path, name: str) -> float:
     return float(np.mean(np.array(right) == np.array(given)))
 
 
-def f1(folder: Path, name: str) -> float:
-    if name.endswith(".jsonl"):
-        rows = zip(read_lines(folder / "test.jsonl"), read_lines(folder / name), strict=True)
-        lines = "".join(f"{truth['id']},{found['entity']}\n" for truth, found in rows)
-        (folder / (name := "entities.csv")).write_text(f"id,entity\n{lines}")
-    return json.loads(tool("score_clusters.py", folder / "truth.csv", folder / name))["f1"]
+def f1(folder: Path, result: saltus.Result) -> float:
+    rows = zip(read_lines(folder / "test.jsonl"), result.values["mention"], strict=True)
+    found = folder / "entities.csv"
+    found.write_text("id,entity\n" + "".join(f"{row['id']},{entity}\n" for row, entity in rows))
+    return json.loads(tool("score_clusters.py", folder / "truth.csv", found))["f1"]
 
 
-def tagger(name: str, fold: int, folder: Path) -> list[float]:
+def tagger(folder: Path) -> list[float]:
+    model = saltus.train("segmentation", folder / "train.jsonl")
+    saltus.run(model, folder / "test.txt", **TEXT).write(folder / "out.jsonl")
+    fields = saltus.evaluate(model, folder / "test.jsonl").metrics["field-f1"]
+    return [token_accuracy(folder, "out.jsonl"), fields]
+
+
+def speed(folder: Path) -> list[float]:
     """Both taggers are timed in CPU seconds, from a loaded model and the text to the labels."""
-    split_tokens(name, fold, folder)
-    command(
-        folder,
-        "segmentation train train.jsonl -o model",
-        "segmentation run test.txt --pretokenized --model model -o out.jsonl",
-    )
-    peer = [sys.executable, SHARED / "peers" / "run_crfsuite.py", "train.jsonl", "test.txt", "peer"]
+    model = saltus.train("segmentation", folder / "train.jsonl")
+    saltus.run(model, ["This loads the kernels."])
+    python, script = os.environ.get("SALTUS_PEERS", sys.executable), "run_crfsuite.py"
+    peer = [python, SHARED / "peers" / script, "train.jsonl", "test.txt", "peer"]
     times = json.loads(subprocess.run(peer, cwd=folder, check=True, capture_output=True).stdout)
-    model = saltus.Model.load(folder / "model")
-    fields = saltus.evaluate(model, folder / "test.jsonl").metrics["field-f1"]  # loads the kernels
     began = time.process_time()
-    tokens = len(saltus.run(model, folder / "test.txt", pretokenized=True).values["token"])
+    tokens = len(saltus.run(model, folder / "test.txt", **TEXT).values["token"])
     speeds = tokens / (time.process_time() - began), tokens / times["tag_s"]
-    accuracies = token_accuracy(folder, "out.jsonl"), token_accuracy(folder, "peer")
-    return [*accuracies, fields, *speeds, speeds[0] / speeds[1]]
+    return [*speeds, speeds[0] / speeds[1]]
 
 
-def joint(name: str, fold: int, folder: Path) -> list[float]:
-    split(name, fold, folder)
-    command(
-        folder,
-        "coref train train.csv --id id --truth cluster -o text",
-        "coref run test.csv --id id --model text -o text.csv",
+def text_only(folder: Path, **settings: Any) -> float:
+    train, test = (
+        [{"text": " ".join(each["tokens"]), "cluster": each["cluster"]} for each in read_lines(path)]
+        for path in (folder / "train.jsonl", folder / "test.jsonl")
     )
-    text_only = f1(folder, "text.csv")
-    split_tokens(name, fold, folder)
-    run = "citations run test.txt --pretokenized --model model"
-    seconds = command(folder, "citations train train.jsonl -o model", f"{run} -o joint.jsonl")
-    command(folder, f"{run} --pipeline -o pipeline.jsonl")
-    outputs = "pipeline.jsonl", "joint.jsonl"
-    scores = [measure(folder, each) for measure in (f1, token_accuracy) for each in outputs]
-    return [text_only, *scores, seconds]
+    model = saltus.train("coref", train, truth="cluster", workers=1, **settings)
+    return f1(folder, saltus.run(model, [{"text": each["text"]} for each in test], workers=1))
 
 
-def table(measure, names, *columns: str) -> None:
+def joint(folder: Path) -> list[float]:
+    began = time.process_time()
+    model = saltus.train("citations", folder / "train.jsonl", workers=1)
+    together = saltus.run(model, folder / "test.txt", **TEXT)
+    seconds = time.process_time() - began
+    results = saltus.run(model, folder / "test.txt", pipeline=True, **TEXT), together
+    row = [text_only(folder), text_only(folder, templates="pairwise-affinity")]
+    row += [f1(folder, each) for each in results]
+    for each in results:
+        each.write(folder / "out.jsonl")
+        row.append(token_accuracy(folder, "out.jsonl"))
+    return [*row, seconds]
+
+
+def table(measure: Callable, names: Sequence[str], folds: int, *columns: str) -> None:
+    def show(name: str, fold: object, row: Sequence[float]) -> None:
+        print_row(name, fold, *(f"{x:.4f}" if x <= 1 else f"{x:,.1f}" for x in row))
+
     print_header("Set", "Fold", *columns)
     for name in names:
-        rows = {}
-        for fold in range(3):
+        rows = []
+        for fold in range(folds):
             with tempfile.TemporaryDirectory() as folder:
-                rows[fold] = measure(name, fold, Path(folder))
-        for fold, row in (rows | {"mean": np.mean(list(rows.values()), axis=0)}).items():
-            print_row(name, fold, *(f"{x:.4f}" if x <= 1 else f"{x:,.1f}" for x in row))
+                split_tokens(name, fold, Path(folder))
+                rows.append(measure(Path(folder)))
+            show(name, fold, rows[-1])
+        if folds > 1:
+            show(name, "mean", np.mean(rows, axis=0))
 
 
 def main() -> None:
-    part, *names = sys.argv[1:] or ["both"]
-    if part != "joint":
-        columns = "Accuracy", "CRFsuite's", "Field F1", "Tokens/s", "CRFsuite's", "Ratio"
-        table(tagger, names or TAGGED, *columns)
-    if part != "tagger":
-        columns = "F1, text only", "pipeline", "joint", "Accuracy, pipeline", "joint", "Seconds"
-        table(joint, names or MATCHED, *columns)
+    part, *names = sys.argv[1:] or ["all"]
+    storage.PRIOR = Path(os.environ.get("SALTUS_PRIOR", storage.PRIOR))
+    if part in ("tagger", "all"):
+        table(tagger, names or TAGGED, 3, "Token accuracy", "Field F1")
+    if part in ("speed", "all"):
+        table(speed, names or TAGGED, 1, "Tokens/s", "CRFsuite's", "Ratio")
+    if part in ("joint", "all"):
+        columns = "F1, pair-odds", "pairwise-affinity", "pipeline", "joint"
+        table(joint, names or MATCHED, 3, *columns, "Accuracy, pipeline", "joint", "CPU seconds")
 
 
 if __name__ == "__main__":

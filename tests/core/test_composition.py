@@ -30,11 +30,11 @@ def relate(world, joint, data, settings):
 
 
 @contextmanager
-def composed(**changes):
+def composed(twin=None, **changes):
     with toys.installed():
         parts = [e.part for e in saltus.installed() if e.domain == "row"]
         twins = [attrs.evolve(part, domain="twin") for part in parts]
-        with saltus.using(attrs.evolve(toys.domain(), name="twin"), *twins):
+        with saltus.using(attrs.evolve(toys.domain(), name="twin", **twin or {}), *twins):
             fields = {"bridge": relate, "templates": ["equal"]} | changes
             both = saltus.compose("both", "Two rows.", ["row", "twin"], **fields)
             bridge = saltus.joint_factors("equal", 1, equal, joins=places, domain="both")
@@ -109,6 +109,32 @@ def test_a_scaled_domain_is_trained_alone_and_then_held():
     with toys.installed():
         alone = saltus.train("row", WORTH[1], samples=1000).weights["row.worth"]
     assert trained(1) == pytest.approx(alone) and trained(5) == pytest.approx(5 * alone)
+
+
+@pytest.mark.parametrize(("scales", "weight"), [({}, 0.25), ({"twin": 4}, 1.0)])
+def test_a_domains_given_weights_stay_given(scales, weight):
+    with composed({"stages": [saltus.Stage(given={"worth": [0.25]})]}, scales=scales):
+        weights = saltus.train("both", DATA, samples=2000).weights
+    assert weights["both.twin-worth"].tolist() == [weight] and weights["both.worth"][0] > 0
+
+
+def test_a_domain_is_told_its_own_templates_by_its_own_names():
+    told = []
+
+    def fit(data, settings):
+        told.append(settings["templates"])
+        return {}
+
+    with composed({"fit": fit}):
+        for templates in (None, "worth,equal"):
+            saltus.train("both", DATA, templates=templates, samples=0)
+    assert told == [["twin.worth"], []]
+
+
+def test_naming_a_learner_brings_each_domains_learned_templates():
+    both = saltus.compose("both", "", ["coref", "segmentation"], templates=["bridge"])
+    assert both.templates == ["pair-odds", "entity-count", "token", "transition", "bridge"]
+    assert both.learned_templates == ["pairwise-affinity", "token", "transition", "bridge"]
 
 
 def test_held_variables_stay_at_their_start():

@@ -9,11 +9,12 @@ import pytest
 
 import saltus
 from saltus_citations.alignment import NONE, align
-from saltus_citations.bibtex import bibtex
 from saltus_citations.bridges import FIELD_UNIT
+from saltus_citations.entries import entries
 from saltus_citations.examples import citations
 from saltus_citations.names import parse_names
 from saltus_citations.papers import Citation, papers
+from saltus_formats import write_table
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 
@@ -163,21 +164,23 @@ def test_no_odd_reference_is_dropped_or_becomes_a_formula(run, text):
     rows = list(csv.DictReader(run(text, "out.csv").open(encoding="utf-8", newline="")))
     assert [row["text"].removeprefix("'") for row in rows] == lines
     assert not any(cell.startswith("=") for row in rows for cell in row.values())
-    entries = bibtexparser.parse_file(str(run(text, "out.bib"))).entries
-    assert [each["citedas"] for each in entries] == lines
+    library = bibtexparser.parse_file(str(run(text, "out.bib")))
+    assert [each["citedas"] for each in library.entries] == lines
 
 
-def test_bibtex_loads_whatever_the_text_holds():
+def test_bibtex_loads_whatever_the_text_holds(tmp_path):
     rng = np.random.default_rng(0)
     pieces = [*'{}\\"@#%&$_^~,=()', "@misc{", "\\}", "\\{", "and", "é", "a", "\x0b", "1999"]
     labels = ["author", "title", "date", "url", "pages", "volume", "genre", "tech", "7 {", "year"]
+    labels += ["id", "type", "citedas", "editor"]
     cited = []
     for entity in range(300):
         tokens = [
             "".join(rng.choice(pieces, rng.integers(1, 4))) for _ in range(rng.integers(1, 9))
         ]
         cited.append(Citation(tokens, rng.choice(labels, len(tokens)).tolist(), entity, {}))
-    library = bibtexparser.parse_string(bibtex(papers(cited)))
+    write_table(tmp_path / "out.bib", entries(papers(cited), with_others=True))
+    library = bibtexparser.parse_file(str(tmp_path / "out.bib"))
     assert not library.failed_blocks and len(library.entries) == len(library.blocks) == 300
 
 

@@ -1,5 +1,7 @@
+import re
 import textwrap
 
+import numpy as np
 import pytest
 
 from saltus import InputError
@@ -55,6 +57,28 @@ def test_tags_label_their_tokens_and_markup_is_text(tmp_path):
     (string,) = read(tmp_path, "<author> A. Fox</author> in <title>On <i>E. coli</i> </title>")
     assert string.tokens == ["A.", "Fox", "in", "On", "<i>E.", "coli</i>"]
     assert string.labels == ["author"] * 2 + ["other"] + ["title"] * 3
+
+
+def test_damaged_tagged_text_keeps_every_word_or_names_its_line(tmp_path):
+    rng, refused = np.random.default_rng(0), 0
+    whole = "<author> A. Fox </author> <title> Sparse trees. </title> <date> 1999 </date>"
+    scraps = [*"<>/ \t{é王", "<title>", "</title>", "</date>", "<<", "<>", "</>"]
+    for _ in range(400):
+        line = whole
+        for _ in range(rng.integers(1, 4)):
+            at = rng.integers(len(line))
+            scrap = rng.choice(scraps) if rng.random() < 0.5 else ""
+            line = line[:at] + scrap + line[at + rng.integers(0, 12) :]
+        try:
+            first, damaged, last = read(tmp_path, f"{whole}\n{line}\n{whole}")
+        except InputError as error:
+            assert "in.txt, line 2: " in str(error)
+            refused += 1
+            continue
+        assert first[:2] == last[:2] and first.tokens == ["A.", "Fox", "Sparse", "trees.", "1999"]
+        assert "".join(damaged.tokens) == re.sub(r"</?[^\W\d]\w*>|\s", "", line)
+        assert damaged.labels is None or len(damaged.labels) == len(damaged.tokens)
+    assert 40 < refused < 390  # both outcomes are met
 
 
 def test_pretokenized_text_splits_at_spaces_only(tmp_path):

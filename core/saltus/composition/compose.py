@@ -45,7 +45,7 @@ def compose(
         if each.fit_policy:
             raise InputError(f"{each} fits a policy, and only factor graphs can be composed.")
     weights, scales = _numbers(weights, names), _numbers(scales, names)
-    joint, rename = Joint(joined, split, bridge), functools.partial(inherited_name, joined)
+    joint, rename = Joint(name, joined, split, bridge), functools.partial(inherited_name, joined)
     shares = {each: weights.get(each, 1.0) for each in names}
     measured, learned = (
         {
@@ -57,6 +57,9 @@ def compose(
         for training in (False, True)
     )
     every_template = [rename(d, "template", n) for d in joined for n in d.templates] + [*templates]
+    learned_templates = [
+        rename(d, "template", n) for d in joined for n in d.learned_templates or d.templates
+    ] + [*templates]
     all_starts = _starts(joined, starts or {})
     defaults: dict[str, Any] = {
         "read": joint.read,
@@ -66,6 +69,7 @@ def compose(
         "starts": {key: functools.partial(joint.start, each) for key, each in all_starts.items()},
         "proposers": [rename(d, "proposer", n) for d in joined for n in d.proposers] + [*proposers],
         "templates": every_template,
+        "learned_templates": learned_templates if learned_templates != every_template else None,
         "metric": WEIGHTED[0],
         "training_metric": WEIGHTED[1],
         "options": [
@@ -74,7 +78,7 @@ def compose(
             for option in each.options
         ],
         "settings": list({s.name: s for each in joined for s in each.settings}.values()),
-        "stages": _stages(joined, scales, every_template),
+        "stages": _stages(joined, scales, [*dict.fromkeys(every_template + learned_templates)]),
         "schedule": max((each.schedule for each in joined), key=lambda each: each.start),
         "example": joint.example if all(d.example for d in joined) and split is None else None,
         "joins": tuple(joined),
@@ -109,19 +113,23 @@ def _starts(
 
 
 def _stages(joined: Sequence[Domain], scales: Mapping[str, float], rest: list[str]) -> list[Stage]:
-    stages = []
-    for domain in (each for each in joined if each.name in scales):
-        rename = functools.partial(inherited_name, joined, domain)
+    """The scaled domains' own stages, then one for the rest. Given weights stay given."""
+    stages, given_to_rest = [], dict[str, Sequence[float]]()
+    for domain in joined:
+        rename, scale = functools.partial(inherited_name, joined, domain), scales.get(domain.name)
+        usual = dict.fromkeys([*domain.templates, *(domain.learned_templates or ())])
         for stage in domain.stages:
-            own = [rename("template", each) for each in stage.templates or domain.templates]
-            moves = [rename("proposer", each) for each in stage.proposers or domain.proposers]
-            metric = rename("metric", stage.metric or domain.training_metric or domain.metric)
-            scale = stage.scale * scales[domain.name]
             given = {
-                rename("template", key): [scales[domain.name] * weight for weight in weights]
+                rename("template", key): [(scale or 1) * weight for weight in weights]
                 for key, weights in stage.given.items()
             }
+            if scale is None:
+                given_to_rest |= given
+                continue
+            own = [rename("template", each) for each in stage.templates or usual]
+            moves = [rename("proposer", each) for each in stage.proposers or domain.proposers]
+            metric = rename("metric", stage.metric or domain.training_metric or domain.metric)
             named = attrs.evolve(stage, templates=own, proposers=moves, metric=metric)
-            stages.append(attrs.evolve(named, scale=scale, given=given))
+            stages.append(attrs.evolve(named, scale=stage.scale * scale, given=given))
             rest = [each for each in rest if each not in own and each not in given]
-    return [*stages, Stage(templates=rest)]
+    return [*stages, Stage(templates=rest, given=given_to_rest)]

@@ -10,8 +10,10 @@ import attrs
 import numpy as np
 
 from saltus.compiler.routine import call_plugin
+from saltus.hooks.registry import find, serving
 from saltus.model.domain import Domain, Settings
 from saltus.model.part import field_name
+from saltus.model.template import FactorTemplate
 from saltus.model.world import World
 
 Split = Callable[[Any, Settings], Mapping[str, tuple[Any, Settings]]]
@@ -23,6 +25,7 @@ _named_tuple: Any = collections.namedtuple  # its fields are not known in advanc
 class Joint:
     """The instance is a named tuple: each domain's instance, `bridge`, and `kinds` by domain."""
 
+    name: str
     domains: Sequence[Domain]
     split: Split | None
     bridge: Bridge | None
@@ -32,10 +35,20 @@ class Joint:
 
     def _shares(self, data: Any, settings: Settings) -> list[tuple[Domain, Any, Settings]]:
         shares = self.split(data, settings) if self.split else {k: (data[k], {}) for k in data}
-        return [
-            (each, shares[each.name][0], _own(each, settings) | dict(shares[each.name][1]))
-            for each in self.domains
-        ]
+        found = []
+        for domain in self.domains:
+            share, further = shares[domain.name]
+            templates = {"templates": self._templates(domain, settings["templates"])}
+            found.append((domain, share, _own(domain, settings) | templates | dict(further)))
+        return found
+
+    def _templates(self, domain: Domain, names: Sequence[str]) -> list[str]:
+        """Return a domain's share of the templates in use, by the names that it knows."""
+        parts = [find(FactorTemplate, name, self.name) for name in names]
+        own = [part.name for part in parts if part._origin[:1] == (domain.name,)]
+        known = {each.name for each in serving(FactorTemplate, domain.name)}
+        short = [name if name in known else name.removeprefix(f"{domain.name}-") for name in own]
+        return [find(FactorTemplate, name, domain.name).full_name for name in short]
 
     def fit(self, data: Any, settings: Settings) -> Settings:
         fitted: dict[str, Any] = {}

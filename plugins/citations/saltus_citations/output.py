@@ -4,12 +4,12 @@ import itertools
 from pathlib import Path
 from typing import Any
 
-from saltus_citations.bibtex import bibtex
-from saltus_citations.csl import csl_json
+from saltus_citations.entries import entries
 from saltus_citations.papers import Citation, papers
-from saltus_formats import Table, write_json_lines, write_table, write_text
+from saltus_formats import Table, write_json_lines, write_table
 
-_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+_BIBTEX = (".bib", ".bibtex")
+_MERGED, _TABLES = (*_BIBTEX, ".json", ".ris"), (".csv", ".tsv", ".xlsx", ".parquet")
 
 
 def _citations(joint: Any) -> list[Citation]:
@@ -24,7 +24,6 @@ def _citations(joint: Any) -> list[Citation]:
 
 
 def _table(citations: list[Citation], labels: list[str]) -> Table:
-    """A spreadsheet would run a cell that looks like a formula, so it gets an apostrophe."""
     kept = [key for key in ("id", "line", "marker") if any(key in c.extra for c in citations)]
     own = [*kept, "entity", "text"]
     rows = [[*own, *(f"field_{label}" if label in own else label for label in labels)]]
@@ -32,17 +31,16 @@ def _table(citations: list[Citation], labels: list[str]) -> Table:
         fields = each.fields()
         start = [*(str(each.extra.get(key, "")) for key in kept), str(each.entity)]
         rows.append([*start, " ".join(each.tokens), *(fields.get(label, "") for label in labels)])
-    rows = [[f"'{cell}" if cell.startswith(_FORMULA) else cell for cell in row] for row in rows]
     return Table(rows[0], rows[1:])
 
 
 def write(joint: Any, path: Path) -> None:
     citations = _citations(joint)
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix in (".bib", ".bibtex", ".json"):
+    if suffix in _MERGED:
         merged = papers([each for each in citations if each.tokens])
-        write_text(path, csl_json(merged) if suffix == ".json" else bibtex(merged))
-    elif suffix in (".csv", ".tsv"):
+        write_table(path, entries(merged, with_others=suffix in _BIBTEX))
+    elif suffix in _TABLES:
         write_table(path, _table(citations, joint.segmentation.labels))
     else:
         records = (

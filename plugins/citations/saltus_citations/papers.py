@@ -132,19 +132,3 @@ def papers(citations: Sequence[Citation]) -> list[Paper]:
         texts = list(dict.fromkeys(" ".join(each.tokens) for each in group))
         found.append(Paper(key if uses[key] == 1 else f"{key}-{uses[key]}", fields, texts))
     return found
-
-
-def kind_of(fields: Mapping[str, str]) -> str:
-    """Return a paper's type, by CSL's name for it."""
-    genre = f"{fields.get('genre', '')} {fields.get('tech', '')}".lower()
-    container = fields.get("container-title") or fields.get("booktitle")
-    if re.search(r"thesis|dissertation|ph\.? ?d|thèse", genre):
-        return "thesis"
-    if "journal" in fields:
-        return "article-journal"
-    if container:
-        is_meeting = re.search(r"\bproc|conf|workshop|sympos|meeting|congress", container, re.I)
-        return "paper-conference" if is_meeting else "chapter"
-    if "tech" in fields or re.search(r"report|\brep\b|memo|working paper", genre):
-        return "report"
-    return "book" if "publisher" in fields and "title" in fields else "document"

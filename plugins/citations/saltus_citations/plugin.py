@@ -26,7 +26,7 @@ def _stages(composed: saltus.Domain) -> list[saltus.Stage]:
     tagger, rest = composed.stages
     # A tagger makes almost no errors on its own training data, so they cannot show what a vote
     # is worth: learned there, this weight often has the wrong sign.
-    given = {"aligned-labels": [-VOTE]}
+    given = {**rest.given, "aligned-labels": [-VOTE]}
     rest = attrs.evolve(rest, proposers=TRAINING_MOVES, start="random-clusters", samples=10)
     return [tagger, attrs.evolve(rest, given=given)]
 
