@@ -59,6 +59,11 @@ def test_tags_label_their_tokens_and_markup_is_text(tmp_path):
     assert string.labels == ["author"] * 2 + ["other"] + ["title"] * 3
 
 
+def test_a_stray_tag_does_not_make_plain_text_tagged(tmp_path):
+    lines = [*REFERENCES, "Fox, A. On <species>E. coli</species>. <italic>Annals</italic>, 1999."]
+    assert [" ".join(each.tokens) for each in read(tmp_path, "\n".join(lines))] == lines
+
+
 def test_damaged_tagged_text_keeps_every_word_or_names_its_line(tmp_path):
     rng, refused = np.random.default_rng(0), 0
     whole = "<author> A. Fox </author> <title> Sparse trees. </title> <date> 1999 </date>"

@@ -39,7 +39,7 @@ def read_strings(
         )
     if {".jsonl", ".json"} & set(path.suffixes) or re.match(r'\s*\{\s*"', lines[0].text):
         strings = [_json_line(each.text, f"{path}, line {each.line}") for each in lines]
-    elif is_tagged(texts):
+    elif is_tagged([each.text for each in lines]):
         strings = [_tagged_line(each, path, pretokenized) for each in lines]
     else:
         found = entries(lines, "lines" if pretokenized else layout, str(path))

@@ -8,21 +8,21 @@ from saltus_formats.strings import tokenize
 OUTSIDE = "other"  # the label of tokens in no tag
 _TAG = re.compile(r"<(/?)([^\W\d][\w-]{0,40})>")
 # Titles copied from the web carry these, and they name no field.
-_MARKUP = frozenset(("b", "br", "em", "i", "inf", "sc", "scp", "strong", "sub", "sup", "tt", "u"))
+_MARKUP = re.compile("b|bold|br|em|i|inf|italic|sc|scp|strong|sub|sup|tt|u|underline", re.I)
 
 
 def _field_tags(line: str) -> list[re.Match[str]]:
-    return [tag for tag in _TAG.finditer(line) if tag[2].lower() not in _MARKUP]
+    return [tag for tag in _TAG.finditer(line) if not _MARKUP.fullmatch(tag[2])]
 
 
 def is_tagged(lines: list[str]) -> bool:
-    """Tell whether a line opens with a field's tag, or closes one."""
-    return any(
-        tag[1] or not line[: tag.start()].strip()
+    """Tell whether half the lines open with a field's tag, or close one. Fewer are strays."""
+    tagged = sum(
+        any(tag[1] or not line[: tag.start()].strip() for tag in _field_tags(line))
         for line in lines
         if "<" in line
-        for tag in _field_tags(line)
     )
+    return 2 * tagged >= len(lines)
 
 
 def parse_tagged(line: str, place: str, pretokenized: bool) -> tuple[list[str], list[str] | None]:
