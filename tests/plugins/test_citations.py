@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 
 import saltus
-from saltus_citations.alignment import NONE, align
+from saltus_citations.alignment import NONE, align, compare, shares_found
 from saltus_citations.bridges import FIELD_UNIT
 from saltus_citations.entries import entries
 from saltus_citations.examples import citations
 from saltus_citations.names import parse_names
 from saltus_citations.papers import Citation, papers
+from saltus_citations.thinning import CLOSEST, DRAWN, thin
 from saltus_formats import write_table
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
@@ -106,7 +107,7 @@ def test_a_change_of_label_compares_only_its_own_cluster(joint):
     stamps, labels = bridge.row_stamps.copy(), problem.variables["token"].values()
     assert chain.propose()
     (token,) = np.flatnonzero(labels != problem.variables["token"].values())
-    cluster, pairs = problem.variables["mention"].values(), problem.instance.coref.pairs
+    cluster, pairs = problem.variables["mention"].values(), bridge.links.alignment.pairs
     citation = problem.instance.segmentation.string[token]
     own = (pairs == citation).any(axis=1) & (cluster[pairs[:, 0]] == cluster[pairs[:, 1]])
     assert own.any() and (stamps != bridge.row_stamps).any(axis=1).tolist() == own.tolist()
@@ -125,9 +126,22 @@ def test_discovery_finds_chains_that_cross(joint):
 
 def test_tokens_are_aligned_across_moved_fields():
     texts = ["Lund 1999 Sparse trees of Learning", "Lund. Sparse Trees. Annals of Learning, 1999"]
-    alignment = align([text.split() for text in texts], np.array([[0, 1]], np.int32))
+    compared = compare([text.split() for text in texts], np.array([[0, 1]], np.int32))
+    alignment = align(compared, np.array([0]))
+    assert shares_found(compared).tolist() == [[1, pytest.approx(6 / 7)]]
     assert alignment.partner[:6].tolist() == [NONE, NONE, 1, 2, 4, 5]
     assert alignment.found[6:].tolist() == [100, 100, 100, 0, 100, 100, 100]
+
+
+def test_thinning_keeps_the_closest_pairs_and_the_total_weight():
+    pairs = np.column_stack(np.triu_indices(200, 1))
+    likeness = np.random.default_rng(1).random(len(pairs))
+    kept, stands_for = thin(pairs, likeness)
+    assert len(kept) < 200 * (CLOSEST + DRAWN)
+    assert stands_for.sum() == pytest.approx(len(pairs), rel=0.12)  # three standard errors
+    for citation in range(200):
+        own = np.flatnonzero((pairs == citation).any(axis=1))
+        assert set(own[np.argsort(-likeness[own])[:CLOSEST]]) <= set(kept[stands_for == 1])
 
 
 def test_training_without_clusters_names_the_line(cli, tmp_path, monkeypatch):

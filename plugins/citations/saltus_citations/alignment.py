@@ -17,7 +17,6 @@ from saltus import execute, kernel
 Array = NDArray[Any]
 MAX_TOKENS = 120  # of a citation that are compared
 FULL = 100  # a token that the other citation has, all of it
-COPY = 0.6  # the share of its tokens that a near copy has
 NONE = -1
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
@@ -32,6 +31,7 @@ class Alignment(NamedTuple):
     found: Array  # uint8: how much of the token the other citation has, up to FULL
     partner: Array  # int8: the position of the token that it is aligned with, or NONE
     weight: Array  # float[tokens]: 0 for punctuation, and more for a longer word
+    word: Array  # int64[tokens]; 0 for punctuation
 
 
 class _Words(NamedTuple):
@@ -86,7 +86,8 @@ def _ragged(lists: list[list[int]]) -> tuple[Array, Array]:
     return np.cumsum([0, *map(len, lists)]), values
 
 
-def align(citations: Sequence[Sequence[str]], pairs: Array) -> Alignment:
+def compare(citations: Sequence[Sequence[str]], pairs: Array) -> Alignment:
+    """Find how much of each token the other citation has. No token has a partner yet."""
     words, weight = _words(citations)
     sizes = np.array([len(each) for each in citations])
     length = np.minimum(sizes, MAX_TOKENS)
@@ -94,10 +95,16 @@ def align(citations: Sequence[Sequence[str]], pairs: Array) -> Alignment:
     total = int(ends[-1]) if len(ends) else 0
     tables = np.zeros(total, np.uint8), np.full(total, NONE, np.int8)
     entry = ends.reshape(-1, 2) - length[pairs]
-    alignment = Alignment(pairs, np.cumsum(sizes) - sizes, length, entry, *tables, weight)
+    alignment = Alignment(pairs, np.cumsum(sizes) - sizes, length, entry, *tables, weight, words.word)
     for side in (0, 1):
         execute(_find, alignment, words, side, np.argsort(pairs[:, 1 - side], kind="stable"))
-    execute(_match, alignment, words.word, np.zeros((2, MAX_TOKENS), np.int64))
+    return alignment
+
+
+def align(compared: Alignment, kept: Array) -> Alignment:
+    """Return some of the pairs, with their tokens' partners."""
+    alignment = compared._replace(pairs=compared.pairs[kept], entry=compared.entry[kept])
+    execute(_match, alignment, np.zeros((2, MAX_TOKENS), np.int64))
     return alignment
 
 
@@ -132,9 +139,9 @@ def _context(left: Array, right: Array, a: int, b: int) -> int:
 
 
 @kernel
-def _match(alignment: Alignment, word: Array, best: Array) -> None:
+def _match(alignment: Alignment, best: Array) -> None:
     """Align equal words that have an equal neighbour, if each is the other's best match."""
-    partner = alignment.partner
+    partner, word = alignment.partner, alignment.word
     for pair in range(len(alignment.pairs)):
         one, other = alignment.pairs[pair, 0], alignment.pairs[pair, 1]
         left = word[alignment.first[one] : alignment.first[one] + alignment.length[one]]
@@ -156,12 +163,11 @@ def _match(alignment: Alignment, word: Array, best: Array) -> None:
                     partner[own + at] = NONE
 
 
-def near_copies(alignment: Alignment) -> Array:
-    """Count, for each citation, itself and the candidates that have most of its tokens."""
-    starts, sizes = alignment.entry.ravel(), alignment.length[alignment.pairs].ravel()
-    total = np.r_[0, np.cumsum(alignment.found, dtype=np.int64)]
-    is_copy = total[starts + sizes] - total[starts] >= COPY * FULL * sizes
-    copies: Array = 1 + np.bincount(
-        alignment.pairs.ravel()[is_copy], minlength=len(alignment.length)
-    )
-    return copies
+def shares_found(compared: Alignment) -> Array:
+    """Return float[pairs, 2]: the share of each side's tokens that the other has."""
+    sizes = compared.length[compared.pairs]
+    if not sizes.size:
+        return np.zeros((0, 2))
+    totals = np.add.reduceat(np.append(compared.found, np.uint8(0)), compared.entry.ravel())
+    shares: Array = totals.reshape(-1, 2) * (sizes > 0) / (FULL * np.maximum(sizes, 1))
+    return shares

@@ -1,4 +1,4 @@
-"""The two bridging templates. Each has a factor on every candidate pair that shares a cluster.
+"""The two bridging templates. Each has a factor on every kept pair that shares a cluster.
 
 A pair's features are remembered beside the stamps of its two labellings. So a change of cluster
 compares no tokens, and a change of label compares one citation with its own cluster.
@@ -29,7 +29,7 @@ class Bridge(NamedTuple):
     is_touched: Array  # the same
     touched: Array  # int64[citations], scratch
     sums: Array  # float[4 * labels], scratch
-    total: Array  # int64[features], scratch
+    total: Array  # float[features], scratch
 
 
 def _bridge(world: World, links: Links, by_field: bool, unit: float, width: int) -> Bridge:
@@ -37,7 +37,7 @@ def _bridge(world: World, links: Links, by_field: bool, unit: float, width: int)
     memory = np.zeros((pairs + 1, width), np.uint8), np.full((pairs, 2), -1, np.int32)
     stamps = IntCache(world, count), np.zeros(1, np.int64)
     marks = np.zeros(count, bool), np.zeros(count, bool), np.zeros(count, np.int64)
-    scratch = np.zeros(4 * links.label_count), np.zeros(width, np.int64)
+    scratch = np.zeros(4 * links.label_count), np.zeros(width)
     return Bridge(links, by_field, unit, *memory, *stamps, *marks, *scratch)
 
 
@@ -74,10 +74,10 @@ def _compare(bridge: Bridge, pair: int, before: bool, place: int) -> None:
 
 
 @unchecked_kernel
-def _add(bridge: Bridge, place: int, sign: int) -> None:
+def _add(bridge: Bridge, place: int, times: float) -> None:
     row, total = bridge.rows[place], bridge.total
     for at in range(len(total)):
-        total[at] += sign * int(row[at])
+        total[at] += times * row[at]
 
 
 @kernel
@@ -94,7 +94,7 @@ def features(world: World, bridge: Bridge, out: Features) -> None:
     for pair in range(len(pairs)):
         if cluster[pairs[pair, 0]] == cluster[pairs[pair, 1]]:
             _compare(bridge, pair, False, len(pairs))
-            _add(bridge, len(pairs), 1)
+            _add(bridge, len(pairs), bridge.links.stands_for[pair])
     _emit(bridge, out)
 
 
@@ -108,7 +108,7 @@ def _count(bridge: Bridge, pair: int, old_labels: bool, sign: int) -> None:
         _compare(bridge, pair, old_labels, place)
         if old_labels:
             stamps[pair, 0], stamps[pair, 1] = left, right
-    _add(bridge, place, sign)
+    _add(bridge, place, sign * bridge.links.stands_for[pair])
 
 
 @kernel

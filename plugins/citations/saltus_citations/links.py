@@ -5,7 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import saltus
-from saltus_citations.alignment import Alignment, Array, align, near_copies
+from saltus_citations.alignment import Alignment, Array, align, compare, shares_found
+from saltus_citations.thinning import thin
+
+COPY = 0.6  # the share of its tokens that a near copy has
 
 
 class Links(NamedTuple):
@@ -14,9 +17,10 @@ class Links(NamedTuple):
     label_count: int
     citation: Array  # int64[tokens]
     alignment: Alignment
+    stands_for: Array  # float[pairs]: the candidate pairs that each kept one counts for
     copies: Array  # int64[citations], the near copies of each, itself included
     start: Array  # int64[citations + 1], offsets into the two arrays below
-    other: Array  # int32: the far end of each candidate pair of a citation
+    other: Array  # int32: the far end of each kept pair of a citation
     pair: Array  # int32
 
 
@@ -26,8 +30,12 @@ def link(world: saltus.World, joint: Any, data: Any, settings: Any) -> Links:
     if settings["pipeline"]:
         chain.segments.items.hold()
     with saltus.progress("Aligning citations"):
-        alignment = align([each.tokens for each in chain.strings], coref.pairs)
-    source, target = coref.pairs.ravel(), coref.pairs[:, ::-1].ravel()
+        compared = compare([each.tokens for each in chain.strings], coref.pairs)
+        shares = shares_found(compared)
+        kept, stands_for = thin(coref.pairs, shares.sum(axis=1))
+        alignment = align(compared, kept)
+    copies = 1 + np.bincount(coref.pairs[shares >= COPY], minlength=len(chain.strings))
+    source, target = alignment.pairs.ravel(), alignment.pairs[:, ::-1].ravel()
     order = np.argsort(source, kind="stable")
     start = np.r_[0, np.cumsum(np.bincount(source, minlength=len(chain.strings)))]
     edges = start, target[order], (order // 2).astype(np.int32)
@@ -37,6 +45,7 @@ def link(world: saltus.World, joint: Any, data: Any, settings: Any) -> Links:
         chain.label_count,
         chain.string,
         alignment,
-        near_copies(alignment),
+        stands_for.astype(float),
+        copies,
         *edges,
     )

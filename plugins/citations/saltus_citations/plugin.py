@@ -20,6 +20,10 @@ TRAINING_MOVES = (
     *("join-neighbour", "merge-neighbours", "make-singleton"),
     *("relabel-segment", "shift-boundary", "copy-labels"),
 )
+# A citation with wrong labels may be worth merging only once it has taken its cluster's.
+REHOME = saltus.Option(
+    "join-neighbour", "any-one", "copy-labels", pass_on=True, best_prefix=True
+)
 
 
 def _stages(composed: saltus.Domain) -> list[saltus.Stage]:
@@ -27,7 +31,7 @@ def _stages(composed: saltus.Domain) -> list[saltus.Stage]:
     # A tagger makes almost no errors on its own training data, so they cannot show what a vote
     # is worth: learned there, this weight often has the wrong sign.
     given = {**rest.given, "aligned-labels": [-VOTE]}
-    rest = attrs.evolve(rest, proposers=TRAINING_MOVES, start="random-clusters", samples=10)
+    rest = attrs.evolve(rest, proposers=TRAINING_MOVES, start="random-clusters", samples=3)
     return [tagger, attrs.evolve(rest, given=given)]
 
 
@@ -48,11 +52,14 @@ def saltus_domains() -> list[saltus.Domain]:
         write=output.write,
         excerpt=references.excerpt,
         example=examples.example,
-        patience=5,  # nearly all the variables are tokens, and those start near their best
+        patience=2,  # nearly all the variables are tokens, and those start near their best
         model=Path(__file__).with_name("anystyle.saltus"),
     )
     starts = emphasis.starts(composed.starts)
-    return [attrs.evolve(composed, stages=_stages(composed), starts=starts)]
+    # The log-linear coref model learns beside the bridges. Pair-odds is fitted before them.
+    templates = composed.learned_templates or composed.templates
+    domain = attrs.evolve(composed, templates=templates, options=[*composed.options, REHOME])
+    return [attrs.evolve(domain, stages=_stages(composed), starts=starts)]
 
 
 @saltus.hookimpl
