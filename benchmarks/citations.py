@@ -61,7 +61,10 @@ def speed(folder: Path) -> list[float]:
 
 def text_only(folder: Path, **settings: Any) -> float:
     train, test = (
-        [{"text": " ".join(each["tokens"]), "cluster": each["cluster"]} for each in read_lines(path)]
+        [
+            {"text": " ".join(each["tokens"]), "cluster": each["cluster"]}
+            for each in read_lines(path)
+        ]
         for path in (folder / "train.jsonl", folder / "test.jsonl")
     )
     model = saltus.train("coref", train, truth="cluster", workers=1, **settings)

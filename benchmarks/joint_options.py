@@ -5,8 +5,10 @@ citations. Usage: python benchmarks/joint_options.py [joint|transfer] [SET...]
 `transfer` rebuilds coref's options on segmentation, by role.
 """
 
+import functools
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -33,13 +35,17 @@ def race(problem: saltus.Problem, proposers: Any, rows: dict[str, Any], totals: 
     target = 0.95 * problem.measure()
     for row, settings in ({"primitives": {}} | rows).items():
         given = {"proposers": proposers, "options": ()} | settings
-        for run in arrivals(problem, target, SEEDS, CAP, **given):
-            totals[row].append((run.samples, run.calls, run.seconds, not run.reached))
+        arrivals(problem, target, [0], 1, **given)  # loads the kernels
+        for seed in SEEDS:
+            began = time.process_time()
+            (run,) = arrivals(problem, target, [seed], CAP, **given)
+            seconds = time.process_time() - began
+            totals[row].append((run.samples, run.calls, seconds, not run.reached))
 
 
 def joint(name: str, fold: int, folder: Path, totals: Totals) -> None:
     split_tokens(name, fold, folder)
-    model = saltus.train("citations", folder / "train.jsonl")
+    model = saltus.train("citations", folder / "train.jsonl", workers=1)
     found = saltus.discover(model, folder / "train.jsonl", proposers=JOINT).options
     print(f"{name}, fold {fold}:", *found, sep="\n  ", flush=True)
     rows = {
@@ -52,10 +58,17 @@ def joint(name: str, fold: int, folder: Path, totals: Totals) -> None:
     race(saltus.Problem(model, excerpt(read_lines(folder / "test.jsonl"), {})), JOINT, rows, totals)
 
 
+@functools.cache
+def coref_options() -> saltus.Discovery:
+    with tempfile.TemporaryDirectory() as folder:
+        split("citeseer", 0, Path(folder))
+        data, settings = Path(folder) / "train.csv", {"proposers": PRIMITIVES, **LABELLED}
+        model = saltus.train("coref", data, templates="pairwise-affinity", **settings)
+        return saltus.discover(model, data, **LABELLED)
+
+
 def transfer(name: str, fold: int, folder: Path, totals: Totals) -> None:
-    split("citeseer", fold, folder)
-    coref = saltus.train("coref", folder / "train.csv", proposers=PRIMITIVES, **LABELLED)
-    saltus.discover(coref, folder / "train.csv", **LABELLED).save(folder / "options.json")
+    coref_options().save(folder / "options.json")
     borrowed = saltus.load_options(folder / "options.json", "segmentation")
     print(f"{name}, fold {fold}:", *borrowed, sep="\n  ", flush=True)
     split_tokens(name, fold, folder)
@@ -70,7 +83,7 @@ def table(measure: Any, name: str) -> None:
         with tempfile.TemporaryDirectory() as folder:
             measure(name, fold, Path(folder), totals)
     base = np.mean(totals["primitives"], axis=0)[:3]
-    print_header(name, "Samples", "Calls", "Seconds", "Stuck")
+    print_header(name, "Samples", "Calls", "CPU seconds", "Stuck")
     for row, runs in totals.items():
         shares = (f"{each:.3f}" for each in np.mean(runs, axis=0)[:3] / base)
         print_row(row, *shares, sum(run[3] for run in runs))

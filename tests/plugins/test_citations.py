@@ -205,6 +205,16 @@ def test_a_merged_entry_takes_each_fields_most_typical_value():
     assert papers(cited)[0].fields == {"title": "Sparse trees", "pages": "3-9", "date": "1999"}
 
 
+def test_an_entry_has_one_venue_and_the_doi_of_its_link():
+    cited = [
+        Citation(["Trees", "WG"], ["title", "journal"], 0, {}),
+        Citation(["Workshop", "https://doi.org/10.1/x"], ["container-title", "url"], 0, {}),
+    ]
+    table = entries(papers(cited), with_others=True)
+    row = dict(zip(table.columns, table.rows[0], strict=True))
+    assert (row["type"], row["journal"], row["doi"]) == ("inproceedings", "Workshop", "10.1/x")
+
+
 def test_fields_packed_into_one_token_come_apart():
     fields = Citation(["1953;21(6):1087-92."], ["volume"], 0, {}).fields()
     assert fields == {"date": "1953", "volume": "21(6)", "pages": "1087-92"}
@@ -215,7 +225,8 @@ def test_fields_packed_into_one_token_come_apart():
     [
         ("Aha, D. W., Kibler, D., & Albert, M.", "Aha/D. W.; Kibler/D.; Albert/M."),
         ("A. van Dam, Eva Lund and B.-C. Fox.", "van Dam/A.; Lund/Eva; Fox/B.-C."),
-        ("Lund UK, Fox A, et al.", "Lund/UK; Fox/A; others/"),
+        ("Lund UK, Fox A, et al.", "Lund/U. K.; Fox/A.; others/"),
+        ("Food and Drug Administration.", "Food and Drug Administration/"),
         ("Lund, Eva, and Ada Fox, eds.", "Lund/Eva; Fox/Ada"),
         ("In E. Lund (Ed.),", "Lund/E."),
         ("García Márquez, G.; Fox, A., Jr.", "García Márquez/G.; Fox Jr./A."),

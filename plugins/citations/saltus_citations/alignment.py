@@ -95,7 +95,9 @@ def compare(citations: Sequence[Sequence[str]], pairs: Array) -> Alignment:
     total = int(ends[-1]) if len(ends) else 0
     tables = np.zeros(total, np.uint8), np.full(total, NONE, np.int8)
     entry = ends.reshape(-1, 2) - length[pairs]
-    alignment = Alignment(pairs, np.cumsum(sizes) - sizes, length, entry, *tables, weight, words.word)
+    alignment = Alignment(
+        pairs, np.cumsum(sizes) - sizes, length, entry, *tables, weight, words.word
+    )
     for side in (0, 1):
         execute(_find, alignment, words, side, np.argsort(pairs[:, 1 - side], kind="stable"))
     return alignment

@@ -65,6 +65,11 @@ def _row(paper: Paper, with_others: bool) -> dict[str, str]:
         for column, cell in _cells(label, text, with_others).items():
             if cell:
                 row[column] = f"{row[column]}, {cell}" if column in row else cell
+    if found := re.search(r"doi\.org/(10\.\S+)", row.get("url", "")):
+        row.setdefault("doi", found[1])
+    number = re.search(r"\S*\d\S*$", row.get("publication_type", ""))
+    if number and row["type"] == "techreport":
+        row.setdefault("number", number[0])
     return row
 
 

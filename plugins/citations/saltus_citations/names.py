@@ -11,6 +11,10 @@ _ROLE = re.compile(
 _OTHERS = re.compile(r",?\s*\b(et\.? al\b\.?|and others|u\.\s?a\.)")
 _JOINER = re.compile(r"(?:^|\s)(?:and|AND|und|et|\\?&|и)(?:\s|$)|[;\u3001\uff0c\uff1b]")
 _SUFFIX = re.compile(r"(Jr|Sr|II|III)\.?")
+_BODY = re.compile(
+    r"\b(Organi[sz]ation|Association|Committee|Institutes?|University|Society|Council|Agency|Bureau"
+    r"|Department|Ministry|Commission|Consortium|Administration|Foundation|Cent(er|re)s?|Group)\b"
+)
 _PARTICLES = frozenset(("da", "de", "del", "den", "der", "di", "du", "la", "le", "van", "von"))
 
 
@@ -49,8 +53,18 @@ def _is_given(previous: Name, words: list[str]) -> bool:
     return not previous.given and not (_is_initials(words[0]) and len(words) > 1)
 
 
+def _spelled(name: Name) -> Name:
+    """BibTeX would take the initials of "Watson JD" for one given name."""
+    letters = name.given.removesuffix(".")
+    if letters.isalpha() and _is_initials(letters):
+        return Name(name.family, " ".join(f"{letter}." for letter in letters))
+    return name
+
+
 def parse_names(text: str) -> list[Name]:
     text, truncated = _OTHERS.subn("", _ROLE.sub(" ", text.strip()))
+    if _BODY.search(text) and not re.search(r"[,;]|\b[A-Z]\b", text):
+        return [Name(text.strip(" ."))]
     names: list[Name] = []
     for group in _JOINER.split(text):
         first = len(names)
@@ -65,4 +79,4 @@ def parse_names(text: str) -> list[Name]:
                 names[-1] = Name(f"{last.given} {last.family}".strip(), " ".join(words))
             else:
                 names.append(_whole(words))
-    return names + [OTHERS] * bool(truncated and names)
+    return [*map(_spelled, names), *[OTHERS] * bool(truncated and names)]

@@ -12,6 +12,7 @@ from rapidfuzz import fuzz, process
 from saltus_citations.names import parse_names
 
 PEOPLE = ("author", "editor", "translator", "director", "producer")
+VENUES = ("journal", "container-title", "booktitle")
 MAX_COMPARED = 50  # distinct values of a field, the commonest first
 _YEAR = re.compile(r"(?<!\d)(1[5-9]|20)\d\d(?!\d)")
 _PACKED = re.compile(
@@ -106,9 +107,16 @@ def _typical(values: list[str]) -> str:
 def _merged(citations: Sequence[Citation]) -> dict[str, str]:
     """A field that few of many citations have is more likely a slip than news."""
     values: dict[str, list[str]] = {}
-    for citation in citations:
-        for label, text in citation.fields().items():
+    every = [citation.fields() for citation in citations]
+    for fields in every:
+        for label, text in fields.items():
             values.setdefault(label, []).append(text)
+    # One citation's journal may be another's proceedings, and an entry needs only one.
+    venues = [label for label in VENUES if label in values]
+    venues.sort(key=lambda label: (len(values[label]), max(map(len, values[label]))), reverse=True)
+    for label in venues[1:]:
+        if not any({label, venues[0]} <= fields.keys() for fields in every):
+            del values[label]
     return {k: _typical(v) for k, v in values.items() if 5 * len(v) >= len(citations)}
 
 
@@ -117,7 +125,8 @@ def _key(fields: Mapping[str, str]) -> str:
     word = next((each for each in fields.get("title", "").split() if len(each) > 3), "")
     pieces = names[0].family if names else "", year_of(fields.get("date", "")), word
     text = unicodedata.normalize("NFKD", "".join(piece[:20] for piece in pieces)).lower()
-    return re.sub(r"[^a-z0-9]", "", text) or "ref"
+    key = re.sub(r"[^a-z0-9]", "", text)
+    return key if key[:1].isalpha() else f"ref{key}"
 
 
 def papers(citations: Sequence[Citation]) -> list[Paper]:

@@ -21,9 +21,7 @@ TRAINING_MOVES = (
     *("relabel-segment", "shift-boundary", "copy-labels"),
 )
 # A citation with wrong labels may be worth merging only once it has taken its cluster's.
-REHOME = saltus.Option(
-    "join-neighbour", "any-one", "copy-labels", pass_on=True, best_prefix=True
-)
+REHOME = saltus.Option("join-neighbour", "any-one", "copy-labels", pass_on=True, best_prefix=True)
 
 
 def _stages(composed: saltus.Domain) -> list[saltus.Stage]:
