@@ -86,6 +86,11 @@ def test_damaged_tagged_text_keeps_every_word_or_names_its_line(tmp_path):
     assert 40 < refused < 390  # both outcomes are met
 
 
+def test_spaces_around_a_label_make_no_new_label(tmp_path):
+    (string,) = read(tmp_path, '{"tokens": ["A.", "Fox"], "labels": ["author", " author "]}')
+    assert string.labels == ["author"] * 2
+
+
 def test_pretokenized_text_splits_at_spaces_only(tmp_path):
     text = "a\u00a0b  c。d\r\n".encode("utf-16")
     assert read(tmp_path, text, pretokenized=True)[0].tokens == ["a\u00a0b", "c。d"]

@@ -51,6 +51,7 @@ def from_record(record: Any, place: str) -> TokenString:
             f"{place}: there are {len(tokens)} tokens and {len(labels)} labels. "
             "Give each token one label."
         )
+    labels = labels and [label.strip() or label for label in labels]
     extra = {key: value for key, value in record.items() if key not in ("tokens", "labels")}
     return token_string(tokens, labels, place, extra)
 

@@ -17,6 +17,13 @@ CUES = ("meeting", "journal", "editor", "report", "school", "publisher", "status
 Feature = tuple[Array, ...]  # the values that it conjoins
 
 
+class _Kinds(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        letter = chr(code)
+        self[code] = "9" if letter.isdecimal() else "a" if letter.isalnum() else letter
+        return self[code]
+
+
 class Context:
     """The tokens of all strings, end to end."""
 
@@ -25,25 +32,39 @@ class Context:
         self.word = np.array([index.setdefault(t, len(index)) for s in strings for t in s])
         self.distinct = list(index)
         self.words, sorts = describe(self.distinct)
-        self.sorts = np.array(sorts)
+        self.sort_names = {name: at for at, name in enumerate(dict.fromkeys(sorts))}
+        self.sorts = np.array([self.sort_names[name] for name in sorts])[self.word]
         lengths = np.array([len(string) for string in strings])
         self.index = np.arange(len(self.word))
         self.first = np.repeat(np.cumsum(lengths) - lengths, lengths)
         self.end = self.first + np.repeat(lengths, lengths)
+        self._near = {offset: self._words_at(offset) for offset in range(-2, 3)}
+        self._punctuated = [at for at, word in enumerate(self.distinct) if not word.isalnum()]
+        # The tests ask only whether a character is a letter or a digit, so outlines will do.
+        tails = "\n".join(self.distinct[at][-60:].replace("\n", " ") for at in self._punctuated)
+        outlines = tails.translate(_Kinds()).split("\n")[: len(self._punctuated)]
+        self._outlines = {each: at for at, each in enumerate(dict.fromkeys(outlines))}
+        self._outline = np.array([self._outlines[each] for each in outlines], np.int64)
+
+    def _words_at(self, offset: int) -> Array:
+        other = self.index + offset
+        inside = (other >= self.first) & (other < self.end)
+        return np.where(inside, self.word.take(other, mode="clip"), len(self.distinct))
 
     def at(self, values: Array, offset: int = 0) -> Array:
         """Return each token's neighbour's value, or 0 outside its string."""
-        other = self.index + offset
-        inside = (other >= self.first) & (other < self.end)
-        return np.where(inside, values[self.word.take(other, mode="clip")], np.uint64(0))
+        return np.append(values, np.uint64(0)).take(self._near[offset])
 
     def where(self, test: Callable[[str], object]) -> Array:
         """Mark the tokens that have punctuation and pass a test."""
-        found = [not word.isalnum() and bool(test(word[-60:])) for word in self.distinct]
-        return np.take(found, self.word)
+        found = np.zeros(len(self.distinct), bool)
+        passes = np.array([bool(test(each)) for each in self._outlines], bool)
+        found[self._punctuated] = passes[self._outline]
+        return found.take(self.word)
 
     def has_sort(self, *names: str) -> Array:
-        found: Array = np.isin(self.sorts, names)[self.word]
+        wanted = np.array([each in names for each in self.sort_names])
+        found: Array = wanted[self.sorts]
         return found
 
     def count(self, marked: Array, low: Array, high: Array) -> Array:

@@ -66,11 +66,12 @@ def describe(tokens: Sequence[str]) -> tuple[Words, list[str]]:
     # Shapes are far fewer than words, so they too are described once.
     index = {shape: at for at, shape in enumerate(dict.fromkeys(full))}
     which = [index[shape] for shape in full]
-    shapes = [re.sub(r"(\D)\1+", r"\1\1", shape) for shape in index]
-    outlines = [re.sub(r"(.)\1+", r"\1", shape) for shape in shapes]
-    cases = [re.sub(r"\W", "", outline)[:2] for outline in outlines]
-    openings = [shape[: len(shape) - len(re.sub(r"^\W+", "", shape))][:2] for shape in shapes]
-    endings = [re.split(r"\w", shape)[-1][-3:] for shape in shapes]
+    shortened = re.sub(r"([^\d\n])(?=\1\1)", "", "\n".join(index))
+    outlined = re.sub(r"(.)(?=\1)", "", shortened)
+    shapes, outlines = shortened.split("\n"), outlined.split("\n")
+    cases = [each[:2] for each in _PUNCTUATION.sub("", outlined).split("\n")]
+    openings = [each[:2] for each in re.sub(r"\w.*", "", shortened).split("\n")]
+    endings = [each[-3:] for each in re.sub(r"(?m)^.*\w", "", shortened).split("\n")]
     lengths = [min(len(re.split(r"\W+", s.strip('.,;:)"'))[-1]), 5) // 2 for s in index]
     stops = [f"{e}{n if '.' in e else ''}" for e, n in zip(endings, lengths, strict=True)]
     sorts = [_sort(w, core, cases[at]) for w, core, at in zip(words, cores, which, strict=True)]
