@@ -62,9 +62,12 @@ def joint(name: str, fold: int, folder: Path, totals: Totals) -> None:
 def coref_options() -> saltus.Discovery:
     with tempfile.TemporaryDirectory() as folder:
         split("citeseer", 0, Path(folder))
-        data, settings = Path(folder) / "train.csv", {"proposers": PRIMITIVES, **LABELLED}
+        data, settings = (
+            Path(folder) / "train.csv",
+            {"proposers": PRIMITIVES, "workers": 1, **LABELLED},
+        )
         model = saltus.train("coref", data, templates="pairwise-affinity", **settings)
-        return saltus.discover(model, data, **LABELLED)
+        return saltus.discover(model, data, **settings)
 
 
 def transfer(name: str, fold: int, folder: Path, totals: Totals) -> None:
