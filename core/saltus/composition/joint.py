@@ -35,7 +35,7 @@ class Joint:
 
     def _shares(self, data: Any, settings: Settings) -> list[tuple[Domain, Any, Settings]]:
         shares = self.split(data, settings) if self.split else {k: (data[k], {}) for k in data}
-        found = []
+        found: list[tuple[Domain, Any, Settings]] = []
         for domain in self.domains:
             share, further = shares[domain.name]
             templates = {"templates": self._templates(domain, settings["templates"])}
