@@ -1,22 +1,20 @@
 """The default model's templates: a factor on each pair's odds, and two on whole entities."""
 
-import numpy as np
-
 import saltus
 from saltus import Features, World, kernel
 from saltus_coref.arrays import Array
-from saltus_coref.graph import ENTITY, VOICE, VOTE, Graph, collapse
+from saltus_coref.graph import BIAS, ENTITY, VOTE, Graph, collapse
 from saltus_coref.templates import entities_gained, share_joined
 
-# Each entity is worth a little, so records with no evidence stay apart. A record's pairs together
-# make up for it, which leaves the threshold at even odds.
-WEIGHTS = {"pair-odds": (1.0, 0.7), "entity-count": (0.7,)}
+# Each entity is worth a little, so records with no evidence stay apart. The bias on a pair makes up
+# for it, which leaves the threshold for two records at even odds.
+WEIGHTS = {"pair-odds": (1.0, 0.5), "entity-count": (0.5,)}
 
 
 @kernel
 def _add_votes(graph: Graph, pair: int, share: float, features: Features) -> None:
-    for at in (VOTE, VOICE):
-        features.add(at, share * graph.votes[pair, at])
+    features.add(VOTE, share * graph.votes[pair])
+    features.add(BIAS, share)
 
 
 @kernel
@@ -73,9 +71,9 @@ def _clashes(graph: Graph, mention: int, cluster: int, before: bool) -> float:
 @kernel
 def source_features(world: World, graph: Graph, features: Features) -> None:
     clusters = graph.clusters
-    for mention in np.flatnonzero(graph.clean >= 0):
+    for mention in range(len(graph.clean)):
         for other in clusters.members(clusters.group_of(mention)):
-            if other < mention and graph.clean[other] == graph.clean[mention]:
+            if other < mention and graph.clean[other] == graph.clean[mention] >= 0:
                 features.add(0, 1.0)
 
 

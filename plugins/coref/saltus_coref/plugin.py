@@ -15,6 +15,7 @@ from saltus_coref import (
     records,
     templates,
 )
+from saltus_coref.deduplication.commands import COMMANDS
 from saltus_coref.demo import demo
 from saltus_coref.graph import Graph
 from saltus_coref.reproduce.commands import reproduce
@@ -101,7 +102,7 @@ def saltus_proposers() -> list[saltus.Proposer]:
             draw=exact.draw_anchors,
             exact=True,
         ),
-        Proposer("move-near", [mention], exact.move_near, exact=True),
+        Proposer("move-near", [mention], exact.move_near, draw=exact.draw_doubted, exact=True),
         Proposer(
             "split-merge-near",
             [mention, mention],
@@ -177,4 +178,4 @@ def saltus_metrics() -> list[saltus.Metric]:
 
 @saltus.hookimpl
 def saltus_commands() -> list[click.Command]:
-    return [demo, reproduce]
+    return [demo, reproduce, *COMMANDS]

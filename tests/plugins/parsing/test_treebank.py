@@ -1,3 +1,4 @@
+import functools
 import gzip
 import random
 
@@ -32,6 +33,12 @@ def test_traces_function_tags_and_markup_are_removed():
     assert read(DISTRIBUTED) == [
         "(ROOT (S (NP (PRP He)) (VP (VBD left) (S (VP (TO to) (VP (VB eat))))) (. .)))",
         "(ROOT (NP (-LRB- -LRB-) (CD 0)))",
+    ]
+
+
+def test_a_word_may_hold_thin_spaces():
+    assert read("(NP\xa0(NN\xa0Xpd\u200aTTD) (NN \u200aa\u200a))") == [
+        "(ROOT (NP (NN XpdTTD) (NN a)))"
     ]
 
 
@@ -81,6 +88,24 @@ def test_damaged_trees_give_an_error_or_trees_that_nltk_reads():
     assert outcomes == {"read", "refused"}
 
 
+@pytest.mark.parametrize("pack", [bytes, functools.partial(gzip.compress, mtime=0)])
+def test_a_damaged_file_is_read_or_refused_by_name(tmp_path, pack):
+    rng, outcomes, path = random.Random(0), set(), tmp_path / "bank.mrg"
+    for _ in range(300):
+        content = bytearray(pack(DISTRIBUTED.encode(rng.choice(["utf-8", "utf-16"]))))
+        at, size = rng.randrange(len(content)), rng.choice([0, 1, 5, len(content)])
+        content[at : at + size] = rng.randbytes(rng.randrange(3))
+        path.write_bytes(content)
+        try:
+            for tree in read_corpus(path).labelled():
+                assert nltk.Tree.fromstring(str(tree)).leaves() == tree.words
+            outcomes.add("read")
+        except saltus.InputError as error:
+            assert str(error).startswith(str(path)) and str(error).isprintable()
+            outcomes.add("refused")
+    assert outcomes == {"read", "refused"}
+
+
 def test_every_file_as_distributed_is_read(shared):
     folder = shared / "data" / "treebanks"
     for file in (f for f in (folder / "as_distributed").iterdir() if f.suffix != ".md"):
@@ -107,6 +132,8 @@ def test_text_is_split_as_the_treebank_splits_it():
         *('"', "Mr.", "Li", "\u2019s", "-LRB-", "well", "-", "fed", "-RRB-", "U.S.", "cat", "did"),
         *("n't", "eat", "\u2014", "$", "3.50", ",", '"', "the", "end", "."),
     ]
+    emoji = ["\U0001f468\u200d\U0001f52c", "\U0001f44d\U0001f3fd", "\u2764\ufe0f"]
+    assert all(english(f'"{each}!') == ['"', each, "!"] for each in emoji)
     french = Tokenizer({"l'": 9, "peut-être": 3})
     assert french("L'eau, là-bas aujourd'hui") == ["L'", "eau", ",", "là-bas", "aujourd'hui"]
 

@@ -15,8 +15,9 @@ NO_SOURCE = -1
 # How databases title a notice about an article. The article's own "[Erratum appears in" is none.
 _NOTICE = (
     r"^\W*((publisher|author)'?s? )?(errat(um|a)\b|corrigend(um|a)\b|addendum\b|retraction\b"
-    r"|(correction|comment|reply|response)s?( note)?\s*(:|to\b\W*[:\"'“‘]|on\W*[:\"'“‘])|correction to\b)"
-    r"|[:.(\[-]\s*(erratum|corrigendum|correction|retraction)\W*$|\(vol\.? \w+, pg\.? \w+, \d{4}\)"
+    r"|correction to\b|(correction|comment|reply|response)s?( note| to| on)?\s*[:\"'\x{201c}])"
+    r"|[:.(\[-]\s*(erratum|corrigendum|correction|retraction)\W*$"
+    r"|\(vol\.? \w+, pg\.? \w+, \d{4}\)"
 )
 _NOTICE_TYPE = r"\b(erratum|corrigendum|correction|retraction of)\b"
 _RESOLVER = r"(?i)^\s*(https?://(dx\.)?doi\.org/|doi:\s*)"
@@ -57,7 +58,11 @@ def _notices(table: Table) -> Array:
 
     notice = np.zeros(len(table), bool)
     if table.position("title") is not None and table.position("journal") is not None:
-        for name, pattern in (("title", _NOTICE), ("type", _NOTICE_TYPE)):
+        for name, pattern in (
+            ("title", _NOTICE),
+            ("type", _NOTICE_TYPE),
+            ("publication_type", _NOTICE_TYPE),
+        ):
             if table.position(name) is not None:
                 found = pc.match_substring_regex(table.array(name, ""), pattern, ignore_case=True)
                 notice |= found.to_numpy(zero_copy_only=False)
