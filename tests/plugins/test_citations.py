@@ -8,12 +8,14 @@ import numpy as np
 import pytest
 
 import saltus
-from saltus_citations.alignment import NONE, align
-from saltus_citations.bibtex import bibtex
+from saltus_citations.alignment import NONE, align, compare, shares_found
 from saltus_citations.bridges import FIELD_UNIT
+from saltus_citations.entries import entries
 from saltus_citations.examples import citations
 from saltus_citations.names import parse_names
 from saltus_citations.papers import Citation, papers
+from saltus_citations.thinning import CLOSEST, DRAWN, thin
+from saltus_formats import write_table
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 
@@ -105,7 +107,7 @@ def test_a_change_of_label_compares_only_its_own_cluster(joint):
     stamps, labels = bridge.row_stamps.copy(), problem.variables["token"].values()
     assert chain.propose()
     (token,) = np.flatnonzero(labels != problem.variables["token"].values())
-    cluster, pairs = problem.variables["mention"].values(), problem.instance.coref.pairs
+    cluster, pairs = problem.variables["mention"].values(), bridge.links.alignment.pairs
     citation = problem.instance.segmentation.string[token]
     own = (pairs == citation).any(axis=1) & (cluster[pairs[:, 0]] == cluster[pairs[:, 1]])
     assert own.any() and (stamps != bridge.row_stamps).any(axis=1).tolist() == own.tolist()
@@ -124,9 +126,22 @@ def test_discovery_finds_chains_that_cross(joint):
 
 def test_tokens_are_aligned_across_moved_fields():
     texts = ["Lund 1999 Sparse trees of Learning", "Lund. Sparse Trees. Annals of Learning, 1999"]
-    alignment = align([text.split() for text in texts], np.array([[0, 1]], np.int32))
+    compared = compare([text.split() for text in texts], np.array([[0, 1]], np.int32))
+    alignment = align(compared, np.array([0]))
+    assert shares_found(compared).tolist() == [[1, pytest.approx(6 / 7)]]
     assert alignment.partner[:6].tolist() == [NONE, NONE, 1, 2, 4, 5]
     assert alignment.found[6:].tolist() == [100, 100, 100, 0, 100, 100, 100]
+
+
+def test_thinning_keeps_the_closest_pairs_and_the_total_weight():
+    pairs = np.column_stack(np.triu_indices(200, 1))
+    likeness = np.random.default_rng(1).random(len(pairs))
+    kept, stands_for = thin(pairs, likeness)
+    assert len(kept) < 200 * (CLOSEST + DRAWN)
+    assert stands_for.sum() == pytest.approx(len(pairs), rel=0.12)  # three standard errors
+    for citation in range(200):
+        own = np.flatnonzero((pairs == citation).any(axis=1))
+        assert set(own[np.argsort(-likeness[own])[:CLOSEST]]) <= set(kept[stands_for == 1])
 
 
 def test_training_without_clusters_names_the_line(cli, tmp_path, monkeypatch):
@@ -163,21 +178,23 @@ def test_no_odd_reference_is_dropped_or_becomes_a_formula(run, text):
     rows = list(csv.DictReader(run(text, "out.csv").open(encoding="utf-8", newline="")))
     assert [row["text"].removeprefix("'") for row in rows] == lines
     assert not any(cell.startswith("=") for row in rows for cell in row.values())
-    entries = bibtexparser.parse_file(str(run(text, "out.bib"))).entries
-    assert [each["citedas"] for each in entries] == lines
+    library = bibtexparser.parse_file(str(run(text, "out.bib")))
+    assert [each["citedas"] for each in library.entries] == lines
 
 
-def test_bibtex_loads_whatever_the_text_holds():
+def test_bibtex_loads_whatever_the_text_holds(tmp_path):
     rng = np.random.default_rng(0)
     pieces = [*'{}\\"@#%&$_^~,=()', "@misc{", "\\}", "\\{", "and", "é", "a", "\x0b", "1999"]
     labels = ["author", "title", "date", "url", "pages", "volume", "genre", "tech", "7 {", "year"]
+    labels += ["id", "type", "citedas", "editor"]
     cited = []
     for entity in range(300):
         tokens = [
             "".join(rng.choice(pieces, rng.integers(1, 4))) for _ in range(rng.integers(1, 9))
         ]
         cited.append(Citation(tokens, rng.choice(labels, len(tokens)).tolist(), entity, {}))
-    library = bibtexparser.parse_string(bibtex(papers(cited)))
+    write_table(tmp_path / "out.bib", entries(papers(cited), with_others=True))
+    library = bibtexparser.parse_file(str(tmp_path / "out.bib"))
     assert not library.failed_blocks and len(library.entries) == len(library.blocks) == 300
 
 
@@ -186,6 +203,16 @@ def test_a_merged_entry_takes_each_fields_most_typical_value():
     cited = [Citation(t.split(), ["title"] * len(t.split()), 0, {}) for t in titles]
     cited.append(Citation(["pp.", "3-9.", "(1999)."], ["pages", "pages", "date"], 0, {}))
     assert papers(cited)[0].fields == {"title": "Sparse trees", "pages": "3-9", "date": "1999"}
+
+
+def test_an_entry_has_one_venue_and_the_doi_of_its_link():
+    cited = [
+        Citation(["Trees", "WG"], ["title", "journal"], 0, {}),
+        Citation(["Workshop", "https://doi.org/10.1/x"], ["container-title", "url"], 0, {}),
+    ]
+    table = entries(papers(cited), with_others=True)
+    row = dict(zip(table.columns, table.rows[0], strict=True))
+    assert (row["type"], row["journal"], row["doi"]) == ("inproceedings", "Workshop", "10.1/x")
 
 
 def test_fields_packed_into_one_token_come_apart():
@@ -198,7 +225,8 @@ def test_fields_packed_into_one_token_come_apart():
     [
         ("Aha, D. W., Kibler, D., & Albert, M.", "Aha/D. W.; Kibler/D.; Albert/M."),
         ("A. van Dam, Eva Lund and B.-C. Fox.", "van Dam/A.; Lund/Eva; Fox/B.-C."),
-        ("Lund UK, Fox A, et al.", "Lund/UK; Fox/A; others/"),
+        ("Lund UK, Fox A, et al.", "Lund/U. K.; Fox/A.; others/"),
+        ("Food and Drug Administration.", "Food and Drug Administration/"),
         ("Lund, Eva, and Ada Fox, eds.", "Lund/Eva; Fox/Ada"),
         ("In E. Lund (Ed.),", "Lund/E."),
         ("García Márquez, G.; Fox, A., Jr.", "García Márquez/G.; Fox Jr./A."),
