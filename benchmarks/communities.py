@@ -32,7 +32,7 @@ def citation_options() -> list[saltus.Option]:
     with tempfile.TemporaryDirectory() as folder:
         split("cora1295", 0, Path(folder))
         train, path = Path(folder, "train.csv"), Path(folder, "options.json")
-        model = saltus.train("coref", train, proposers=PRIMITIVES, **LABELLED)
+        model = saltus.train("coref", train, learner="samplerank", proposers=PRIMITIVES, **LABELLED)
         saltus.discover(model, train, **LABELLED).save(path)
         return saltus.load_options(path, "communities")
 

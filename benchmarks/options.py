@@ -27,7 +27,9 @@ BASE, OPTIONS = "primitives", "+ options"
 
 def names_options() -> tuple[saltus.Option, ...]:
     names = examples.names()
-    model = saltus.train("coref", names, truth="cluster", proposers=PRIMITIVES)
+    model = saltus.train(
+        "coref", names, truth="cluster", learner="samplerank", proposers=PRIMITIVES
+    )
     return saltus.discover(model, names, truth="cluster", target=0.97).options
 
 
@@ -35,7 +37,7 @@ def one_fold(name: str, fold: int, from_names: Any, totals: dict[str, list[Any]]
     with tempfile.TemporaryDirectory() as folder:
         split(name, fold, Path(folder))
         train, test = Path(folder, "train.csv"), labelled_test(Path(folder))
-        model = saltus.train("coref", train, **LABELLED)
+        model = saltus.train("coref", train, learner="samplerank", **LABELLED)
         began = time.perf_counter()
         found = saltus.discover(model, train, proposers=PRIMITIVES, **LABELLED).options
         totals["discovery"].append(time.perf_counter() - began)

@@ -110,7 +110,9 @@ def main() -> None:
     for name in ("cora", "cora1295"):
         with tempfile.TemporaryDirectory() as folder:
             split(name, 0, Path(folder))
-            model = saltus.train("coref", Path(folder, "train.csv"), **LABELLED)
+            model = saltus.train(
+                "coref", Path(folder, "train.csv"), learner="samplerank", **LABELLED
+            )
             test = labelled_test(Path(folder))
         problem = saltus.Problem(model, test, **LABELLED)
         ours = rate(problem, proposers=PRIMITIVES)

@@ -22,12 +22,14 @@ def demo(seed: int) -> None:
     train, test = examples.citations(CITATIONS, rng), examples.citations(2 * CITATIONS, rng)
     title = f"Generated citations: trained on {len(train)}, measured on {len(test)} others"
     _show(title, train, test, 0.95, seed)
-    click.echo("\nFor your own table, start with: saltus coref train --help")
+    click.echo("\nFor your own table, start with: saltus dedupe --help")
 
 
 def _show(title: str, train: list[Record], test: list[Record], share: float, seed: int) -> None:
     click.secho(f"\n{title}", bold=True)
-    model = saltus.train("coref", train, truth="cluster", proposers=PRIMITIVES, seed=seed)
+    model = saltus.train(
+        "coref", train, truth="cluster", learner="samplerank", proposers=PRIMITIVES, seed=seed
+    )
     found = saltus.discover(model, train, truth="cluster", target=share, rounds=2, seed=seed)
     click.echo(f"  Considered {len(found.candidates)} options and kept {len(found.options)}:")
     for option in found.options:

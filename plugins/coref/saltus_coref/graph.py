@@ -15,6 +15,7 @@ SURE = 5.0  # log odds count up to about here, so that one pair cannot outvote m
 CERTAIN = 3.5  # the log odds, either way, of a pair beyond doubt
 NEVER = -30.0  # the log odds of a veto
 UNLISTED, COMPLETE = 2.0, 25  # the most against an unlisted pair; a size that lists all its pairs
+ECHO = 0.6  # how far matches repeat each other, from 0 to 1; fitted for calibration
 HARD = 1e6  # the score of a constraint
 
 
@@ -57,10 +58,10 @@ def unlisted_vote(pairs: Array, odds: Array, count: int) -> float:
 def temper(graph: Graph, odds: Array) -> None:
     """Prepare to sample clusterings, in place of searching for the best.
 
-    A record's many matches repeat one piece of evidence, so together they get one voice.
+    A record's many matches largely repeat one piece of evidence, so each counts for less.
     """
     matches = np.bincount(graph.pairs.ravel(), np.repeat(sigmoid(odds), 2), len(graph.clean))
-    shared = 1 / np.maximum(matches[graph.pairs].max(axis=1), 1)
+    shared = np.maximum(matches[graph.pairs].max(axis=1), 1) ** -ECHO
     graph.score[:] *= np.where(odds <= NEVER, 1, shared)[graph.pair]
 
 

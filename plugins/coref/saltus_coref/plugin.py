@@ -14,6 +14,7 @@ from saltus_coref import (
     primitives,
     records,
     templates,
+    training,
 )
 from saltus_coref.deduplication.commands import COMMANDS
 from saltus_coref.demo import demo
@@ -48,7 +49,7 @@ def saltus_domains() -> list[saltus.Domain]:
             saltus.Setting("source", "Column that says where each row came from.", saved=True),
         ],
         read=records.read,
-        fit=records.fit,
+        fit=training.fit,
         build=records.build,
         write=records.write,
         starts={"singletons": records.start_singletons, "random": records.start_random},

@@ -11,9 +11,8 @@ from saltus import InputError, World
 from saltus_coref.arrays import Array, renumbered
 from saltus_coref.graph import Graph, make_graph, unlisted_vote
 from saltus_coref.odds import storage
-from saltus_coref.odds.labelled import learn_labelled
 from saltus_coref.pairs.survey import Survey, linear_features, survey_of
-from saltus_coref.text.columns import KINDS, Column, describe
+from saltus_coref.text.columns import Column
 from saltus_coref.text.prepared import prepare
 from saltus_formats import Table, as_table, read_table, write_table
 
@@ -37,7 +36,7 @@ class Instance(NamedTuple):
             raise InputError(
                 f"{self.table.source}: this needs the true clusters. Name them with --truth."
             )
-        return _numbered(self.truth)
+        return numbered(self.truth)
 
 
 class Shard(NamedTuple):
@@ -51,7 +50,7 @@ class Shard(NamedTuple):
     clean: Array  # int[records]
 
 
-def _numbered(labels: list[str]) -> Array:
+def numbered(labels: list[str]) -> Array:
     return np.unique(np.array(labels, object), return_inverse=True)[1]
 
 
@@ -59,49 +58,21 @@ def read(path: Path, settings: Settings) -> Table:
     return read_table(path)
 
 
-def _as_table(data: Any) -> Table:
+def as_records(data: Any) -> Table:
     table = as_table(data)
     if not len(table):
         raise InputError(f"{table.source}: the table has no rows. Add records below the header.")
     return table
 
 
-def _uses(settings: Settings, *templates: str) -> bool:
+def uses(settings: Settings, *templates: str) -> bool:
     return any(name.rpartition(".")[2] in templates for name in settings["templates"])
 
 
-def _survey(table: Table, columns: tuple[Column, ...], settings: Settings) -> Survey:
+def survey_table(table: Table, columns: tuple[Column, ...], settings: Settings) -> Survey:
     source = settings["source"] if settings.get("uses_source") else None
     records = prepare(table, columns, source, settings["workers"])
     return survey_of(records, columns, settings["workers"])
-
-
-def fit(data: Any, settings: Settings) -> Settings:
-    """Choose the columns to compare and, for pair-odds, learn how to judge a pair."""
-    table, named = _as_table(data), {}
-    if settings["truth"] is None:
-        raise InputError(
-            f"{table.source}: training needs the true clusters. Name them with --truth."
-        )
-    for flag in ("id", "truth", "source"):
-        if settings[flag] is not None:
-            table.array(settings[flag], f"--{flag}")
-            named[flag] = table.position(settings[flag])
-    names = [name for at, name in enumerate(table.columns) if at not in named.values()]
-    columns = tuple(each for each in describe(table, names) if each.kind in KINDS)
-    if not columns:
-        raise InputError(
-            f"{table.source}: it has nothing to compare, besides the id, truth and source. "
-            "Add a column that describes the records."
-        )
-    fitted = storage.columns_to_settings(columns) | {"uses_source": "source" in named}
-    if not _uses(settings, "pair-odds"):
-        return fitted
-    truth = _numbered(_labels(table, settings["truth"], "--truth"))
-    with saltus.progress("Learning to judge pairs"):
-        survey = _survey(table, columns, {**settings, **fitted})
-        matcher = learn_labelled(survey, columns, truth, settings["seed"], settings["workers"])
-    return fitted | storage.to_settings(matcher)
 
 
 def build(world: World, data: Any, settings: Settings) -> Instance:
@@ -111,14 +82,16 @@ def build(world: World, data: Any, settings: Settings) -> Instance:
             clusters, data.pairs, _no_features(data.pairs), data.odds, clean=data.clean
         )
         return Instance(clusters, data.pairs, [], graph, Table([], []), None)
-    table, columns = _as_table(data), storage.columns_from_settings(settings)
-    matcher = storage.from_settings(settings) if _uses(settings, "pair-odds") else None
+    table, columns = as_records(data), storage.columns_from_settings(settings)
+    matcher = storage.from_settings(settings) if uses(settings, "pair-odds") else None
     _check_roles(table, [each.name for each in columns], settings)
-    truth = _labels(table, settings["truth"], "--truth") if settings["truth"] is not None else None
+    truth = (
+        labels_in(table, settings["truth"], "--truth") if settings["truth"] is not None else None
+    )
     with saltus.progress("Comparing records"):
-        survey, workers = _survey(table, columns, settings), settings["workers"]
+        survey, workers = survey_table(table, columns, settings), settings["workers"]
         pairs, odds = matcher.score(survey, workers) if matcher else (survey.pairs, None)
-        linear = _uses(settings, *LINEAR)
+        linear = uses(settings, *LINEAR)
         features = linear_features(survey, pairs, workers) if linear else _no_features(pairs)
     cells = [table.column(each.name, "the model") for each in columns]
     texts = [" ".join(" ".join(row).casefold().split()) for row in zip(*cells, strict=True)]
@@ -146,7 +119,7 @@ def _check_roles(table: Table, fields: list[str], settings: Settings) -> None:
         raise InputError("The model was trained without --source. Drop it, or train again with it.")
     if settings["id"] is not None:
         first: dict[str, int] = {}
-        for row, name in enumerate(_labels(table, settings["id"], "--id")):
+        for row, name in enumerate(labels_in(table, settings["id"], "--id")):
             if first.setdefault(name, row) != row:
                 raise InputError(
                     f"{table.locate(row)}: the id '{name}' is also on "
@@ -154,7 +127,7 @@ def _check_roles(table: Table, fields: list[str], settings: Settings) -> None:
                 )
 
 
-def _labels(table: Table, column: str, flag: str) -> list[str]:
+def labels_in(table: Table, column: str, flag: str) -> list[str]:
     labels = [cell.strip() for cell in table.column(column, flag)]
     if "" in labels:
         raise InputError(

@@ -68,6 +68,13 @@ class Study:
     twin: Array  # each record's first identical one, of any source
     survey: Survey
     matcher: Matcher
+    _unaided: list[Scored] = attrs.field(factory=list, init=False)
+
+    def unaided(self, workers: int) -> Scored:
+        """Return the odds without labels, which each round of answers is measured against."""
+        if not self._unaided:
+            self._unaided.append(self.matcher.score(self.survey, workers))
+        return self._unaided[0]
 
 
 @attrs.frozen(eq=False, kw_only=True)
@@ -229,7 +236,10 @@ def _decide(
     labelled, same = constraints.labelled()
     labelled = study.record[labelled]
     with _stage(stages, "scoring"):
-        matcher = learn_answers(study.matcher, study.survey, labelled, same, effort.seed)
+        matcher = study.matcher
+        if len(labelled) and not matcher.alone.trained:
+            before = study.unaided(effort.workers)
+            matcher = learn_answers(matcher, study.survey, before, labelled, same, effort.seed)
         twins = np.flatnonzero(study.twin != np.arange(count))
         known = _known(np.column_stack([twins, study.twin[twins]]), labelled, same)
         scored = matcher.score(study.survey, effort.workers, known, effort.deadline)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -31,13 +31,11 @@ class Clustering(NamedTuple):
 
 @attrs.frozen
 class Effort:
-    """`search` holds more settings for the search for the best clustering."""
-
     seed: int = 0
     workers: int = 1
     deadline: float = math.inf  # by time.time()
     sweeps: int | None = None  # samples for each record; by default, by the number in doubt
-    search: dict[str, Any] = attrs.field(factory=dict)
+    confident: bool = True  # also sample clusterings, for confidence
 
 
 def sweeps_for(records: int) -> int:
@@ -139,9 +137,13 @@ def _search(
         return Clustering(best, np.full(count, 0.5), 0, False)
     problem = saltus.Problem(model, shard)
     problem.instance.clusters.assign(start)
-    given = {"start": "current", "seed": effort.seed, "max_samples": sweeps * count}
-    result = problem.search(**given | effort.search)
+    left = None if effort.deadline == math.inf else max(effort.deadline - time.time(), 1e-3)
+    result = problem.search(
+        start="current", seed=effort.seed, max_samples=sweeps * count, time_limit=left
+    )
     best = firsts_of(np.where(kept, best, count + result.values["mention"]))
+    if not effort.confident:
+        return Clustering(best, np.ones(count), result.samples, True)
     problem.instance.clusters.assign(best)
     temper(problem.instance.graph, shard.odds)
     rounds, total = int(np.clip(sweeps, *DRAWS)), np.zeros(count)

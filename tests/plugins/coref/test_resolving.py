@@ -35,7 +35,7 @@ def plain_score(shard, labels, tempered=False):
     for pair, odds in zip(pairs, shard.odds, strict=True):
         matches.update(dict.fromkeys(pair, 1 / (1 + math.exp(-odds))))
     together = sum(
-        (5 * math.tanh(odds / 5) + 0.5) / (max(matches[a], matches[b], 1) if tempered else 1)
+        (5 * math.tanh(odds / 5) + 0.5) / max(matches[a], matches[b], 1) ** (0.6 * tempered)
         for (a, b), odds in zip(pairs, shard.odds, strict=True)
         if labels[a] == labels[b]
     )

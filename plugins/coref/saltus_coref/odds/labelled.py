@@ -63,10 +63,20 @@ def _cross_fit(
     return tuple(saltus.in_parallel(fit, range(FOLDS), workers))
 
 
+def _held_out(networks: Sequence[Network], features: Array, odds: Array, fold: Array) -> Array:
+    odds = odds.copy()
+    for held, network in enumerate(networks):
+        odds[fold == held] += network.odds(features[fold == held])
+    return odds
+
+
 def learn_labelled(
     survey: Survey, columns: Sequence[Column], truth: Array, seed: int, workers: int
-) -> Matcher:
-    """The judge in context learns from odds by networks that never saw the pair's entity."""
+) -> tuple[Matcher, Scored]:
+    """Return the matcher, and the table's odds by networks that never saw each pair's entity.
+
+    The judge in context learns from such odds too.
+    """
     rng, most = np.random.default_rng(seed), survey.rarity.most
     matcher = Matcher(tuple(columns), true_evidence(survey, truth, rng, workers), *storage.prior())
     pairs = survey.pairs[np.sort(rng.permutation(len(survey.pairs))[:MAX_PAIRS])]
@@ -78,10 +88,7 @@ def learn_labelled(
     def held_out(pairs: Array) -> Array:
         def part(first: int, last: int) -> Array:
             odds, features = matcher.features(compare_all(survey, pairs[first:last], 1), most)
-            fold = _folds(truth, pairs[first:last])
-            for held, network in enumerate(networks):
-                odds[fold == held] += network.odds(features[fold == held])
-            return odds
+            return _held_out(networks, features, odds, _folds(truth, pairs[first:last]))
 
         return np.concatenate(in_chunks(part, len(pairs), CHUNK, workers))
 
@@ -91,9 +98,10 @@ def learn_labelled(
     odds = np.maximum(scored.odds, FLOOR) + matcher.in_context.prior.odds(features)
     lesson = Lesson(features, odds, 1.0 * is_match(truth, pairs), pair_weights(truth, pairs))
     in_context = _cross_fit(lesson, _folds(truth, pairs), IN_CONTEXT, seed, workers)
-    return attrs.evolve(
+    matcher = attrs.evolve(
         matcher,
         alone=matcher.alone._replace(trained=networks),
         in_context=matcher.in_context._replace(trained=in_context),
         floor=floor_of(survey.likeness, 1.0 * is_match(truth, survey.pairs), len(survey.pairs)),
     )
+    return matcher, Scored(pairs, _held_out(in_context, features, odds, _folds(truth, pairs)))

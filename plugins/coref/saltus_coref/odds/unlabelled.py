@@ -6,10 +6,10 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from saltus_coref.arrays import Array, sigmoid
+from saltus_coref.arrays import Array, among, codes_of, sigmoid
 from saltus_coref.odds import storage
 from saltus_coref.odds.evidence import Evidence, estimate, levels_of, tally
-from saltus_coref.odds.matcher import MANY, Judge, Matcher
+from saltus_coref.odds.matcher import MANY, Judge, Matcher, Scored
 from saltus_coref.odds.network import Lesson, Recipe, fit_network
 from saltus_coref.pairs import comparison
 from saltus_coref.pairs.survey import Survey, compare_all
@@ -20,7 +20,7 @@ ROUNDS = 4
 CAUTION = 1.0  # in log odds. Counting doubtful pairs would let near misses teach their own kind.
 MIN_RECORDS = 50  # to learn from
 LOST = 0.002  # the share of matches that a large table's skipped candidates may hold
-ANSWERS = Recipe(hidden=(), steps=150, decay=2.0, rate=0.02)
+ANSWERS = Recipe(hidden=(), steps=150, decay=0.8, rate=0.02)
 
 
 class Sample(NamedTuple):
@@ -80,12 +80,16 @@ def floor_of(likeness: Array, chance: Array, candidates: int) -> float:
 
 
 def learn_answers(
-    matcher: Matcher, survey: Survey, pairs: Array, same: Array, seed: int
+    matcher: Matcher, survey: Survey, before: Scored, pairs: Array, same: Array, seed: int
 ) -> Matcher:
-    """Add a linear correction that fits some labelled pairs, held near 0 while they are few."""
-    if matcher.alone.trained or not len(pairs):
-        return matcher
+    """Add a linear correction that fits some labelled pairs, held near 0 while they are few.
+
+    It corrects the odds `before`, which have their context, so it learns only what that missed.
+    """
     odds, features = matcher.features(compare_all(survey, pairs, 1), survey.rarity.most)
+    codes, listed = codes_of(pairs), codes_of(before.pairs)
+    found = among(codes, listed)
+    odds[found] = before.odds[np.searchsorted(listed, codes[found])]
     # A label far beyond doubt is an exception, which the constraint takes care of.
     lesson = Lesson(features, odds, same.astype(float), np.where(np.abs(odds) < 6, 1.0, 0.0))
     recipe = ANSWERS._replace(decay=ANSWERS.decay * 10 / max(lesson.weight.sum(), 1))

@@ -1,0 +1,76 @@
+"""What coref fits from labelled records, before any learner runs."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+
+import saltus
+from saltus import InputError
+from saltus_coref.arrays import Array
+from saltus_coref.odds import storage
+from saltus_coref.odds.labelled import learn_labelled
+from saltus_coref.odds.matcher import Matcher, Scored
+from saltus_coref.odds.network import Network
+from saltus_coref.records import Settings, as_records, labels_in, numbered, survey_table, uses
+from saltus_coref.resolving import model_of
+from saltus_coref.sampling import Effort, cluster
+from saltus_coref.text.columns import KINDS, describe
+
+LEANS = np.array([-1.0, 0.0, 1.0, 2.0, 3.0])  # in log odds
+DOUBT = 0.03  # a lean must cut the error by this share for each unit
+SWEEPS = 10
+
+
+def fit(data: Any, settings: Settings) -> Settings:
+    """Choose the columns to compare and, for pair-odds, learn how to judge a pair."""
+    table, named = as_records(data), {}
+    if settings["truth"] is None:
+        raise InputError(
+            f"{table.source}: training needs the true clusters. Name them with --truth."
+        )
+    for flag in ("id", "truth", "source"):
+        if settings[flag] is not None:
+            table.array(settings[flag], f"--{flag}")
+            named[flag] = table.position(settings[flag])
+    names = [name for at, name in enumerate(table.columns) if at not in named.values()]
+    columns = tuple(each for each in describe(table, names) if each.kind in KINDS)
+    if not columns:
+        raise InputError(
+            f"{table.source}: it has nothing to compare, besides the id, truth and source. "
+            "Add a column that describes the records."
+        )
+    fitted = storage.columns_to_settings(columns) | {"uses_source": "source" in named}
+    if not uses(settings, "pair-odds"):
+        return fitted
+    truth = numbered(labels_in(table, settings["truth"], "--truth"))
+    effort = Effort(settings["seed"], settings["workers"], sweeps=SWEEPS, confident=False)
+    with saltus.progress("Learning to judge pairs"):
+        survey = survey_table(table, columns, {**settings, **fitted})
+        matcher, honest = learn_labelled(survey, columns, truth, effort.seed, effort.workers)
+        matcher = _leaning(matcher, _best_lean(matcher, honest, truth, effort))
+    return fitted | storage.to_settings(matcher)
+
+
+def _best_lean(matcher: Matcher, honest: Scored, truth: Array, effort: Effort) -> float:
+    """Even odds need not give the best F1, least of all where entities are large and loose."""
+    model, none, errors = model_of(matcher, None, None), np.full(len(truth), -1), []
+    for lean in LEANS:
+        found = cluster(model, honest._replace(odds=honest.odds + lean), none, none, effort).label
+        both, claimed, true = map(_pairs, (found.astype(np.int64) << 32 | truth, found, truth))
+        errors.append((claimed + true - 2 * both + 1) / (claimed + true + 1))
+    return float(LEANS[np.argmin(np.array(errors) * (1 + DOUBT * np.abs(LEANS)))])
+
+
+def _pairs(labels: Array) -> int:
+    sizes = np.unique(labels, return_counts=True)[1]
+    return int(sizes @ (sizes - 1)) // 2
+
+
+def _leaning(matcher: Matcher, lean: float) -> Matcher:
+    networks = []
+    for network in matcher.in_context.trained:
+        last = network.layers[-1].copy()
+        last[-1] += lean
+        networks.append(Network((*network.layers[:-1], last)))
+    return attrs.evolve(matcher, in_context=matcher.in_context._replace(trained=tuple(networks)))
