@@ -85,6 +85,8 @@ def table(measure: Any, name: str) -> None:
     for fold in range(3):
         with tempfile.TemporaryDirectory() as folder:
             measure(name, fold, Path(folder), totals)
+        for row, runs in totals.items():
+            print(f"  {row}:", np.mean(runs[-len(SEEDS) :], axis=0).round(3).tolist(), flush=True)
     base = np.mean(totals["primitives"], axis=0)[:3]
     print_header(name, "Samples", "Calls", "CPU seconds", "Stuck")
     for row, runs in totals.items():

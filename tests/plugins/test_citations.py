@@ -64,12 +64,13 @@ def test_clusters_change_labels(joint):
     model = attrs.evolve(
         joint, weights={"aligned-labels": joint.weights["citations.aligned-labels"]}
     )
-    problem = saltus.Problem(model, ["Lund Sparse trees"] * 3 + ["Lund. Sparse Trees"])
-    for clusters, outcome in (([0, 0, 0, 0], [0, 4, 4]), ([0, 0, 0, 1], [0, 0, 4])):
-        problem.variables["token"].assign([0, 4, 4] * 3 + [0, 0, 4])
+    texts = [f"Lundqvist{stop} Sparse kernelised" for stop in ("", "", "", ".")] + ["Fox Bounds"]
+    problem = saltus.Problem(model, texts)
+    for clusters, outcome in (([0, 0, 0, 0, 4], [0, 4, 4]), ([0, 0, 0, 1, 4], [0, 0, 4])):
+        problem.variables["token"].assign([0, 4, 4] * 3 + [0, 0, 4] + [0, 4])
         problem.partitions[0].assign(clusters)
         result = problem.search(start="current", proposers="copy-labels")
-        assert result.values["token"][9:].tolist() == outcome
+        assert result.values["token"][9:12].tolist() == outcome
 
 
 def test_labels_change_what_a_merge_is_worth(joint):
