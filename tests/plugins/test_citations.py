@@ -64,11 +64,11 @@ def test_clusters_change_labels(joint):
     model = attrs.evolve(
         joint, weights={"aligned-labels": joint.weights["citations.aligned-labels"]}
     )
-    texts = [f"Lundqvist{stop} Sparse kernelised" for stop in ("", "", "", ".")] + ["Fox Bounds"]
+    texts = ["Lund Sparse trees"] * 4 + [f"Fox {number}" for number in range(20)]
     problem = saltus.Problem(model, texts)
-    for clusters, outcome in (([0, 0, 0, 0, 4], [0, 4, 4]), ([0, 0, 0, 1, 4], [0, 0, 4])):
-        problem.variables["token"].assign([0, 4, 4] * 3 + [0, 0, 4] + [0, 4])
-        problem.partitions[0].assign(clusters)
+    for clusters, outcome in (([0, 0, 0, 0], [0, 4, 4]), ([0, 0, 0, 1], [0, 0, 4])):
+        problem.variables["token"].assign([0, 4, 4] * 3 + [0, 0, 4] + [0, 4] * 20)
+        problem.partitions[0].assign([*clusters, *range(4, 24)])
         result = problem.search(start="current", proposers="copy-labels")
         assert result.values["token"][9:12].tolist() == outcome
 

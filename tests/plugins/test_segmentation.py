@@ -66,6 +66,13 @@ def test_the_metrics_of_a_worked_case():
     assert problem.measure("token-accuracy") == pytest.approx(5 / 7)
 
 
+def test_field_f1_can_be_followed_through_a_search(tagger):
+    problem = saltus.Problem(tagger, citations(4, np.random.default_rng(1)))
+    hot = {"start": "random", "samples": 2000, "keep_best": False, "trace": True}
+    trace = problem.search(metric="field-f1", **hot).trace
+    assert 0 < trace["metric"][-1] == pytest.approx(problem.measure("field-f1"))
+
+
 @pytest.mark.parametrize(
     ("proposer", "outcomes"),
     [

@@ -35,10 +35,11 @@ class Joint:
 
     def _shares(self, data: Any, settings: Settings) -> list[tuple[Domain, Any, Settings]]:
         shares = self.split(data, settings) if self.split else {k: (data[k], {}) for k in data}
+        used = settings.get("templates") or find(Domain, self.name).templates
         found: list[tuple[Domain, Any, Settings]] = []
         for domain in self.domains:
             share, further = shares[domain.name]
-            templates = {"templates": self._templates(domain, settings["templates"])}
+            templates = {"templates": self._templates(domain, used)}
             found.append((domain, share, _own(domain, settings) | templates | dict(further)))
         return found
 

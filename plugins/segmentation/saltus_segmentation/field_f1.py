@@ -54,7 +54,8 @@ def value(world: World, fields: Fields) -> float:
 def _recount(fields: Fields, string: int) -> None:
     counts, total = _count(fields, string), len(fields.counts) - 2
     for term in (FOUND, RIGHT):
-        if change := counts[term] - fields.counts[2 * string + term]:
+        change = counts[term] - fields.counts[2 * string + term]
+        if change != 0:
             fields.counts[2 * string + term] += change
             fields.counts[total + term] += change
 
