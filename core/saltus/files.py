@@ -40,7 +40,7 @@ def replacing(path: FilePath) -> Iterator[Path]:
     special = target.exists() and not target.is_file()  # a pipe or a device cannot be replaced
     if not special:
         target = target.resolve()
-    draft = target if special else target.with_name(f".{uuid.uuid4().hex[:8]}.{target.name}")
+    draft = target if special else target.with_name(f".{uuid.uuid4().hex[:8]}-{target.name}")
     try:
         yield draft
         if not special:

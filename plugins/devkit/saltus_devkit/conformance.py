@@ -58,7 +58,7 @@ def check(name: str | None = None) -> Iterator[Outcome]:
     yield from (Outcome("plugins", "load", "failed", fault) for fault in faults)
     installed = [entry.part for entry in entries if entry.kind == "domain"]
     for entry in chosen:
-        exact = proposers.EXACT_CHECKS if getattr(entry.part, "exact", False) else ()
+        exact = proposers.EXACT_CHECKS if entry.kind == "proposer" and entry.part.exact else ()
         cut = domains.SHARD_CHECKS if getattr(entry.part, "shards", None) else ()
         for each in (*CHECKS[entry.kind], *exact, *cut):
             yield _run(each, entry.part, _hosts(entry, installed))

@@ -126,3 +126,16 @@ def test_closure_completes_small_components_and_stays_within_large_ones():
     assert root.tolist() == [0] * 4 + [4] * 2 + [6] * 94
     assert pairs[pairs[:, 0] < 4].tolist() == list(map(list, itertools.combinations(range(4), 2)))
     assert (root[pairs[:, 0]] == root[pairs[:, 1]]).all() and 94 < len(pairs) < 300
+
+
+def test_a_key_is_a_row_id_only_if_it_never_repeats():
+    keys = [np.random.default_rng(at).bytes(16).hex() for at in range(3000)]
+    rows = [
+        [key, key[:9], again[:9]] for key, again in zip(keys, [keys[1], *keys[1:]], strict=True)
+    ]
+    table = Table(["token", "orderId", "customer_id"], rows)
+    assert [each.kind for each in describe(table, table.columns)] == ["row id", "row id", "code"]
+
+
+def test_a_tiny_table_has_candidates_though_nothing_in_it_is_rare():
+    assert len(survey(Table(["text"], [["Lund Sparse trees"]] * 3)).pairs) == 3

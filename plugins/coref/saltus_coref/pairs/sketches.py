@@ -14,6 +14,7 @@ from saltus_coref.text.terms import NUMBER, Terms, mix, new_terms, split
 
 ORDERS = 4
 NO_KEY = -1
+TINY = 100  # records, among which nothing is rare, so that every trigram must count
 ROOMY = 32  # words of a signature
 CHUNK = 50_000
 
@@ -38,6 +39,7 @@ def sketch(
     count, rarity = texts.records, gram_rarity(counts) / NAT
     # Rare trigrams set more bits, or more often one, which makes shared bits a weighted overlap.
     marks = np.minimum((rarity / 3) ** 2, 3 if words >= ROOMY else 1)
+    marks = np.maximum(marks, counts.filled[-1] < TINY * WHOLE)
     marks = (marks + np.random.default_rng(0).random(len(marks))).astype(np.uint8)
     telling = np.argsort([-each.information * each.novelty for each in columns], kind="stable")
     plan = _Plan(marks, max(100, 300 // texts.fields), telling[: ORDERS + 1])

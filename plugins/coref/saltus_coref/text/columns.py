@@ -25,6 +25,8 @@ _DATE = re.compile(
 _ID_NAME = re.compile(
     r"(?i)^(|unnamed.*|#|no\.?|index|key|(row|rec(ord)?|unique)?[ _-]?(u?u?id|n[or]))$"
 )
+_KEY_NAME = re.compile(r"(?i:[ _-](u?u?id|key)|guid)$|[a-z]I[dD]$")
+_UUID = re.compile(r"(?i)\{?[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\}?")
 _SERIAL = re.compile(r"(\D*)(\d{1,15})(\D*)")
 
 
@@ -56,7 +58,7 @@ def describe(table: Table, names: Sequence[str], drawn_from: int = 0) -> list[Co
     for name, column in zip(names, cells, strict=True):
         if table.is_references and name not in CITED:
             kinds.append(DETAIL)
-        elif len(names) > 1 and _is_row_id(name, sample.column(name, "the model"), total):
+        elif len(names) > 1 and _is_row_id(name, sample.column(name, "the model"), table, total):
             kinds.append(ROW_ID)
         elif not any(column) and (len(table) <= SAMPLE or _is_empty(table, name)):
             kinds.append(EMPTY)
@@ -82,12 +84,15 @@ def _is_empty(table: Table, name: str) -> bool:
     return not len(fold([table.array(name, "the model")]).letters)
 
 
-def _is_row_id(name: str, cells: list[str], rows: int) -> bool:
-    """An id differs on every row, and is named so or else counts the rows."""
+def _is_row_id(name: str, cells: list[str], table: Table, rows: int) -> bool:
+    """An id differs on every row, and is named so, is a UUID, or counts the rows."""
     if len(set(cells)) < len(cells) * (1 if rows <= SAMPLE else 0.99) or not all(cells):
         return False
     if _ID_NAME.match(name.strip()):
         return True
+    if _KEY_NAME.search(name.strip()) or all(_UUID.fullmatch(cell.strip()) for cell in cells):
+        # A customer's number is evidence if it ever repeats, which a sample may not show.
+        return rows <= SAMPLE or len(table.array(name, "the model").unique()) == len(table)
     serials = [found for cell in cells if (found := _SERIAL.fullmatch(cell.strip()))]
     if len(serials) < max(len(cells), 3) or len({(e[1], e[3]) for e in serials}) > 1:
         return False

@@ -34,6 +34,7 @@ def make_problem(
     data, settings = example(domain, size)
     defaults = {each.name: each.default for each in domain.settings}
     defaults |= {"workers": 1, "seed": 0, "metric": domain.training_metric or domain.metric}
+    defaults["templates"] = list(domain.templates if templates is None else templates)
     fitted = domain.fit(data, defaults | settings) if domain.fit else {}
 
     def build(weights: dict[str, Any]) -> saltus.Problem:
