@@ -41,6 +41,8 @@ def word(kind: str) -> str:
 
 def in_format(format: str, cells: Mapping[str, str]) -> str:
     """Return what `format` calls a reference's kind."""
+    if format == "bibtex" and cells.get("type") == "mastersthesis":
+        return "mastersthesis"  # no other format tells the two kinds of thesis apart
     usual = "article" if "journal" in cells else "misc"
     kind = _WORDS.get(cells.get("type", "").strip().lower(), usual)
     names = next(each for each in _KINDS if each[0] == kind)
