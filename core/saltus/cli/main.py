@@ -1,5 +1,6 @@
 """The launcher: gathers every domain's verbs and every plugin's commands."""
 
+import gc
 import logging
 import os
 import sys
@@ -51,6 +52,7 @@ def launcher() -> None:
 
 def main() -> None:
     """Run the command line. Bad input exits 2, a plugin's fault 1, and Ctrl-C 130."""
+    gc.set_threshold(100_000)  # imports make many objects, and next to no garbage
     for fault in plugin_faults():
         click.echo(f"Warning: {fault}", err=True)
     logging.getLogger("saltus").setLevel(logging.INFO)
