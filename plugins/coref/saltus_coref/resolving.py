@@ -68,6 +68,13 @@ class Study:
     twin: Array  # each record's first identical one, of any source
     survey: Survey
     matcher: Matcher
+    _unaided: list[Scored] = attrs.field(factory=list, init=False)
+
+    def unaided(self, workers: int) -> Scored:
+        """Return the odds without labels, which each round of answers is measured against."""
+        if not self._unaided:
+            self._unaided.append(self.matcher.score(self.survey, workers))
+        return self._unaided[0]
 
 
 @attrs.frozen(eq=False, kw_only=True)
@@ -229,17 +236,21 @@ def _decide(
     labelled, same = constraints.labelled()
     labelled = study.record[labelled]
     with _stage(stages, "scoring"):
-        matcher = learn_answers(study.matcher, study.survey, labelled, same, effort.seed)
+        matcher = study.matcher
+        if len(labelled) and not matcher.alone.trained:
+            before = study.unaided(effort.workers)
+            matcher = learn_answers(matcher, study.survey, before, labelled, same, effort.seed)
         twins = np.flatnonzero(study.twin != np.arange(count))
         known = _known(np.column_stack([twins, study.twin[twins]]), labelled, same)
         scored = matcher.score(study.survey, effort.workers, known, effort.deadline)
+    in_time = time.time() <= effort.deadline
     clean = np.full(count, -1) if constraints.clean is None else constraints.clean[study.rows]
     previous = np.full(count, -1)
     if task.start is not None:
         np.maximum.at(previous, study.record, task.start)
     with _stage(stages, "sampling"):
         found = cluster(model_of(matcher, task.source, task.model), scored, clean, previous, effort)
-    if not found.finished:
+    if not (in_time and found.finished):
         _log.warning(OUT_OF_TIME)
     return Resolution(
         entity=renumbered(found.label[study.record]),

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +27,6 @@ def read_tables(paths: Iterable[FilePath]) -> Table:
     """
     import pyarrow as pa
 
-    from saltus_formats.joining import join
     from saltus_formats.references.headers import align_all
 
     files = [Path(each) for each in paths]
@@ -36,13 +35,27 @@ def read_tables(paths: Iterable[FilePath]) -> Table:
     tables = [_read(each) for each in files]
     if len(tables) == 1 and not tables[0].is_references:
         return tables[0]
-    table = join(align_all(tables), ", ".join(map(str, files)))
+    table = join_tables(align_all(tables), ", ".join(map(str, files)))
     names = [each.name for each in files]
     if len(set(names)) < len(set(files)) or not all(names):
         names = list(map(str, files))
     which = np.repeat(np.arange(len(files), dtype=np.int32), [len(each) for each in tables])
     table.file_column = table.free_name("source_file")
     return table.with_column(table.file_column, pa.array(names).take(which))
+
+
+def join_tables(tables: Sequence[Table], source: str) -> Table:
+    """Put tables end to end, with columns aligned by name."""
+    from saltus_formats.joining import join
+
+    return join(tables, source)
+
+
+def as_references(table: Table) -> Table:
+    """Give a database's export the usual columns of references."""
+    from saltus_formats.references.headers import aligned
+
+    return aligned(table)
 
 
 def _read(path: Path) -> Table:
