@@ -14,6 +14,7 @@ from saltus_coref.text.prepared import Records
 from saltus_coref.text.rarity import Rarity, count_terms, rarity_of, table_size
 
 CHUNK = 8192  # pairs
+FEW = 25  # records, too few to learn what a pair that is no candidate is worth
 
 
 class Survey(NamedTuple):
@@ -34,6 +35,9 @@ def survey_of(records: Records, columns: Sequence[Column], workers: int) -> Surv
     del sketches, counts
     pairs = candidates(found, names, workers)
     del found
+    if count <= FEW:
+        filled = np.flatnonzero(np.diff(texts.start[:: texts.fields]))
+        pairs = filled[np.column_stack(np.triu_indices(len(filled), 1))].astype(np.int32)
     likeness = likeness_of(bits, pairs, workers)
     del bits
     rarity = rarity_of(texts, count_terms(texts, shares, size, workers), workers)
