@@ -8,6 +8,17 @@ import saltus
 from saltus_coref import examples
 
 
+# Of two processes, one does the long install while the other compiles and checks the parser.
+LAST = ("test_install", "plugins/parsing", "test_conformance", "test_docs", "test_reproduce")
+
+
+def pytest_collection_modifyitems(items):
+    def turn(item):
+        return next((at for at, name in enumerate(LAST) if name in item.nodeid.split("::")[0]), -1)
+
+    items.sort(key=turn)
+
+
 @pytest.fixture(scope="session")
 def shared():
     folder = Path(__file__).resolve().parents[2] / "shared"

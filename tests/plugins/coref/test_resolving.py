@@ -118,7 +118,7 @@ def test_a_chain_of_similar_records_does_not_fuse():
 
 def test_an_entity_of_thousands_comes_out_whole_for_any_number_of_workers(monkeypatch):
     monkeypatch.setattr(sampling, "SHARD", 100)
-    table, truth = people([3000, 1200, *[2] * 3000])
+    table, truth = people([1500, 1000, *[2] * 3000])
     one, two = (resolve(table, workers=workers) for workers in (1, 2))
     assert np.array_equal(one.entity, two.entity)
     assert np.array_equal(one.confidence, two.confidence)

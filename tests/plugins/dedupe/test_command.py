@@ -96,7 +96,8 @@ def test_two_records_of_a_clean_source_stay_apart(dedupe):
 
 
 def test_the_saved_sample_of_labels_overrules_the_scores(dedupe):
-    rows, said = dedupe(f"people.csv --labels {SAMPLES / 'labels-1.csv'}")
+    Path("sample.csv").write_bytes((SAMPLES / "labels-1.csv").read_bytes())
+    rows, said = dedupe("people.csv --labels sample.csv")
     assert "Labels: 2 same, 1 different." in said
     assert column(rows) == ["0", "1", "2", "2", "3", "3"]
 
