@@ -7,7 +7,6 @@ import pytest
 import saltus
 from saltus_coref import examples
 
-
 # Of two processes, one does the long install while the other compiles and checks the parser.
 LAST = ("test_install", "plugins/parsing", "test_conformance", "test_docs", "test_reproduce")
 

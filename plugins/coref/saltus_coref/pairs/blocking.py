@@ -211,7 +211,8 @@ def _absorb(table: Array, rows: Array, other: Array) -> None:
 
 @unchecked_kernel
 def _least(found: Nearest, record: int, floor: float) -> float:
-    worst = found.near[record, found.near.shape[1] - 1] >> 32
+    # A step of slack, or rounding could make what is kept depend on the order of meeting.
+    worst = (found.near[record, found.near.shape[1] - 1] >> 32) - 1
     return float(max(min(worst / STEPS, FAR_ALIKE), floor))
 
 
