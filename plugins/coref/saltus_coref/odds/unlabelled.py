@@ -6,13 +6,13 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from saltus_coref.arrays import Array, among, codes_of, sigmoid
+from saltus_coref.arrays import Array, among, codes_of, in_chunks, sigmoid
 from saltus_coref.odds import storage
 from saltus_coref.odds.evidence import Evidence, estimate, levels_of, tally
 from saltus_coref.odds.matcher import MANY, Judge, Matcher, Scored
 from saltus_coref.odds.network import Lesson, Recipe, fit_network
 from saltus_coref.pairs import comparison
-from saltus_coref.pairs.survey import Survey, compare_all
+from saltus_coref.pairs.survey import CHUNK, Survey, compare_all
 from saltus_coref.text.columns import Column
 
 SAMPLE, RANDOM = 50_000, 16_000  # pairs
@@ -62,13 +62,21 @@ def learn_unlabelled(
         return matcher
     rows, likeness, each = sample.rows, sample.likeness, sample.candidates / len(sample.rows)
     for _ in range(ROUNDS):
-        odds = matcher.judge(rows, sample.most).astype(float)
+        odds = _judged(matcher, rows, sample.most)
         rows, likeness, odds = (array[odds > -7] for array in (rows, likeness, odds))
         sure = sigmoid(2 * (odds - CAUTION))
         matched = tally(levels_of(rows), sure)
         evidence = estimate(matched, sample.random, sample.records, sure.sum() * each)
         matcher = attrs.evolve(matcher, evidence=evidence)
     return attrs.evolve(matcher, floor=floor_of(likeness, sigmoid(odds), sample.candidates))
+
+
+def _judged(matcher: Matcher, rows: Array, most: float) -> Array:
+    """In chunks, which holds BLAS to one thread, so the weights do not depend on the cores."""
+    parts = in_chunks(
+        lambda first, last: matcher.judge(rows[first:last], most), len(rows), CHUNK, 1
+    )
+    return np.concatenate(parts).astype(float)
 
 
 def floor_of(likeness: Array, chance: Array, candidates: int) -> float:
