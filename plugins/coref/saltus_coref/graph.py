@@ -14,7 +14,7 @@ VOTE, BIAS, ENTITY = range(3)  # the weights of pair-odds and entity-count
 SURE = 5.0  # log odds count up to about here, so that one pair cannot outvote many
 CERTAIN = 3.5  # the log odds, either way, of a pair beyond doubt
 NEVER = -30.0  # the log odds of a veto
-UNLISTED, COMPLETE = 2.0, 25  # the most against an unlisted pair; a size that lists all its pairs
+COMPLETE = 25  # records of a chain that has all its pairs listed
 ECHO = 0.6  # how far matches repeat each other, from 0 to 1; fitted for calibration
 HARD = 1e6  # the score of a constraint
 
@@ -50,9 +50,14 @@ def unlisted_vote(pairs: Array, odds: Array, count: int) -> float:
     """Return a vote against, but so mild that no large entity's listed matches are outvoted."""
     matches = pairs[odds > 0]
     root = components(matches, count)
-    sizes, listed = np.bincount(root, minlength=count), np.bincount(root[matches[:, 0]])
-    large = np.flatnonzero(sizes > COMPLETE)
-    return -float(np.min(2 * listed[large] / sizes[large] ** 2, initial=UNLISTED))
+    inner = pairs[root[pairs[:, 0]] == root[pairs[:, 1]]]
+    sizes, listed, matched = (
+        np.bincount(each, minlength=count)
+        for each in (root, root[inner[:, 0]], root[matches[:, 0]])
+    )
+    unlisted = sizes * (sizes - 1) // 2 - listed
+    large = (sizes > COMPLETE) & (unlisted > 0)
+    return -float(np.min(matched[large] / unlisted[large], initial=SURE))
 
 
 def temper(graph: Graph, odds: Array) -> None:

@@ -8,7 +8,7 @@ import pytest
 
 import saltus
 from people import careless, pair_f1, people, person
-from reference import canonical, partitions
+from reference import PRIMITIVES, canonical, partitions
 from saltus_coref import sampling
 from saltus_coref.odds.matcher import Scored
 from saltus_coref.odds.network import Lesson, Recipe, fit_network
@@ -200,3 +200,10 @@ def test_a_network_learns_what_no_line_can_separate():
         for hidden in ((), (16,))
     ]
     assert right[0] < 0.7 and right[1] > 0.95
+
+
+def test_naive_moves_clear_away_a_random_start(found):
+    """They can only if a pair too unlike to be listed votes against."""
+    table, truth = people([12] * 10 + [1] * 30)
+    given = {"proposers": PRIMITIVES, "start": "random"}
+    assert pair_f1(saltus.run(found.model, table, **given).values["mention"], truth) > 0.97
