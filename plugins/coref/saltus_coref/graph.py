@@ -55,9 +55,8 @@ def unlisted_vote(pairs: Array, odds: Array, count: int) -> float:
         np.bincount(each, minlength=count)
         for each in (root, root[inner[:, 0]], root[matches[:, 0]])
     )
-    unlisted = sizes * (sizes - 1) // 2 - listed
-    large = (sizes > COMPLETE) & (unlisted > 0)
-    return -float(np.min(matched[large] / unlisted[large], initial=SURE))
+    large = (sizes > COMPLETE) & (listed < sizes * (sizes - 1) // 2)
+    return -float(np.min(2 * matched[large] / sizes[large] ** 2, initial=SURE))
 
 
 def temper(graph: Graph, odds: Array) -> None:
