@@ -27,7 +27,6 @@ MODELS = {  # the treebank, and the flags that are not defaults
     "gum-plain": ("gum", "--splits 0 --samples 1600"),
     "craft": ("craft", ""),
     "icepahc": ("icepahc", ""),
-    "craft-small": ("craft", "--samples 1600"),
     "icepahc-small": ("icepahc", "--splits 2 --samples 1600"),
 }
 SMALL = 2000  # a small model's training trees, and a fifth as many dev trees, evenly spaced
