@@ -12,11 +12,13 @@ from typing import Any
 from numba import extending, njit
 from numba.core import errors, event
 
+from saltus.compiler.cache import compile_cached
+from saltus.compiler.callees import INLINE
 from saltus.compiler.calls import ENTRY, as_float, call_compiled, call_python, record_at, unpack
 from saltus.compiler.digest import compiler_digest, function_digest, globals_of, shape_digest
 from saltus.compiler.kernel import is_unchecked
 from saltus.compiler.layout import Layout
-from saltus.compiler.records import INLINE, add_method, numba_type, type_class
+from saltus.compiler.records import add_method, numba_type, type_class
 from saltus.compiler.routine import Routine
 
 # Each copy of `_entry` and `_invoke` gets its own values for these.
@@ -60,14 +62,22 @@ class _Notice(event.Listener):  # type: ignore[misc]
         """Nothing to add."""
 
 
-def _compile(template: Any, function: Any, layout: Layout, digest: str, **flags: bool) -> Any:
+def _compile(
+    template: Any, function: Any, layout: Layout, digest: str, cache: bool, **flags: bool
+) -> Any:
     key = f"{compiler_digest()} {digest} {shape_digest(layout)[0]}"
     scope = globals() | {"FUNCTION": function, "RECORD": numba_type(layout)}
     copy = FunctionType(template.__code__, scope)
     # The name picks both the cache file and the machine symbol.
     copy.__qualname__ = f"{template.__name__}_{hashlib.sha256(key.encode()).hexdigest()[:24]}"
+    dispatcher = njit(no_cfunc_wrapper=True, **flags)(copy)
     with event.install_listener("numba:compile", _Notice()):
-        return njit(ENTRY, no_cfunc_wrapper=True, **flags)(copy)
+        if cache:
+            compile_cached(dispatcher, ENTRY)
+        else:
+            dispatcher.compile(ENTRY)
+    dispatcher.disable_compile()
+    return dispatcher
 
 
 @functools.cache

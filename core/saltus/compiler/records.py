@@ -11,12 +11,11 @@ from numba import extending, from_dtype, types
 from numba.core import cgutils
 from numba.core.typing import templates
 
+from saltus.compiler.callees import INLINE
 from saltus.compiler.digest import shape_digest
 from saltus.compiler.layout import ArrayOf, Field, Layout, PointerTo, Shape
 from saltus.compiler.struct import methods
 
-# Inlining is also what keeps two cached libraries from sharing the symbol of a stale callee.
-INLINE = {"forceinline": True, "no_cfunc_wrapper": True, "boundscheck": True, "_nrt": True}
 _OPERATORS = {"__getitem__": operator.getitem, "__setitem__": operator.setitem, "__len__": len}
 _WORD = ir.IntType(64)
 

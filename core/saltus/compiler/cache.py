@@ -1,0 +1,56 @@
+"""Finds the machine code a place on disk. A run goes on without one."""
+
+import functools
+import logging
+import os
+import stat
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from numba.core import config
+
+
+def compile_cached(dispatcher: Any, signature: Any) -> None:
+    """Load the code, or compile and save it."""
+    if not _enable(dispatcher):
+        _warn("no folder for it can be written")
+    try:
+        dispatcher.compile(signature)
+    except OSError as error:
+        if not dispatcher.overloads:
+            raise
+        _warn(error.strerror)
+
+
+def _enable(dispatcher: Any) -> bool:
+    """numba tries NUMBA_CACHE_DIR, the package's own folder, and then the user's cache folder."""
+    try:
+        dispatcher.enable_caching()
+    except RuntimeError:
+        if (folder := _temporary_folder()) in (None, config.CACHE_DIR):
+            return False
+        config.CACHE_DIR = folder
+        return _enable(dispatcher)
+    return True
+
+
+def _temporary_folder() -> str | None:
+    """The cache is code that we will run, so nobody else may be able to write to it."""
+    try:
+        folder = Path(tempfile.gettempdir(), f"saltus-cache-{os.getuid()}")
+        folder.mkdir(mode=0o700, exist_ok=True)
+        found = folder.lstat()
+    except (OSError, AttributeError):  # Windows has no getuid
+        return None
+    is_ours = stat.S_ISDIR(found.st_mode) and found.st_uid == os.getuid()
+    return str(folder) if is_ours and not found.st_mode & 0o022 else None
+
+
+@functools.cache
+def _warn(cause: str | None) -> None:
+    logging.getLogger("saltus").warning(
+        "Compiled kernels cannot be cached (%s), so the next run will compile them again. "
+        "Set NUMBA_CACHE_DIR to a folder with room.",
+        cause,
+    )

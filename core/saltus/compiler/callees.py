@@ -1,0 +1,39 @@
+"""Compiles the kernels that are only ever inlined. They need no machine code of their own."""
+
+from typing import Any
+
+from llvmlite import binding
+from numba.core import codegen, compiler
+
+
+class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """numba would optimise and emit a callee, and then do so again inside each of its callers."""
+
+    def _optimize_final_module(self) -> None:
+        """Left to the entry that it ends up in."""
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+        self._get_module_for_linking()
+        # numba stores the function's environment in a global, which must therefore exist.
+        names = [each.name for each in self._final_module.global_variables]
+        lines = [f'@"{name}" = common global ptr null' for name in names if "NumbaEnv" in name]
+        self._final_module = binding.parse_assembly("\n".join(lines))
+        super()._finalize_final_module()
+
+
+class _Compiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+# Inlining is also what keeps two cached libraries from sharing the symbol of a stale callee.
+INLINE = {
+    "forceinline": True,
+    "no_cfunc_wrapper": True,
+    "boundscheck": True,
+    "_nrt": True,
+    "pipeline_class": _Compiler,
+}
