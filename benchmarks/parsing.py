@@ -7,7 +7,6 @@ Models are kept in FOLDER, and reused. The paper's table and the frontier come f
 import functools
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -35,20 +34,10 @@ SAMPLED, SAMPLED_WORDS, SAMPLES = 30, 15, (10_000, 50_000)  # sentences, their l
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
-def start(*words: object, **streams: Any) -> subprocess.Popen[str]:
-    return subprocess.Popen(
-        [sys.executable, "-m", "saltus", "parsing", *map(str, words), "--workers", "1"],
-        env=os.environ | ONE_THREAD,
-        text=True,
-        # A shell's background jobs ignore Ctrl-C, and their children would too.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        **streams,
-    )
-
-
 def command(*words: object) -> tuple[float, float]:
     """Run `saltus parsing`, and return its CPU seconds and its peak memory in GiB."""
-    _, status, usage = os.wait4(start(*words).pid, 0)
+    line = [sys.executable, "-m", "saltus", "parsing", *map(str, words), "--workers", "1"]
+    _, status, usage = os.wait4(subprocess.Popen(line, env=os.environ | ONE_THREAD).pid, 0)
     if status:
         sys.exit(f"saltus parsing {words[0]} failed.")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20
@@ -142,21 +131,6 @@ def longest() -> None:
     print_row("gum", f"{seconds:.1f}", f"{memory:.2f}", phrases, fell_back)
 
 
-def interrupt() -> None:
-    """Here alone the seconds are the wall clock's."""
-    run = ("run", trees("gum", "test"), "--model", model_file("gum"), "--search")
-    jobs = {search: (*run, search) for search in ("exhaustive", "uniform-cost", "mcmc")}
-    print_header("Ctrl-C during", "Seconds to stop", "Status", "Traceback")
-    for name, words in (jobs | {"train": ("train", trees("gum", "dev"))}).items():
-        process = start(*words, "-o", "interrupted", stderr=subprocess.PIPE)
-        time.sleep(8)
-        began = time.perf_counter()
-        process.send_signal(signal.SIGINT)
-        errors = process.communicate(timeout=60)[1]
-        seconds = time.perf_counter() - began
-        print_row(name, f"{seconds:.2f}", process.returncode, "Traceback" in errors)
-
-
 def mcmc(method: str) -> None:
     model = saltus.Model.load(model_file("gum"))
     began = time.process_time()
@@ -191,7 +165,7 @@ def mcmc(method: str) -> None:
 SECTIONS = {
     **{name: functools.partial(accuracy, name) for name in MODELS},
     **{f"{name}-agenda": functools.partial(agenda, name) for name in ("gum", "craft")},
-    **{each.__name__: each for each in (scorer, distributed, longest, interrupt)},
+    **{each.__name__: each for each in (scorer, distributed, longest)},
     **{f"mcmc-{method}": functools.partial(mcmc, method) for method in ("closed-loop", "paper")},
 }
 

@@ -66,7 +66,7 @@ def f1_of(truth, out):
     labels = []
     for table in map(read_table, (Path(truth), Path(out))):
         name = "entity" if "entity" in table.columns else "cluster"
-        labels.append(table.array(name, "").dictionary_encode().indices.to_numpy())
+        labels.append(table.array(name).dictionary_encode().indices.to_numpy())
     return pair_scores(*labels[::-1])[2]
 
 

@@ -8,7 +8,14 @@ import saltus
 from saltus_coref import examples
 
 # Of two processes, one does the long install while the other compiles and checks the parser.
-LAST = ("test_install", "plugins/parsing", "test_conformance", "test_docs", "test_reproduce")
+LAST = (
+    "test_install",
+    "plugins/parsing",
+    "test_samples",
+    "test_conformance",
+    "test_docs",
+    "test_reproduce",
+)
 
 
 def pytest_collection_modifyitems(items):

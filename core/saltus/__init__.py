@@ -6,7 +6,9 @@ from saltus.composition.compose import compose
 from saltus.discovery.discovery import Discovery, rank_options
 from saltus.discovery.ranking import Candidate
 from saltus.errors import InputError, PluginError
-from saltus.files import read_bytes, read_text, replacing
+from saltus.files.drafts import replacing
+from saltus.files.outputs import check_outputs
+from saltus.files.reading import read_bytes
 from saltus.hooks.connecting import connect
 from saltus.hooks.registry import installed, plugin_faults, using
 from saltus.hooks.specs import hookimpl
@@ -23,12 +25,12 @@ from saltus.model.domain import Domain, Setting
 from saltus.model.executor import Executor, Scheduler
 from saltus.model.factors import chain_factors, joint_factors, pairwise_factors, unary_factors
 from saltus.model.features import Features
-from saltus.model.grouping_metrics import grouping_metrics
 from saltus.model.learner import Learner
 from saltus.model.metric import Metric
 from saltus.model.model import Model
 from saltus.model.option import Option
 from saltus.model.partition import Partition
+from saltus.model.partition_metrics import partition_metrics
 from saltus.model.process import DecisionProcess, Episode
 from saltus.model.relation import Relation
 from saltus.model.runs import Runs
@@ -82,12 +84,12 @@ __all__ = [
     "World",
     "accuracy_metric",
     "chain_factors",
+    "check_outputs",
     "compose",
     "connect",
     "discover",
     "evaluate",
     "execute",
-    "grouping_metrics",
     "hookimpl",
     "in_parallel",
     "installed",
@@ -96,11 +98,11 @@ __all__ = [
     "load_options",
     "load_trajectories",
     "pairwise_factors",
+    "partition_metrics",
     "plugin_faults",
     "progress",
     "rank_options",
     "read_bytes",
-    "read_text",
     "replacing",
     "run",
     "save_options",

@@ -1,5 +1,5 @@
 """Lets `python -m saltus` stand for the command."""
 
-from saltus.cli.main import main
+from saltus.cli.main import run_process
 
-main()
+run_process()

@@ -10,7 +10,8 @@ import numpy as np
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import call_plugin
 from saltus.discovery.discovery import DISCOVERY_SETTINGS, Discovery, discover_in
-from saltus.errors import InputError, PluginError
+from saltus.errors import InputError, PluginError, unknown
+from saltus.files.reading import FilePath
 from saltus.hooks.registry import find, serving
 from saltus.inference.problem import Problem, read_data
 from saltus.inference.result import Result
@@ -22,7 +23,7 @@ from saltus.inference.settings import (
     search_settings,
 )
 from saltus.inference.shards import search_shards
-from saltus.inference.stages import fit_weights
+from saltus.inference.stages import fit_weights, given_weights
 from saltus.inference.transfer import chosen_options
 from saltus.model.documents import located
 from saltus.model.domain import Domain
@@ -33,6 +34,8 @@ from saltus.model.option import Option
 from saltus.model.process import DecisionProcess
 from saltus.model.template import FactorTemplate
 from saltus.moves.proposer import Proposer
+
+Names = str | Iterable[str]  # a list, or one string with commas
 
 
 def _split(settings: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
@@ -46,7 +49,7 @@ def train(
     data: Any,
     *,
     learner: str | None = None,
-    templates: str | Iterable[str] | None = None,
+    templates: Names | None = None,
     **settings: Any,
 ) -> Model:
     """Fit a model to labelled data. The model keeps the proposers and options that it used."""
@@ -66,23 +69,24 @@ def train(
     data = read_data(owner, data, given)
     saved = {each.name: given[each.name] for each in owner.settings if each.saved}
     saved |= call_plugin(str(owner), owner.fit, data, given) if owner.fit else {}
+    own = owner.options if set(proposers) == set(owner.proposers) else ()
+    search = attrs.evolve(search, metric=metric, options=chosen_options(search, own, domain))
     model = Model(
         domain,
         {part.full_name: np.zeros(0) for part in parts},
         proposers,
-        tuple(owner.options) if set(proposers) == set(owner.proposers) else (),
-        saved,
-        owner.schedule,
-        method.full_name,
-        method.search,
+        options=cast(tuple[Option, ...], search.options),
+        settings=saved,
+        schedule=owner.schedule,
+        learner=method.full_name,
+        search=method.search,
     )
     if method.policy:
         return _with_policy(model, owner, method, data, given | saved, search)
-    problem = Problem(model, data, **settings)
-    search = attrs.evolve(search, metric=metric)
-    options = tuple(step for step in problem._steps(search) if isinstance(step, Option))
-    weights = fit_weights(problem, method, attrs.evolve(search, options=options))
-    return attrs.evolve(model, weights=weights, options=options)
+    weights = given_weights(owner, parts) or fit_weights(
+        Problem(model, data, **settings), method, search
+    )
+    return attrs.evolve(model, weights=weights)
 
 
 def _with_policy(
@@ -105,7 +109,6 @@ def _with_policy(
     return attrs.evolve(
         model,
         weights={name: np.ones(cast(int, size)) for name, size in sizes.items()},
-        options=chosen_options(search.options, model.options, owner.name),
         settings={**model.settings, **fitted},
         search=name,
     )
@@ -113,9 +116,20 @@ def _with_policy(
 
 def shipped_model(domain: str) -> Model:
     """Return the model that comes with a domain."""
-    if (path := find(Domain, domain).model) is None:
+    if (path := find(Domain, domain).shipped_model) is None:
         raise InputError(f"No model comes with the domain '{domain}'. Train one.")
     return Model.load(path)
+
+
+def _in_use(model: Model | FilePath, templates: Names | None) -> Model:
+    """Load a model if need be, and keep only the templates named."""
+    model = model if isinstance(model, Model) else Model.load(model)
+    if (names := name_list(templates)) is None:
+        return model
+    full = {short: name for name in model.weights for short in (name, name.rpartition(".")[2])}
+    for name in set(names) - full.keys():
+        raise unknown("template of this model", name, full)
+    return attrs.evolve(model, weights={full[name]: model.weights[full[name]] for name in names})
 
 
 def _search(
@@ -137,13 +151,28 @@ def _search(
     return problem, problem.search(**search)
 
 
-def run(model: Model, data: Any, *, scheduler: str | None = None, **settings: Any) -> Result:
+def run(
+    model: Model | FilePath,
+    data: Any,
+    *,
+    templates: Names | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> Result:
     """Search for the best state of new data. `Result.write` saves it."""
-    return _search(model, data, scheduler, settings, measured=False)[1]
+    return _search(_in_use(model, templates), data, scheduler, settings, measured=False)[1]
 
 
-def evaluate(model: Model, data: Any, *, scheduler: str | None = None, **settings: Any) -> Result:
+def evaluate(
+    model: Model | FilePath,
+    data: Any,
+    *,
+    templates: Names | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> Result:
     """Search labelled data, and fill `Result.metrics` with every metric that the domain has."""
+    model = _in_use(model, templates)
     problem, result = _search(model, data, scheduler, settings, measured=True)
     for metric in serving(Metric, model.domain):
         with contextlib.suppress(InputError):  # it may need a truth that these data lack
@@ -151,10 +180,13 @@ def evaluate(model: Model, data: Any, *, scheduler: str | None = None, **setting
     return result
 
 
-def discover(model: Model, data: Any, **settings: Any) -> Discovery:
+def discover(
+    model: Model | FilePath, data: Any, *, templates: Names | None = None, **settings: Any
+) -> Discovery:
     """Find options for a model's proposers, from searches of `data`."""
+    model = _in_use(model, templates)
     own = _split(settings, (*SEARCH_SETTINGS, *DISCOVERY_SETTINGS))
-    with located(model.source):
+    with located(model.name):
         owner = find(Domain, model.domain)
     if owner.excerpt:
         given = domain_settings(owner, model.settings, settings)

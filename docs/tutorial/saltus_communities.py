@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 import saltus
 from saltus import Features, Move, World
+from saltus_formats import read_text
 
 DOMAIN = "communities"
 Pairs = list[tuple[str, str]]
@@ -16,7 +17,7 @@ Data = tuple[Pairs, dict[str, str] | None]  # the edges, and each node's true co
 
 def read_pairs(path: Path) -> Pairs:
     pairs = []
-    for number, line in enumerate(saltus.read_text(path).splitlines(), 1):
+    for number, line in enumerate(read_text(path).splitlines(), 1):
         words = [] if line.lstrip().startswith("#") else line.replace(",", " ").split()
         if len(words) not in (0, 2):
             raise saltus.InputError(f"{path}, line {number}: expected two names, such as 'a b'.")
@@ -192,6 +193,6 @@ def saltus_factor_templates() -> list[saltus.FactorTemplate]:
 
 @saltus.hookimpl
 def saltus_metrics() -> list[saltus.Metric]:
-    return saltus.grouping_metrics(
+    return saltus.partition_metrics(
         partition=lambda graph: graph.communities, truth=lambda graph: graph.truth, domain=DOMAIN
     )

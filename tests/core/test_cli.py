@@ -49,6 +49,26 @@ def test_shipped_options_are_on_unless_turned_off(workdir, cli):
         return json.loads(cli(f"coref evaluate {MODEL} --json --samples 500 {flags}")[1])["calls"]
 
     assert calls("") > 500 == calls("--options none") == calls("--proposers make-singleton")
+    assert calls("--mappings any-one") == 500 < calls("--mappings any-one,neighbour")
+
+
+def test_training_goes_from_the_start_that_is_named(workdir, cli):
+    def trained(flags):
+        assert cli(f"coref train {DATA} -o m --learner samplerank --samples 2000 {flags}")[0] == 0
+        return Path("m").read_bytes()
+
+    assert trained("") == trained("--start random") != trained("--start singletons")
+
+
+def test_python_takes_a_models_path_and_its_templates_as_the_command_does(workdir, cli):
+    given = {"templates": "pairwise-repulsion", "samples": 300}
+    flags = " ".join(f"--{name} {value}" for name, value in given.items())
+    printed = json.loads(cli(f"coref evaluate {MODEL} --json {flags}")[1])["pairwise-f1"]
+    some, every = (
+        saltus.evaluate("model.saltus", "train.csv", truth="cluster", **each).metrics["pairwise-f1"]
+        for each in (given, {"samples": 300})
+    )
+    assert printed == some != every
 
 
 def test_train_can_store_discovered_options(workdir, cli):
@@ -90,6 +110,7 @@ def write_bad_files():
         ("train nowhere.csv --truth cluster", "nowhere.csv: no such file"),
         ("train train.csv --truth clustre", "no column 'clustre'"),
         ("train train.csv", "--truth"),
+        ("train twice.csv --id id --truth text", "line 4: the id 'a' is also on line 2"),
         ("train empty.csv --truth cluster", "empty.csv: the file is empty"),
         ("train header.csv --truth cluster", "header.csv: the table has no rows"),
         (f"train {DATA} --learner sample-rank", "Did you mean 'samplerank'"),
@@ -102,7 +123,7 @@ def write_bad_files():
         (f"run {MODEL} --options train.csv", "train.csv, line 1: this is not JSON"),
         (f"run {MODEL} --stats nowhere/s.json", "its folder does not exist"),
         (f"run {MODEL} --templates nope", "Unknown template of this model"),
-        ("run out --model model.saltus", "uses it for something else"),
+        ("run out --model model.saltus", "would replace the input"),
         ("discover train.csv --model model.saltus", "--truth"),
     ],
 )

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from typing import NamedTuple
@@ -101,3 +102,50 @@ def test_the_cache_is_reused_until_a_callee_in_another_file_changes(tmp_path):
         return done.stdout.strip(), "Compiling" in done.stderr
 
     assert [run(3), run(3), run(4)] == [("6.0", True), ("6.0", False), ("8.0", True)]
+
+
+@kernel
+def says(number):
+    print(number)
+
+
+@kernel
+def has_it_said(number):
+    says(number + 1)
+
+
+def test_an_inner_kernel_can_print(capsys):
+    execute(has_it_said, 41)
+    assert capsys.readouterr().out == "42\n"
+
+
+def run_with_no_cache_folder(tmp_path):
+    """Files stand where numba would make its folders, which stops root too."""
+    copy = tmp_path / "saltus"
+    if not copy.exists():
+        shutil.copytree(saltus.__path__[0], copy, ignore=shutil.ignore_patterns("__pycache__"))
+        (copy / "compiler/__pycache__").touch()
+        (tmp_path / "home").touch()
+        (tmp_path / "main.py").write_text(
+            "import logging, saltus\n"
+            "logging.basicConfig(); logging.getLogger('saltus').setLevel('INFO')\n"
+            "@saltus.kernel\n"
+            "def double(x): return 2 * x\n"
+            "print(saltus.execute(double, 2))\n"
+        )
+    environment = {"HOME": str(tmp_path / "home"), "TMPDIR": str(tmp_path)}
+    command = [sys.executable, "-B", "main.py"]
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.stdout == "4.0\n", done.stderr
+    return done.stderr
+
+
+def test_with_neither_package_nor_home_writable_the_cache_is_temporary(tmp_path):
+    assert ["Compiling" in run_with_no_cache_folder(tmp_path) for _ in range(2)] == [True, False]
+
+
+def test_a_temporary_cache_that_others_could_write_to_is_not_used(tmp_path):
+    (folder := tmp_path / f"saltus-cache-{os.getuid()}").mkdir()
+    folder.chmod(0o777)
+    assert run_with_no_cache_folder(tmp_path).count("cannot be cached") == 1
+    assert list(folder.iterdir()) == []

@@ -1,3 +1,4 @@
+import errno
 import io
 import json
 import zipfile
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 
 import saltus
-from saltus_coref import examples
+from damage import damaged_json
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 
@@ -20,13 +21,6 @@ def test_a_model_survives_saving_byte_for_byte(model, tmp_path):
     loaded.save(tmp_path / "b")
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
     assert loaded.options == model.options and loaded.settings["table"].tolist() == [[1, 0], [0, 1]]
-
-
-def test_the_saved_samples_of_format_1_still_work():
-    model = saltus.Model.load(SAMPLES / "names-1.saltus")
-    options = saltus.load_options(SAMPLES / "options-1.json", "coref")
-    result = saltus.evaluate(model, examples.names(), truth="cluster", options=options)
-    assert result.metrics["pairwise-f1"] > 0.9 and result.calls > result.samples
 
 
 def test_a_pickle_inside_a_model_is_refused(tmp_path):
@@ -47,19 +41,6 @@ def test_weights_that_do_not_fit_are_refused_before_any_search(model, citations)
         saltus.Problem(cut, citations)
 
 
-def damaged(document, rng):
-    """Replace or drop one value somewhere in a JSON document."""
-    if not isinstance(document, dict | list) or not document or rng.random() < 0.15:
-        return [None, -1, 1e99, "x", [], {}, [[]], True][rng.integers(8)]
-    keys = list(document) if isinstance(document, dict) else range(len(document))
-    key, copy = keys[rng.integers(len(keys))], document.copy()
-    if rng.random() < 0.2:
-        del copy[key]
-    else:
-        copy[key] = damaged(copy[key], rng)
-    return copy
-
-
 def refusals(attempt, count=150):
     refused = 0
     for seed in range(count):
@@ -73,7 +54,7 @@ def refusals(attempt, count=150):
 def test_damaged_options_give_a_clear_error_or_load(tmp_path):
     def attempt(rng):
         document = json.loads((SAMPLES / "options-1.json").read_text())
-        (tmp_path / "o").write_text(json.dumps(damaged(document, rng)))
+        (tmp_path / "o").write_text(json.dumps(damaged_json(document, rng)))
         saltus.load_options(tmp_path / "o", "coref")
 
     assert refusals(attempt) > 75
@@ -82,21 +63,10 @@ def test_damaged_options_give_a_clear_error_or_load(tmp_path):
 def test_damaged_trajectories_give_a_clear_error_or_load(tmp_path):
     def attempt(rng):
         move = {"proposer": "a", "arguments": [["x", 1]], "changed": [["x", 1], ["y", "b"]]}
-        (tmp_path / "t").write_text("\n".join(map(json.dumps, [move, damaged(move, rng), move])))
+        (tmp_path / "t").write_text(
+            "\n".join(map(json.dumps, [move, damaged_json(move, rng), move]))
+        )
         saltus.rank_options(saltus.load_trajectories(tmp_path / "t"))
-
-    assert refusals(attempt) > 75
-
-
-def test_damaged_manifests_give_a_clear_error_or_run(tmp_path):
-    def attempt(rng):
-        with zipfile.ZipFile(SAMPLES / "names-1.saltus") as old:
-            members = {name: old.read(name) for name in old.namelist()}
-        members["manifest.json"] = json.dumps(damaged(json.loads(members["manifest.json"]), rng))
-        with zipfile.ZipFile(tmp_path / "m", "w") as new:
-            for name, content in members.items():
-                new.writestr(name, content)
-        saltus.run(saltus.Model.load(tmp_path / "m"), examples.names(), samples=20)
 
     assert refusals(attempt) > 75
 
@@ -117,3 +87,24 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
         draft.write_text("half")
         raise KeyboardInterrupt
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "old")]
+
+
+def test_a_folder_is_replaced_whole_or_not_at_all(tmp_path):
+    def write(name, fails=False):
+        with saltus.replacing(tmp_path / "out", folder=True) as draft:
+            (draft / name).touch()
+            if fails:
+                raise OSError(errno.ENOSPC, "")
+
+    write("first")
+    write("second")
+    with pytest.raises(saltus.InputError, match="No space left"):
+        write("third", fails=True)
+    assert [path.name for path in tmp_path.rglob("*")] == ["out", "second"]
+
+
+def test_a_file_does_not_replace_a_folder(tmp_path):
+    (tmp_path / "out").mkdir()
+    with pytest.raises(saltus.InputError), saltus.replacing(tmp_path / "out") as draft:
+        draft.touch()
+    assert [(path.name, path.is_dir()) for path in tmp_path.iterdir()] == [("out", True)]

@@ -9,8 +9,6 @@ import pytest
 import saltus
 from saltus_citations.examples import citations
 
-SAMPLES = Path(__file__).parents[1] / "samples"
-
 
 @pytest.fixture(scope="module")
 def tagger():
@@ -124,13 +122,6 @@ def test_odd_lines_are_all_labelled(tagger, cli, tmp_path, monkeypatch):
 def test_a_damaged_model_is_refused(tagger, damage):
     with pytest.raises(saltus.InputError, match=r"Train (it|the model) again"):
         saltus.run(attrs.evolve(tagger, settings=tagger.settings | damage), ["A. Fox"])
-
-
-def test_a_saved_model_still_labels_as_it_did():
-    model = saltus.Model.load(SAMPLES / "segmentation-1.saltus")
-    labels = saltus.run(model, ["Lund, U. (2001). Sparse kernel trees. Annals of Learning"])
-    names = [model.settings["labels"][at] for at in labels.values["token"]]
-    assert runs(names) == [("author", 2), ("date", 1), ("title", 3), ("journal", 3)]
 
 
 def test_it_beats_crfsuites_accuracy_on_real_references(shared):

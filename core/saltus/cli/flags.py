@@ -20,7 +20,7 @@ def output(what: str) -> click.Option:
 
 
 def model(domain: Domain) -> click.Option:
-    if domain.model is None:
+    if domain.shipped_model is None:
         return flag("--model", "A trained model.", "FILE", required=True)
     return flag("--model", "A trained model. Default: the one shipped.", "FILE")
 
@@ -42,6 +42,8 @@ def common(domain: Domain, verb: str) -> list[click.Parameter]:
         flag("--samples", "Make exactly this many samples.", "N", type=COUNT),
         flag("--proposers", "Proposers to use, with commas.", "NAMES"),
         flag("--options", "An options file to use, or 'none'.", "FILE"),
+        flag("--mappings", "Mappings that options may use. Default: all.", "NAMES"),
+        flag("--start", "The state to start from.", type=click.Choice(list(domain.starts))),
         flag("--mix", "How to pick the next move. Default: uniform.", type=click.Choice(MIXES)),
         flag("--metric", "The metric to learn from, trace or race to.", "NAME"),
     ]
@@ -51,7 +53,6 @@ def searching(domain: Domain, verb: str) -> list[click.Parameter]:
     return [
         model(domain),
         *common(domain, verb),
-        flag("--start", "The state to start from.", type=click.Choice(list(domain.starts))),
         flag("--max-samples", "Stop here, if the search has not converged.", "N", type=COUNT),
         flag("--search", "The search to use. Default: the model's.", "NAME"),
         flag("--temperature", "Hold the temperature here.", "T", type=float),
@@ -68,14 +69,9 @@ def applying(domain: Domain, verb: str) -> list[click.Parameter]:
     ]
 
 
-def mappings() -> click.Option:
-    return flag("--mappings", "Mappings that options may use. Default: all.", "NAMES")
-
-
 def discovering() -> list[click.Parameter]:
     return [
         flag("--method", "Default: closed-loop.", type=click.Choice(METHODS)),
-        mappings(),
         flag("--runs", "Searches to record, a round.", "N", type=POSITIVE),
         flag("--rounds", "Rounds of the closed loop, at most. Default: 4.", "N", type=POSITIVE),
         flag("--max-length", "Moves in the longest chain. Default: 4.", "N", type=int),

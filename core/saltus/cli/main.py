@@ -7,6 +7,7 @@ import sys
 
 import click
 
+from saltus.cli import interrupts
 from saltus.cli.listing import plugins
 from saltus.cli.terminal import showing_progress
 from saltus.cli.verbs import domain_group
@@ -52,7 +53,6 @@ def launcher() -> None:
 
 def main() -> None:
     """Run the command line. Bad input exits 2, a plugin's fault 1, and Ctrl-C 130."""
-    gc.set_threshold(100_000)  # imports make many objects, and next to no garbage
     for fault in plugin_faults():
         click.echo(f"Warning: {fault}", err=True)
     logging.getLogger("saltus").setLevel(logging.INFO)
@@ -63,12 +63,25 @@ def main() -> None:
         error.show()
         sys.exit(2)
     except (InputError, PluginError) as error:
-        if os.environ.get("SALTUS_TRACEBACK"):
+        if os.environ.get("SALTUS_TRACEBACK") or interrupts.interrupted():
             raise
         is_input = isinstance(error, InputError)
         more = "" if is_input else "\nSet SALTUS_TRACEBACK=1 to see the traceback."
         click.echo(f"Error: {error}{more}", err=True)
         sys.exit(2 if is_input else 1)
     except (click.Abort, KeyboardInterrupt):
+        if interrupts.interrupted():
+            raise
         click.echo("Stopped.", err=True)
         sys.exit(130)
+
+
+def run_process() -> None:
+    """Run `main` as the whole of this process."""
+    gc.set_threshold(100_000)  # imports make many objects, and next to no garbage
+    try:
+        interrupts.watch()
+        main()
+    finally:
+        if interrupts.interrupted():  # whatever a library has made of the KeyboardInterrupt
+            interrupts.stop()

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,54 +14,30 @@ import click
 from saltus import verbs
 from saltus.cli import flags, reports
 from saltus.cli.flags import flag
-from saltus.errors import InputError, unknown
-from saltus.files import replacing
-from saltus.inference.settings import name_list
+from saltus.errors import InputError
+from saltus.files.drafts import replacing
+from saltus.files.outputs import check_outputs
 from saltus.inference.trajectory_file import save_trajectories
 from saltus.model.domain import Domain
 from saltus.model.model import Model
 
 
-def _is_file(text: str) -> bool:
-    with contextlib.suppress(OSError):  # a long list of names is no path
-        return Path(text).is_file()
-    return False
-
-
-def _check_outputs(outputs: list[str | None], inputs: list[Any]) -> None:
-    """Refuse, before any work, an output that cannot be written or that would destroy a file."""
-    taken = {Path(each).resolve() for each in inputs if isinstance(each, str) and _is_file(each)}
-    for name in (each for each in outputs if each is not None):
-        path = Path(name).resolve()
-        if path.is_dir() or not path.parent.is_dir():
-            cause = "it is a folder" if path.is_dir() else "its folder does not exist"
-            raise InputError(f"{name}: cannot write it, as {cause}. Choose another place.")
-        if path in taken:
-            raise InputError(
-                f"{name}: this command uses it for something else. Choose another name."
-            )
-        taken.add(path)
+def _files_among(settings: dict[str, Any]) -> list[str]:
+    """Any setting may name a file to read. Most are words, which may also be a folder's name."""
+    return [each for each in settings.values() if isinstance(each, str) and os.path.isfile(each)]  # noqa: PTH113, as it never raises
 
 
 def _load(domain: Domain, data: str, settings: dict[str, Any], *outputs: str | None) -> Model:
     """Check the outputs, and load the model that `settings` names."""
-    path, templates = settings.pop("model"), name_list(settings.pop("templates"))
-    path = str(domain.model) if path is None else path
-    _check_outputs(list(outputs), [data, path, *settings.values()])
+    path = settings.pop("model") or str(domain.shipped_model or "")
+    check_outputs(outputs, [data, path, *_files_among(settings)])
     model = Model.load(path)
     if model.domain != domain.name:
         raise InputError(
             f"{path}: this is a model of {model.domain}, not of {domain.name}. "
             f"Use `saltus {model.domain}`, or train a model with `saltus {domain.name} train`."
         )
-    if templates is None:
-        return model
-    full = {short: name for name in model.weights for short in (name, name.rpartition(".")[2])}
-    for name in set(templates) - full.keys():
-        raise unknown("template of this model", name, full)
-    return attrs.evolve(
-        model, weights={full[name]: model.weights[full[name]] for name in templates}
-    )
+    return model
 
 
 @contextlib.contextmanager
@@ -71,12 +48,11 @@ def _draft(path: str | None) -> Iterator[Path | None]:
 
 
 def _train(domain: Domain, /, data: str, output: str, discover: bool, **settings: Any) -> None:
-    _check_outputs([output], [data, *settings.values()])
-    mappings = settings.pop("mappings")
+    check_outputs([output], [data, *_files_among(settings)])
     model = verbs.train(domain.name, data, **settings)
     if discover:
         shared = {k: v for k, v in settings.items() if k not in ("learner", "templates", "samples")}
-        offered = {"options": model.options, "metric": None, "mappings": mappings}
+        offered: dict[str, Any] = {"options": model.options, "metric": None}
         discovery = verbs.discover(model, data, **shared | offered)
         reports.print_discovery(discovery)
         model = attrs.evolve(model, options=discovery.options)
@@ -136,7 +112,6 @@ def domain_group(domain: Domain) -> click.Group:
             flag("--learner", f"Default: {domain.learner}.", "NAME"),
             flag("--templates", "Factor templates to use, with commas.", "NAMES"),
             flag("--discover", "Then discover options, and store them in the model.", is_flag=True),
-            flags.mappings(),
         ),
         command(
             _run,

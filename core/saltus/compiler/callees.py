@@ -9,6 +9,8 @@ from numba.core import codegen, compiler
 class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
     """numba would optimise and emit a callee, and then do so again inside each of its callers."""
 
+    _final_module: Any
+
     def _optimize_final_module(self) -> None:
         """Left to the entry that it ends up in."""
 

@@ -81,8 +81,8 @@ def compose(
         "stages": _stages(joined, scales, [*dict.fromkeys(every_template + learned_templates)]),
         "schedule": max((each.schedule for each in joined), key=lambda each: each.start),
         "example": joint.example if all(d.example for d in joined) and split is None else None,
-        "joins": tuple(joined),
-        "parts": [
+        "_joins": tuple(joined),
+        "_parts": [
             weighted_metric(WEIGHTED[0], name, measured),
             weighted_metric(WEIGHTED[1], name, learned),
         ],

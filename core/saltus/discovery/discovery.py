@@ -15,7 +15,7 @@ from saltus.discovery.race import Race
 from saltus.discovery.ranking import Candidate, rank
 from saltus.discovery.selection import Selection
 from saltus.errors import InputError, unknown
-from saltus.files import FilePath
+from saltus.files.reading import FilePath
 from saltus.hooks.registry import find, serving
 from saltus.inference.problem import Problem
 from saltus.inference.settings import name_list, search_settings
@@ -170,7 +170,7 @@ def _views(problem: Problem) -> list[Callable[[Step], bool] | None]:
         origins = (problem._actions.proposer(name)._origin for name in primitives(step))
         return all(origin[:1] == (domain,) for origin in origins)
 
-    return [*(functools.partial(within, each.name) for each in problem.domain.joins), None]
+    return [*(functools.partial(within, each.name) for each in problem.domain._joins), None]
 
 
 def _closed_loop(
@@ -199,7 +199,7 @@ def _closed_loop(
             pooled(earlier, count_links(latest, mappings, problem._binder, tail, among))
             for earlier, among in zip(links, views, strict=True)
         ]
-        if problem.domain.joins:
+        if problem.domain._joins:
             candidates = propose_jointly(links, selection.kept)
         else:
             chains = count_chains(latest, mappings, problem._binder, plan.max_length, tail)

@@ -28,13 +28,13 @@ def inherited_name(joined: Sequence[Domain], owner: Domain, kind: str, name: str
 def inherited(domain: Domain, kind: str, serving: Callable[[str], Iterable[Any]]) -> list[Any]:
     """Return copies that serve `domain`, and know which part of its instance is theirs."""
     parts: dict[str, KernelPart] = {}
-    for owner in domain.joins:
+    for owner in domain._joins:
         for part in serving(owner.name):
             is_its_own = part.domain or part.name in default_names(owner, kind)
             if isinstance(part, KernelPart) and is_its_own:
-                name = inherited_name(domain.joins, owner, kind, part.name)
+                name = inherited_name(domain._joins, owner, kind, part.name)
                 name = f"{owner.name}-{name}" if name in parts else name
                 parts[name] = attrs.evolve(
-                    part, name=name, domain=domain.name, origin=(owner.name, *part._origin)
+                    part, name=name, domain=domain.name, _origin=(owner.name, *part._origin)
                 )
     return list(parts.values())

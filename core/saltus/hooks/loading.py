@@ -31,7 +31,7 @@ def entries_of(part: Any, package: str) -> Iterator[Entry]:
         yield Entry("command", None, str(part.name), package, part)
     else:
         yield Entry(part.kind, part.domain, part.name, package, part)
-        for each in getattr(part, "parts", ()):
+        for each in getattr(part, "_parts", ()):
             yield from entries_of(each, package)
 
 

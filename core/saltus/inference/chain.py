@@ -95,7 +95,7 @@ class Chain(Struct):
         log_odds = self.score_delta / temperature + self.log_q_ratio
         return log_odds >= 0 or (log_odds > -30 and self.world.random() < math.exp(log_odds))
 
-    def features(self) -> Any:
+    def changed_features(self) -> Any:
         """Return the indices where `feature_delta` may not be 0."""
         return self._active[: self._active_count]
 

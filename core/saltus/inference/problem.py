@@ -50,11 +50,11 @@ class Problem:
     """
 
     def __init__(self, model: Model, data: Any, **settings: Any) -> None:
-        with located(model.source):
+        with located(model.name):
             domain = find(Domain, model.domain)
             self._templates = [find(FactorTemplate, name, domain.name) for name in model.weights]
         self.model, self.domain, self.world = model, domain, World()
-        given = domain_settings(domain, model.settings, settings) | {"model": model.source}
+        given = domain_settings(domain, model.settings, settings) | {"model": model.name}
         given["templates"] = list(model.weights)
         data = read_data(domain, data, given)
         self.instance = call_plugin(str(domain), domain.build, self.world, data, given)
@@ -72,7 +72,7 @@ class Problem:
     @functools.cached_property
     def _scorer(self) -> Scorer:
         scorer = Scorer(self._binder, self._templates)
-        scorer.load({k: w for k, w in self.model.weights.items() if len(w)}, self.model.source)
+        scorer.load({k: w for k, w in self.model.weights.items() if len(w)}, self.model.name)
         return scorer
 
     @functools.cached_property
@@ -87,7 +87,7 @@ class Problem:
     def search(self, **settings: Any) -> Result:
         """Run one search, and leave the world in the best state that it found."""
         search = search_settings(settings)
-        name = search.search or (None if search.asks_to_sample() else self.domain.exact)
+        name = search.search or (None if search.asks_to_sample() else self.domain.default_search)
         name = name or self.model.search
         meant = self.domain.searches.get(name, name)
         if not isinstance(meant, str):
@@ -152,12 +152,12 @@ class Problem:
     def _steps(self, search: Search) -> tuple[Step, ...]:
         """Return the proposers and options of a search. A model's options go with its proposers."""
         if search.proposers is None:
-            with located(self.model.source):
+            with located(self.model.name):
                 proposers = [self._actions.proposer(name).name for name in self.model.proposers]
         else:
             proposers = [self._actions.proposer(name).name for name in search.proposers]
         own = self.model.options if set(proposers) == set(self.model.proposers) else ()
-        options = chosen_options(search.options, own, self.domain.name)
+        options = chosen_options(search, own, self.domain.name)
         if not proposers and not options:
             raise InputError("A search needs a proposer. Name one with --proposers.")
         return (*proposers, *options)

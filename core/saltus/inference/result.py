@@ -7,7 +7,8 @@ import attrs
 
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import call_plugin
-from saltus.files import FilePath, replacing
+from saltus.files.drafts import replacing
+from saltus.files.reading import FilePath
 from saltus.inference.trajectory import Trajectory
 
 
@@ -18,7 +19,7 @@ class Result:
     A sample is one proposal, scored or declined; a call is one run of a primitive proposer.
     `gain` is the best state's score less the start's. `values` holds that state by kind.
     `trace` has one array a column and one row an accepted move; `step` indexes `steps`.
-    `counts` holds the totals of a search of the domain's own, such as a parser's pops.
+    `counts` holds the totals of a search of the domain's own.
     """
 
     samples: int = 0

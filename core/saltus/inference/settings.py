@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from saltus.errors import InputError, unknown
-from saltus.files import FilePath
+from saltus.files.reading import FilePath
 from saltus.model.domain import Domain
 from saltus.model.option import Option
 from saltus.moves.mix import MIXES
@@ -46,6 +46,7 @@ class Search:
     max_samples: int | None = attrs.field(default=None, validator=_count)
     proposers: tuple[str, ...] | None = attrs.field(default=None, converter=name_list)
     options: FilePath | Sequence[Option] | None = None  # or "none"
+    mappings: tuple[str, ...] | None = attrs.field(default=None, converter=name_list)
     mix: str = attrs.field(default="uniform", validator=_mix)
     start: str | None = None  # or "current"
     search: str | None = None

@@ -37,7 +37,7 @@ def search_shards(
     search: dict[str, Any],
 ) -> tuple[Problem, Result]:
     """Build the whole problem here, search its shards there, and put their states together."""
-    with located(model.source):
+    with located(model.name):
         domain = find(Domain, model.domain)
     checked = search_settings(search)
     if (cut := domain.shards) is None:
@@ -46,7 +46,7 @@ def search_shards(
         if search.get(name, False) is not False:
             raise InputError(f"'{name}' follows one whole search. Leave out it or --scheduler.")
     if checked.options not in (None, "none"):  # workers may not see the file
-        search = search | {"options": chosen_options(checked.options, (), domain.name)}
+        search = search | {"options": chosen_options(checked, (), domain.name)}
     proposers = (f"{domain.name}.{name}" for name in checked.proposers or model.proposers)
     with connect(address, [domain.name, *model.weights, *proposers]) as executor:
         problem, began = build(), time.perf_counter()

@@ -12,6 +12,7 @@ from saltus.hooks.registry import find
 from saltus.inference.problem import Problem
 from saltus.inference.settings import Search
 from saltus.inference.training import Training
+from saltus.model.domain import Domain
 from saltus.model.learner import Learner
 from saltus.model.stage import Stage
 from saltus.model.template import FactorTemplate
@@ -20,9 +21,18 @@ from saltus.progress import progress
 SAMPLE_RANGE = (50_000, 3_000_000)  # of a stage, by default
 
 
+def given_weights(domain: Domain, templates: Sequence[FactorTemplate]) -> dict[str, Array] | None:
+    """Return each template's weights if the domain gives them all, so that none is learned."""
+    plan = _plan(domain, templates)
+    if any(stage.templates for stage in plan):
+        return None
+    given = {name: each for stage in plan for name, each in stage.given.items()}
+    return {part.full_name: np.array(given[part.name], float) for part in templates}
+
+
 def fit_weights(problem: Problem, learner: Learner, search: Search) -> dict[str, Array]:
     """Return each template's weights. One that no stage names is fitted in the last."""
-    scorer, plan = problem._scorer, _plan(problem)
+    scorer, plan = problem._scorer, _plan(problem.domain, problem._templates)
     for variables in problem.variables.values():
         variables._release()
     budgets = [_budget(problem, stage, learner) for stage in plan]
@@ -50,9 +60,9 @@ def fit_weights(problem: Problem, learner: Learner, search: Search) -> dict[str,
     return {part.full_name: scorer.weights[scorer.slices[part.name]] for part in problem._templates}
 
 
-def _plan(problem: Problem) -> list[Stage]:
+def _plan(domain: Domain, templates: Sequence[FactorTemplate]) -> list[Stage]:
     """Give each stage those of its templates that the model has, and drop any left with none."""
-    domain, present = problem.domain, list(problem._scorer.slices)
+    present = [part.name for part in templates]
 
     def own(names: Sequence[str] | None) -> list[str]:
         wanted = (
@@ -68,7 +78,7 @@ def _plan(problem: Problem) -> list[Stage]:
     return [
         attrs.evolve(stage, templates=[name for name in names if name not in fixed], given=fixed)
         for stage, names, fixed in zip(domain.stages, lists, given, strict=True)
-        if names
+        if names or fixed
     ]
 
 
@@ -85,7 +95,8 @@ def _budget(problem: Problem, stage: Stage, learner: Learner) -> int:
 
 
 def _search_of(stage: Stage, search: Search) -> Search:
-    search = attrs.evolve(search, start=stage.start, metric=stage.metric or search.metric)
+    start, metric = search.start or stage.start, stage.metric or search.metric
+    search = attrs.evolve(search, start=start, metric=metric)
     if stage.proposers is None:
         return search
     return attrs.evolve(search, proposers=stage.proposers, options=())

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from saltus.errors import InputError
-from saltus.files import FilePath, read_text, replacing
+from saltus.files.drafts import replacing
+from saltus.files.reading import FilePath
 from saltus.inference.trajectory import Ragged, Trajectory, Variable
 from saltus.model import documents
 from saltus.model.documents import field
@@ -85,7 +86,7 @@ class _Reader:
 def load_trajectories(path: FilePath) -> list[Trajectory]:
     """Read trajectories. Having no states, they are explained by stateless mappings only."""
     reader = _Reader()
-    for number, text in enumerate(read_text(path).split("\n"), 1):
+    for number, text in enumerate(documents.read_text(path).split("\n"), 1):
         if text.strip():
             line = documents.parse(text, str(path), _FIX, number)
             with documents.located(f"{path}, line {number}", _FIX):

@@ -5,11 +5,12 @@ import os
 from collections.abc import Sequence
 
 from saltus.errors import InputError
-from saltus.files import FilePath
+from saltus.files.reading import FilePath
 from saltus.hooks.registry import find, serving
+from saltus.inference.settings import Search
 from saltus.model.documents import located
 from saltus.model.domain import Domain
-from saltus.model.option import Option, primitives, renamed
+from saltus.model.option import Option, nested, primitives, renamed
 from saltus.moves.mapping import Mapping
 from saltus.moves.options_file import OptionsFile, read_options, write_options
 from saltus.moves.proposer import Proposer
@@ -18,11 +19,11 @@ from saltus.moves.proposer import Proposer
 def signature(proposer: Proposer, domain: Domain) -> str | None:
     """Return a role over item and group, such as "pull(item, group)"."""
     for name in proposer._origin:  # an inherited proposer's roles are those of its own domain
-        domain = next(each for each in domain.joins if each.name == name)
+        domain = next(each for each in domain._joins if each.name == name)
     words = {domain.item: "item", domain.group: "group"}
     if proposer.role is None or not all(kind in words for kind in proposer.arguments):
         return None
-    if domain.item == domain.group:  # a span is both, so its role says which
+    if domain.item == domain.group:  # one kind is both, so its role says which
         taken = {"split": ["group"], "merge": ["group"] * 2, "pull": ["item", "group"]}
         return f"{proposer.role}({', '.join(taken.get(proposer.role, ['item']))})"
     return f"{proposer.role}({', '.join(words[kind] for kind in proposer.arguments)})"
@@ -65,7 +66,7 @@ def _rebuild(option: Option, content: OptionsFile, domain: Domain) -> Option:
     def proposer(name: str) -> str:
         if content.domain == domain.name:
             return find(Proposer, name, domain.name).name
-        if any(each.name == content.domain for each in domain.joins):
+        if any(each.name == content.domain for each in domain._joins):
             return find(Proposer, f"{content.domain}.{name.rpartition('.')[2]}", domain.name).name
         return _by_role(name.rpartition(".")[2], content.roles.get(name), domain)
 
@@ -87,10 +88,13 @@ def _by_role(name: str, role: object, domain: Domain) -> str:
     return min(candidates, key=lambda each: (each != name, each not in domain.proposers, each))
 
 
-def chosen_options(
-    given: FilePath | Sequence[Option] | None, default: Sequence[Option], domain: str
-) -> tuple[Option, ...]:
-    """Resolve the setting `options`: a file, "none", a list, or None for the default."""
+def chosen_options(search: Search, default: Sequence[Option], domain: str) -> tuple[Option, ...]:
+    """Return a search's options, less those that need a mapping which it may not use."""
+    given = search.options
     if isinstance(given, str | os.PathLike):
-        return () if given == "none" else tuple(load_options(given, domain))
-    return tuple(default if given is None else given)
+        given = () if given == "none" else load_options(given, domain)
+    options = tuple(default if given is None else given)
+    if search.mappings is None:
+        return options
+    allowed = {find(Mapping, name, domain).name for name in search.mappings}
+    return tuple(o for o in options if all(allowed >= set(each.mappings) for each in nested(o)))

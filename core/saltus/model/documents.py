@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from saltus.errors import InputError
+from saltus.files.reading import FilePath, read_bytes
 from saltus.model.option import Option, Step, interleave
 
 MAX_DEPTH = 16
@@ -20,6 +21,16 @@ def located(place: str, fix: str = "") -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {str(error).rstrip('.')}. {fix}".rstrip()) from None
+
+
+def read_text(path: FilePath) -> str:
+    """Return a file's text, in any of the encodings that JSON may have."""
+    content = read_bytes(path)
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: this is not UTF-8. Save it as UTF-8.") from None
 
 
 def parse(text: str | bytes, place: str, fix: str, line: int = 0) -> Any:

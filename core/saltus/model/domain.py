@@ -65,14 +65,15 @@ class Domain(Part):
     group: str | None = attrs.field(default=None, kw_only=True)
     schedule: Schedule = attrs.field(default=Schedule(), kw_only=True)
     searches: Mapping[str, OwnSearch | str] = attrs.field(factory=dict, kw_only=True)
-    exact: str | None = attrs.field(default=None, kw_only=True)
+    default_search: str | None = attrs.field(default=None, kw_only=True)
     patience: float = attrs.field(default=100.0, kw_only=True)
     stages: Sequence[Stage] = attrs.field(
         default=(Stage(),), kw_only=True, validator=attrs.validators.min_len(1)
     )
-    model: Path | None = attrs.field(default=None, kw_only=True)
-    joins: Sequence["Domain"] = attrs.field(default=(), kw_only=True)
-    parts: Sequence[Part] = attrs.field(default=(), kw_only=True)
+    shipped_model: Path | None = attrs.field(default=None, kw_only=True)
     example: Callable[[int, np.random.Generator], tuple[Any, Settings]] | None = attrs.field(
         default=None, kw_only=True
     )
+    # Set by `compose`: the domains that this one joins, and the metrics that come with it.
+    _joins: Sequence["Domain"] = attrs.field(default=(), kw_only=True, alias="_joins")
+    _parts: Sequence[Part] = attrs.field(default=(), kw_only=True, alias="_parts")

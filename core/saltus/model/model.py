@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -13,7 +14,8 @@ import numpy as np
 
 from saltus.compiler.layout import Array
 from saltus.errors import InputError
-from saltus.files import FilePath, read_bytes, replacing
+from saltus.files.drafts import replacing
+from saltus.files.reading import FilePath, read_bytes
 from saltus.model import documents
 from saltus.model.documents import field
 from saltus.model.option import Option
@@ -31,16 +33,18 @@ class Model:
     domain: str
     weights: Mapping[str, Array] = attrs.field(repr=lambda weights: repr(list(weights)))
     proposers: tuple[str, ...]
-    options: tuple[Option, ...] = ()
-    settings: Mapping[str, Any] = attrs.field(factory=dict)  # JSON values and arrays
-    schedule: Schedule = attrs.field(factory=Schedule)
-    learner: str = ""
-    search: str = "metropolis"
-    source: str = "the model"  # what error messages call it
+    options: tuple[Option, ...] = attrs.field(default=(), kw_only=True)
+    settings: Mapping[str, Any] = attrs.field(factory=dict, kw_only=True)  # JSON values and arrays
+    schedule: Schedule = attrs.field(factory=Schedule, kw_only=True)
+    learner: str = attrs.field(default="", kw_only=True)
+    search: str = attrs.field(default="metropolis", kw_only=True)
+    name: str = attrs.field(default="the model", kw_only=True)  # what messages call it
 
     def save(self, path: FilePath) -> None:
         """Write the model. Equal models give equal bytes."""
         fitted = {k: v for k, v in self.settings.items() if isinstance(v, np.ndarray)}
+        arrays = {f"weights/{name}.npy": np.asarray(w, float) for name, w in self.weights.items()}
+        arrays |= {f"settings/{name}.npy": array for name, array in fitted.items()}
         manifest = {
             "format": "saltus-model",
             "version": VERSION,
@@ -52,13 +56,12 @@ class Model:
             "proposers": list(self.proposers),
             "options": [documents.option_to_json(option) for option in self.options],
             "settings": {k: v for k, v in self.settings.items() if k not in fitted},
-            "arrays": list(fitted),
+            "arrays": {name: _described(each.shape, each.dtype) for name, each in arrays.items()},
         }
         members = {"manifest.json": json.dumps(manifest, indent=2).encode()}
-        for folder, arrays in (("weights", self.weights), ("settings", fitted)):
-            for name, array in arrays.items():
-                np.save(buffer := io.BytesIO(), array, allow_pickle=False)
-                members[f"{folder}/{name}.npy"] = buffer.getvalue()
+        for name, array in arrays.items():
+            np.save(buffer := io.BytesIO(), array, allow_pickle=False)
+            members[name] = buffer.getvalue()
         with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
             for name, content in members.items():
                 archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
@@ -70,11 +73,14 @@ class Model:
         manifest = documents.parse(members.get("manifest.json", b"null"), str(path), _FIX)
         documents.check_format(manifest, path, "model", VERSION)
         with documents.located(f"{path}: the model is damaged", _FIX):
-            weights = _arrays(members, "weights", documents.names(manifest, "templates"))
-            for name, array in weights.items():
-                if array.ndim != 1 or array.dtype != np.float64 or not np.isfinite(array).all():
-                    raise InputError(f"the weights of '{name}' are not a list of finite numbers")
-            fitted = _arrays(members, "settings", documents.names(manifest, "arrays"))
+            listed = field(manifest, "arrays", dict)
+            arrays = {name: _array(name, members.get(name, b""), listed[name]) for name in listed}
+            weights = {n: _weights(n, arrays) for n in documents.names(manifest, "templates")}
+            fitted = {
+                name.removeprefix("settings/").removesuffix(".npy"): array
+                for name, array in arrays.items()
+                if name.startswith("settings/")
+            }
             return cls(
                 domain=field(manifest, "domain", str),
                 weights=weights,
@@ -84,7 +90,7 @@ class Model:
                 schedule=_schedule(field(manifest, "schedule", dict)),
                 learner=field(manifest, "learner", str),
                 search=field(manifest, "search", str),
-                source=str(path),
+                name=str(path),
             )
 
 
@@ -101,20 +107,30 @@ def _unzip(path: FilePath) -> dict[str, bytes]:
         ) from None
 
 
-def _arrays(members: dict[str, bytes], folder: str, names: tuple[str, ...]) -> dict[str, Array]:
-    arrays = {}
-    for name in names:
-        try:
-            content = members[f"{folder}/{name}.npy"]
-            stream = io.BytesIO(content)
-            np.lib.format.read_magic(stream)
-            shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
-            if math.prod(shape) * dtype.itemsize > len(content):
-                raise ValueError("numpy would allocate all that the header claims")
-            arrays[name] = np.load(io.BytesIO(content), allow_pickle=False)
-        except (KeyError, ValueError, EOFError):
-            raise InputError(f"the array '{name}' is missing or unreadable") from None
-    return arrays
+def _described(shape: tuple[int, ...], dtype: np.dtype[Any]) -> dict[str, Any]:
+    return {"shape": list(shape), "dtype": dtype.str}
+
+
+def _array(name: str, content: bytes, listed: Any) -> Array:
+    try:
+        stream = io.BytesIO(content)
+        np.lib.format.read_magic(stream)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+        if math.prod(shape) * dtype.itemsize > len(content):
+            raise ValueError("numpy would allocate all that the header claims")
+        array: Array = np.load(io.BytesIO(content), allow_pickle=False)
+    except (ValueError, EOFError, SyntaxError, TypeError, tokenize.TokenError):
+        raise InputError(f"the array {name} is missing or unreadable") from None
+    if _described(shape, dtype) != listed:
+        raise InputError(f"the array {name} has another shape or type than the manifest says")
+    return array
+
+
+def _weights(template: str, arrays: Mapping[str, Array]) -> Array:
+    array = arrays.get(f"weights/{template}.npy", np.zeros(()))
+    if array.ndim != 1 or array.dtype != np.float64 or not np.isfinite(array).all():
+        raise InputError(f"the weights of '{template}' are not a list of finite numbers")
+    return array
 
 
 def _schedule(document: dict[str, Any]) -> Schedule:

@@ -40,7 +40,8 @@ class KernelPart(Part):
     """
 
     data: Callable[[World, Any], Any] | None = attrs.field(default=None, kw_only=True)
-    _origin: tuple[str, ...] = attrs.field(default=(), kw_only=True)  # if inherited: from whom
+    # If it is inherited: from whom.
+    _origin: tuple[str, ...] = attrs.field(default=(), kw_only=True, alias="_origin")
 
 
 def field_name(domain: str) -> str:

@@ -30,7 +30,7 @@ class Link(Struct):
         groupings = world._relations + world._runs
         self.items = next((each.items for each in groupings if each.groups is last), last)
 
-    def kind(self, position: int) -> Variables:
+    def variables(self, position: int) -> Variables:
         """Return the variables that an argument is one of."""
         if not 0 <= position < self._next._arity:
             raise IndexError("the next proposer has no such argument")
@@ -38,7 +38,7 @@ class Link(Struct):
 
     def takes(self, position: int, variables: Variables) -> bool:
         """Tell whether an argument is one of these variables."""
-        return self.kind(position)._first == variables._first
+        return self.variables(position)._first == variables._first
 
     def changed(self, variables: Variables) -> Any:
         """Return the indices of those of `variables` that the previous move changed."""
@@ -51,7 +51,7 @@ class Link(Struct):
 
     def was_changed(self, position: int) -> bool:
         """Tell whether an argument is a variable that the previous move changed."""
-        cell = self.kind(position)._first + self.arguments[position]
+        cell = self.variables(position)._first + self.arguments[position]
         cells = self._previous._changed
         at = 0
         while at < cells.length and cells.items[at] != cell:
@@ -60,14 +60,14 @@ class Link(Struct):
 
     def repeats(self, position: int) -> bool:
         """Tell whether an argument is the same variable as an earlier one."""
-        self.kind(position)
+        self.variables(position)
         return self._next._repeats(position)
 
     def lift(self, item: int, position: int) -> int:
         """Return what one of `items` is as an argument: itself, its group, or -1 if neither."""
         if self.takes(position, self.items):
             return item
-        kind = self.kind(position)
+        kind = self.variables(position)
         return kind._group_of(self.items, item) if kind._members == self.items._first else -1
 
 

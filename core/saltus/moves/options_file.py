@@ -6,7 +6,8 @@ from typing import Any
 
 import attrs
 
-from saltus.files import FilePath, read_text, replacing
+from saltus.files.drafts import replacing
+from saltus.files.reading import FilePath
 from saltus.model import documents
 from saltus.model.documents import field
 from saltus.model.option import Option
@@ -35,7 +36,7 @@ def write_options(path: FilePath, content: OptionsFile) -> None:
 
 
 def read_options(path: FilePath) -> OptionsFile:
-    document = documents.parse(read_text(path), str(path), _FIX)
+    document = documents.parse(documents.read_text(path), str(path), _FIX)
     documents.check_format(document, path, "options", VERSION)
     with documents.located(str(path), _FIX):
         domain, roles = field(document, "domain", str), field(document, "roles", dict, {})

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from saltus_citations.names import OTHERS, Name, parse_names
 from saltus_citations.papers import Paper, volume_and_issue, year_of
-from saltus_formats import Table
+from saltus_formats import Table, as_table
 
 _COLUMNS = {
     "container-title": "journal",  # the writers name it by the entry's type
@@ -76,7 +76,7 @@ def _row(paper: Paper, with_others: bool) -> dict[str, str]:
 def entries(papers: Sequence[Paper], with_others: bool) -> Table:
     """Only BibTeX reads the name "others" as "et al.", so the rest go without."""
     rows = [_row(each, with_others) for each in papers]
-    table = Table.from_records(rows)
+    table = as_table(rows)
     table = table.with_column("citedas", [" | ".join(each.texts) for each in papers])
     table.is_references = True
     return table

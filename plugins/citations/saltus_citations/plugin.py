@@ -51,7 +51,7 @@ def saltus_domains() -> list[saltus.Domain]:
         excerpt=references.excerpt,
         example=examples.example,
         patience=2,  # nearly all the variables are tokens, and those start near their best
-        model=Path(__file__).with_name("anystyle.saltus"),
+        shipped_model=Path(__file__).with_name("anystyle.saltus"),
     )
     starts = emphasis.starts(composed.starts)
     # The log-linear coref model learns beside the bridges. Pair-odds is fitted before them.
@@ -80,7 +80,7 @@ def saltus_factor_templates() -> list[saltus.FactorTemplate]:
 @saltus.hookimpl
 def saltus_metrics() -> list[saltus.Metric]:
     """Coref's own would ask for --truth, where these ask for each citation's `cluster`."""
-    return saltus.grouping_metrics(
+    return saltus.partition_metrics(
         partition=lambda joint: joint.coref.clusters,
         truth=lambda joint: references.clusters(joint.segmentation.strings),
         domain=DOMAIN,

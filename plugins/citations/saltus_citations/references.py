@@ -12,7 +12,9 @@ EXCERPT, PER_PAPER = 60, 10  # citations that discovery searches
 
 
 def read(path: Path, settings: Settings) -> list[TokenString]:
-    return read_strings(path, bool(settings["pretokenized"]), settings["layout"])
+    return read_strings(
+        path, pretokenized=bool(settings["pretokenized"]), layout=settings["layout"]
+    )
 
 
 def _cluster(string: TokenString) -> str:

@@ -138,7 +138,7 @@ def real_cases(shared: Path, name: str) -> list[Case]:
 def invented_cases() -> Iterator[Case]:
     for seed in range(INVENTED):
         table, rng = invent(seed), np.random.default_rng(seed)
-        truth = np.unique(table.column("cluster", ""), return_inverse=True)[1]
+        truth = np.unique(table.column("cluster"), return_inverse=True)[1]
         names = [name for name in table.columns if name not in ("cluster", "source")]
         rows, known = np.arange(len(table)), np.ones(len(table), bool)
         few = rows[truth < rng.integers(3, 30)]

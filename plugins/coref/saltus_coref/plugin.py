@@ -170,7 +170,7 @@ def saltus_factor_templates() -> list[saltus.FactorTemplate]:
 
 @saltus.hookimpl
 def saltus_metrics() -> list[saltus.Metric]:
-    return saltus.grouping_metrics(
+    return saltus.partition_metrics(
         partition=lambda instance: instance.clusters,
         truth=records.Instance.entities,
         domain="coref",

@@ -34,7 +34,7 @@ class Instance(NamedTuple):
         """Return each record's true entity, as a number."""
         if self.truth is None:
             raise InputError(
-                f"{self.table.source}: this needs the true clusters. Name them with --truth."
+                f"{self.table.name}: this needs the true clusters. Name them with --truth."
             )
         return numbered(self.truth)
 
@@ -61,7 +61,7 @@ def read(path: Path, settings: Settings) -> Table:
 def as_records(data: Any) -> Table:
     table = as_table(data)
     if not len(table):
-        raise InputError(f"{table.source}: the table has no rows. Add records below the header.")
+        raise InputError(f"{table.name}: the table has no rows. Add records below the header.")
     return table
 
 
@@ -110,20 +110,25 @@ def _check_roles(table: Table, fields: list[str], settings: Settings) -> None:
     for flag in ("id", "truth"):
         if settings[flag] is not None and table.position(settings[flag]) in compared:
             raise InputError(
-                f"{table.source}: the model compares the column '{settings[flag]}', so it cannot "
+                f"{table.name}: the model compares the column '{settings[flag]}', so it cannot "
                 f"be the {flag}. Train again with --{flag} {settings[flag]}."
             )
     if settings.get("uses_source") and not isinstance(settings["source"], str):
         raise InputError("The model's source column is damaged. Train it again.")
     if settings["source"] is not None and not settings.get("uses_source"):
         raise InputError("The model was trained without --source. Drop it, or train again with it.")
+    check_ids(table, settings)
+
+
+def check_ids(table: Table, settings: Settings) -> None:
     if settings["id"] is not None:
         first: dict[str, int] = {}
         for row, name in enumerate(labels_in(table, settings["id"], "--id")):
             if first.setdefault(name, row) != row:
                 raise InputError(
-                    f"{table.locate(row)}: the id '{name}' is also on "
-                    f"{table.place(first[name])}. Give each row its own id, or leave out --id."
+                    f"{table.place(row)}: the id '{name}' is also on "
+                    f"{table.place(first[name], short=True)}. Give each row its own id, "
+                    "or leave out --id."
                 )
 
 
@@ -131,7 +136,7 @@ def labels_in(table: Table, column: str, flag: str) -> list[str]:
     labels = [cell.strip() for cell in table.column(column, flag)]
     if "" in labels:
         raise InputError(
-            f"{table.locate(labels.index(''))}: the column '{column}' ({flag}) is "
+            f"{table.place(labels.index(''))}: the column '{column}' ({flag}) is "
             "empty here. Fill it in, or remove the row."
         )
     return labels

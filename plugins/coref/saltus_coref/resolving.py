@@ -143,17 +143,17 @@ def model_of(matcher: Matcher, source: str | None, like: saltus.Model | None) ->
         return attrs.evolve(like, settings=settings)
     domain = next(e.part for e in saltus.installed() if e.kind == "domain" and e.name == "coref")
     weights = {f"coref.{name}": np.array(each) for name, each in WEIGHTS.items()}
-    moves = tuple(domain.proposers), tuple(domain.options)
-    return saltus.Model("coref", weights, *moves, settings, domain.schedule)
+    usual = {"options": tuple(domain.options), "schedule": domain.schedule}
+    return saltus.Model("coref", weights, tuple(domain.proposers), settings=settings, **usual)
 
 
 def matcher_of(model: saltus.Model) -> Matcher:
     if model.domain != "coref" or set(model.weights) != {f"coref.{name}" for name in WEIGHTS}:
         raise InputError(
-            f"{model.source}: this needs a coref model with the default templates. Make one with "
+            f"{model.name}: this needs a coref model with the default templates. Make one with "
             "--save-model, or with `saltus coref train` and no --templates or --learner."
         )
-    return storage.from_settings({**model.settings, "model": model.source})
+    return storage.from_settings({**model.settings, "model": model.name})
 
 
 def resolve(

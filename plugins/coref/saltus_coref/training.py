@@ -12,7 +12,15 @@ from saltus_coref.odds import storage
 from saltus_coref.odds.labelled import learn_labelled
 from saltus_coref.odds.matcher import Matcher, Scored
 from saltus_coref.odds.network import Network
-from saltus_coref.records import Settings, as_records, labels_in, numbered, survey_table, uses
+from saltus_coref.records import (
+    Settings,
+    as_records,
+    check_ids,
+    labels_in,
+    numbered,
+    survey_table,
+    uses,
+)
 from saltus_coref.resolving import model_of
 from saltus_coref.sampling import Effort, cluster
 from saltus_coref.text.columns import KINDS, describe
@@ -26,18 +34,17 @@ def fit(data: Any, settings: Settings) -> Settings:
     """Choose the columns to compare and, for pair-odds, learn how to judge a pair."""
     table, named = as_records(data), {}
     if settings["truth"] is None:
-        raise InputError(
-            f"{table.source}: training needs the true clusters. Name them with --truth."
-        )
+        raise InputError(f"{table.name}: training needs the true clusters. Name them with --truth.")
     for flag in ("id", "truth", "source"):
         if settings[flag] is not None:
             table.array(settings[flag], f"--{flag}")
             named[flag] = table.position(settings[flag])
+    check_ids(table, settings)
     names = [name for at, name in enumerate(table.columns) if at not in named.values()]
     columns = tuple(each for each in describe(table, names) if each.kind in KINDS)
     if not columns:
         raise InputError(
-            f"{table.source}: it has nothing to compare, besides the id, truth and source. "
+            f"{table.name}: it has nothing to compare, besides the id, truth and source. "
             "Add a column that describes the records."
         )
     fitted = storage.columns_to_settings(columns) | {"uses_source": "source" in named}

@@ -1,14 +1,14 @@
 """Reads and writes tables, references and files of strings. Any plugin may import it."""
 
 from saltus_formats.blanks import is_blank
-from saltus_formats.encoding import write_text
+from saltus_formats.encoding import read_text
 from saltus_formats.frames import as_table
+from saltus_formats.partitioned import parquet_parts
 from saltus_formats.reading import as_references, join_tables, read_table, read_tables
-from saltus_formats.references.latex import escape_bibtex
 from saltus_formats.string_files import read_strings, write_json_lines
 from saltus_formats.strings import TokenString, as_strings
 from saltus_formats.table import Table
-from saltus_formats.writing import check_output, write_table
+from saltus_formats.writing import check_format, write_table
 
 __all__ = [
     "Table",
@@ -16,14 +16,14 @@ __all__ = [
     "as_references",
     "as_strings",
     "as_table",
-    "check_output",
-    "escape_bibtex",
+    "check_format",
     "is_blank",
     "join_tables",
+    "parquet_parts",
     "read_strings",
     "read_table",
     "read_tables",
+    "read_text",
     "write_json_lines",
     "write_table",
-    "write_text",
 ]

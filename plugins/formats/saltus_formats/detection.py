@@ -50,9 +50,9 @@ def read(path: Path) -> Table:
     del content
     table = _read_text(text, path)
     if is_western:
-        table.notes += (f"{path}: read as Windows-1252. If accents look wrong, save it as UTF-8.",)
+        table._notes += (f"{path}: read as Windows-1252. If accents look wrong, save it as UTF-8.",)
     if not text or text.isspace():
-        table.notes += (f"{path}: the file is empty.",)
+        table._notes += (f"{path}: the file is empty.",)
     return table
 
 

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import os
 import re
 import zlib
 from collections.abc import Iterable
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from saltus import InputError, read_bytes
 
+FilePath = str | os.PathLike[str]
 MAX_BYTES = 2**32  # unpacked
 _OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}|(?:[\x81-\x9f][\x40-\xff]){3}")  # or Shift JIS
 _MARKS = (
@@ -21,9 +23,9 @@ _MARKS = (
 )
 
 
-def decode(path: Path) -> str:
-    """Read UTF-8, UTF-16, UTF-32 or Windows-1252, gzipped or not."""
-    return as_utf8(unpacked(path), path).decode()
+def read_text(path: FilePath) -> str:
+    """Read UTF-8, UTF-16, UTF-32 or Windows-1252, gzipped or not. Lines end in a line feed."""
+    return "\n".join(split_lines(as_utf8(unpacked(Path(path)), Path(path)).decode()))
 
 
 def unpacked(path: Path) -> bytes:
@@ -68,11 +70,6 @@ def extension(path: Path) -> str:
 def split_lines(text: str) -> list[str]:
     """Split at line ends of any system. Files joined end to end leave byte-order marks inside."""
     return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-
-
-def write_text(path: Path, text: str) -> None:
-    """Write UTF-8, packed if the name ends in `.gz`."""
-    write_pieces(path, [text.encode()], packed=path.suffix == ".gz")
 
 
 def write_pieces(path: Path, pieces: Iterable[bytes], packed: bool) -> None:

@@ -50,7 +50,7 @@ def read(content: bytes, path: Path) -> Table:
     table = _table(sheets.pop(name), path)
     if sheets:
         others = ", ".join(f"'{each}'" for each in sheets)
-        table.notes += (
+        table._notes += (
             f"{path}: read the largest sheet, '{name}', and not {others}. "
             "To read another, save it as a file of its own.",
         )
@@ -68,7 +68,7 @@ def check(path: Path, table: Table) -> None:
         long = cells.flags(pc.greater(pc.utf8_length(cells.text(column)), MAX_TEXT))
         if long.any():
             raise InputError(
-                f"{table.locate(int(long.argmax()))}: '{name}' is over the {MAX_TEXT:,} "
+                f"{table.place(int(long.argmax()))}: '{name}' is over the {MAX_TEXT:,} "
                 f"characters that a cell of {path} can hold. Write .csv or .parquet instead."
             )
 

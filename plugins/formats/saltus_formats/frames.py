@@ -29,7 +29,8 @@ def as_table(data: Any) -> Table:
     if isinstance(data, Iterable) and not isinstance(data, str | bytes | Mapping):
         records = list(data)
         if all(isinstance(each, Mapping) for each in records):
-            return Table.from_records(records)
+            keys = list(dict.fromkeys(key for record in records for key in record))
+            return Table(list(map(str, keys)), [list(map(each.get, keys)) for each in records])
     raise InputError(
         f"Cannot read this {type(data).__name__} as a table. Give a list of dictionaries, "
         "a pandas or polars frame, or an Arrow table."

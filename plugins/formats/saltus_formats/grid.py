@@ -74,9 +74,9 @@ def tidy(
     check_header(names, place)
     table = assemble(names, [values for _, values in kept], origins.files[0][0], origins)
     if titles:
-        table.notes += (f"{place}: this is taken as the header, and what is above it as a title.",)
+        table._notes += (f"{place}: this is taken as the header, and what is above it as a title.",)
     elif value := next(filter(_is_value, names), None):
-        table.notes += (
+        table._notes += (
             f"{place}: this is taken as the header, though '{value[:40]}' looks like a value. "
             "If it is a record, add a row of column names above it.",
         )
@@ -87,7 +87,7 @@ def tidy(
         text = cells.text(kept[0][1])
         repeats = [at for at in repeats if at + 1 < len(text) and text[at + 1] == text[0]]
     if len(repeats):
-        table.notes += (f"{table.locate(repeats[0])}: the header is repeated, and is left out.",)
+        table._notes += (f"{table.place(repeats[0])}: the header is repeated, and is left out.",)
     if len(empty) or len(repeats):
         table = table.take(np.delete(np.arange(len(table)), [*empty, *repeats]))
     return table

@@ -25,5 +25,5 @@ def join(tables: Sequence[Table], source: str) -> Table:
         Origins.joined([each._origins for each in tables]),
     )
     joined.is_references = any(each.is_references for each in tables)
-    joined.notes = tuple(note for each in tables for note in each.notes)
+    joined._notes = tuple(note for each in tables for note in each._notes)
     return joined

@@ -40,8 +40,6 @@ class Origins:
         entry = None if self.entry is None else self.entry[rows]
         return Origins(self.files, self.file[rows], self.number[rows], entry)
 
-    def place(self, row: int) -> str:
-        return f"{self.files[self.file[row]][1]} {self.number[row]}"
-
-    def locate(self, row: int) -> str:
-        return f"{self.files[self.file[row]][0]}, {self.place(row)}"
+    def place(self, row: int, short: bool) -> str:
+        name, unit = self.files[self.file[row]]
+        return f"{unit} {self.number[row]}" if short else f"{name}, {unit} {self.number[row]}"

@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -11,6 +10,7 @@ from saltus import InputError, read_bytes
 from saltus_formats.frames import from_arrow
 from saltus_formats.joining import join
 from saltus_formats.limits import check_width
+from saltus_formats.partitioned import parquet_parts
 from saltus_formats.table import Table
 
 _INDEX = re.compile(r"__(index_level_\d+|null_dask_index)__")  # a frame's unnamed row numbers
@@ -29,18 +29,10 @@ def read(content: bytes, path: Path) -> Table:
 
 
 def read_folder(folder: Path) -> Table:
-    """Read the parts in the order of their numbers. A folder `year=2020` gives a column."""
-    parts = [
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in (".parquet", ".parq", ".pq")
-        and path.is_file()
-        and not any(name.startswith((".", "_")) for name in path.relative_to(folder).parts)
-    ]
+    parts = parquet_parts(folder)
     if not parts:
         raise InputError(f"{folder}: this folder has no Parquet files. Name the files to read.")
-    parts.sort(key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.as_posix()))
-    return join([_part(path, folder) for path in parts], str(folder))
+    return join([_part(*each) for each in parts.items()], str(folder))
 
 
 def write(path: Path, table: Table) -> None:
@@ -48,11 +40,9 @@ def write(path: Path, table: Table) -> None:
         pq.write_table(table.to_arrow(), file, row_group_size=2**17)
 
 
-def _part(path: Path, folder: Path) -> Table:
+def _part(path: Path, given: dict[str, str | None]) -> Table:
     table = read(read_bytes(path), path)
-    for level in path.relative_to(folder).parts[:-1]:
-        name, _, value = map(unquote, level.partition("="))
-        if value and name not in table.columns:
-            shown = None if value == "__HIVE_DEFAULT_PARTITION__" else value
-            table = table.with_column(name, pa.repeat(pa.scalar(shown, pa.string()), len(table)))
+    for name, value in given.items():
+        if name not in table.columns:
+            table = table.with_column(name, pa.repeat(pa.scalar(value, pa.string()), len(table)))
     return table

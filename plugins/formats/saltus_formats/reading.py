@@ -1,17 +1,15 @@
 """Reads tables from files of any format. The readers, and Arrow, load on first use."""
 
 import logging
-import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from saltus import InputError
+from saltus_formats.encoding import FilePath
 from saltus_formats.limits import LONG_CELL, MAX_CELL
 from saltus_formats.table import Table
-
-FilePath = str | os.PathLike[str]
 
 
 def read_table(path: FilePath) -> Table:
@@ -44,11 +42,11 @@ def read_tables(paths: Iterable[FilePath]) -> Table:
     return table.with_column(table.file_column, pa.array(names).take(which))
 
 
-def join_tables(tables: Sequence[Table], source: str) -> Table:
+def join_tables(tables: Sequence[Table], name: str) -> Table:
     """Put tables end to end, with columns aligned by name."""
     from saltus_formats.joining import join
 
-    return join(tables, source)
+    return join(tables, name)
 
 
 def as_references(table: Table) -> Table:
@@ -70,7 +68,7 @@ def _read(path: Path) -> Table:
         raise InputError(f"{path}: {half} is half of a character. Mend or remove it.") from None
     _check_cells(table)
     pa.default_memory_pool().release_unused()  # the parser's buffers are larger than the table
-    for note in table.notes:
+    for note in table._notes:
         logging.getLogger("saltus").warning(note)
     return table
 
@@ -87,4 +85,4 @@ def _check_cells(table: Table) -> None:
         if pc.max(pc.binary_length(text)).as_py() > MAX_CELL:
             long = cells.flags(pc.greater(pc.utf8_length(text), MAX_CELL))
             if long.any():
-                raise InputError(f"{table.locate(int(long.argmax()))}: {LONG_CELL}.")
+                raise InputError(f"{table.place(int(long.argmax()))}: {LONG_CELL}.")

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from saltus import InputError
+from saltus import InputError, replacing
 from saltus_formats.bibliography import LAYOUTS, Entry, entries
-from saltus_formats.encoding import decode, write_text
+from saltus_formats.encoding import FilePath, read_text, write_pieces
 from saltus_formats.strings import TokenString, from_record, token_string, tokenize
 from saltus_formats.tagged import is_tagged, parse_tagged
 
@@ -17,12 +17,13 @@ _OTHER_FORMATS = re.compile(r"\s*(@[A-Za-z]+\s*\{[^\s,]*,|TY  - |PMID- |%PDF-|<\
 
 
 def read_strings(
-    path: Path, pretokenized: bool = False, layout: str = "lines"
+    path: FilePath, *, pretokenized: bool = False, layout: str = "lines"
 ) -> list[TokenString]:
     """Read one string a line, passing over empty lines. Other layouts join wrapped lines."""
     if layout not in LAYOUTS:
         raise InputError(f"Unknown layout '{layout}'. Choose from: {', '.join(LAYOUTS)}.")
-    texts = decode(path).replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    path = Path(path)
+    texts = read_text(path).split("\n")
     lines = [Entry(number, text) for number, text in enumerate(texts, 1) if text.strip()]
     if not lines:
         raise InputError(f"{path}: the file is empty. Put one string on each line.")
@@ -70,6 +71,8 @@ def _plain(entry: Entry, path: Path, pretokenized: bool) -> TokenString:
     return token_string(tokens, None, f"{path}, line {entry.line}", extra)
 
 
-def write_json_lines(path: Path, records: Iterable[Mapping[str, Any]]) -> None:
+def write_json_lines(path: FilePath, records: Iterable[Mapping[str, Any]]) -> None:
     """Write one object a line, in ASCII, and packed if the name ends in `.gz`."""
-    write_text(path, "".join(json.dumps(record, default=str) + "\n" for record in records))
+    lines = ((json.dumps(record, default=str) + "\n").encode() for record in records)
+    with replacing(path) as draft:
+        write_pieces(draft, lines, packed=Path(path).suffix.lower() == ".gz")

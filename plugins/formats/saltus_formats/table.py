@@ -2,7 +2,7 @@
 
 import copy
 import difflib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,14 +16,14 @@ class Table:
     """Every cell exactly as it was written. Methods return new tables, which share columns.
 
     `lines` says where each row began in its file. `file_column` names the column that tells
-    each row's file, if there is one. `notes` are the warnings that reading it logged.
+    each row's file, if there is one. `name` is what messages call the table.
     """
 
     def __init__(
         self,
         columns: Sequence[str],
         rows: Sequence[Sequence[Any]],
-        source: str = "the table",
+        name: str = "the table",
         lines: Sequence[int] = (),
     ) -> None:
         from saltus_formats import cells
@@ -31,34 +31,27 @@ class Table:
         for at, row in enumerate(rows):
             if len(row) != len(columns):
                 raise InputError(
-                    f"{source}, row {at + 1}: it has {len(row)} cells, but there are "
+                    f"{name}, row {at + 1}: it has {len(row)} cells, but there are "
                     f"{len(columns)} columns. Give each row one cell a column."
                 )
         self.columns = list(columns)
-        self.source = source
+        self.name = name
         self.is_references = False
         self.file_column: str | None = None
-        self.notes: tuple[str, ...] = ()
+        self._notes: tuple[str, ...] = ()  # the warnings of reading it
         self._values = [cells.from_values([row[at] for row in rows]) for at in range(len(columns))]
         self._origins = (
-            Origins.of(source, "line", lines)
+            Origins.of(name, "line", lines)
             if len(lines)
-            else Origins.of(source, "row", np.arange(len(rows)) + 1)
+            else Origins.of(name, "row", np.arange(len(rows)) + 1)
         )
         self._rows: list[list[str]] | None = None
-
-    @classmethod
-    def from_records(cls, records: Iterable[Mapping[str, object]]) -> "Table":
-        """Make a table from dictionaries. None, NaN and missing keys become empty cells."""
-        records = list(records)
-        keys = list(dict.fromkeys(key for record in records for key in record))
-        return cls(list(map(str, keys)), [[each.get(key) for key in keys] for each in records])
 
     def __len__(self) -> int:
         return len(self._origins.number)
 
     def __repr__(self) -> str:
-        return f"Table({self.columns}, {len(self)} rows, source={self.source!r})"
+        return f"Table({self.columns}, {len(self)} rows, name={self.name!r})"
 
     @property
     def rows(self) -> list[list[str]]:
@@ -83,7 +76,7 @@ class Table:
         wanted = name.strip().casefold()
         return loose.index(wanted) if loose.count(wanted) == 1 else None
 
-    def array(self, name: str, wanted_by: str) -> Any:
+    def array(self, name: str, wanted_by: str = "") -> Any:
         """Return a column's text as one Arrow string array, with "" in place of nulls.
 
         `wanted_by` says in an error who asked for it.
@@ -95,13 +88,13 @@ class Table:
             close = difflib.get_close_matches(name, self.columns, n=1)
             hint = f" Did you mean '{close[0]}'?" if close else ""
             shown = ", ".join(column[:40] for column in self.columns[:20])
+            asker = f", which {wanted_by} names" if wanted_by else ""
             raise InputError(
-                f"{self.source}: there is no column '{name}', which {wanted_by} names.{hint} "
-                f"The columns are: {shown}."
+                f"{self.name}: there is no column '{name}'{asker}.{hint} The columns are: {shown}."
             )
         return cells.text(self._values[position])
 
-    def column(self, name: str, wanted_by: str) -> list[str]:
+    def column(self, name: str, wanted_by: str = "") -> list[str]:
         """Return `array` as a list."""
         return list(self.array(name, wanted_by).to_pylist())
 
@@ -145,13 +138,9 @@ class Table:
         values = [cells.single_type(each) for each in self._values]
         return pa.Table.from_arrays(values, self.columns)
 
-    def place(self, row: int) -> str:
-        """Say where a row is in its file, for a message: "line 7"."""
-        return self._origins.place(row)
-
-    def locate(self, row: int) -> str:
-        """Say which file a row is from, and where: "people.csv, line 7"."""
-        return self._origins.locate(row)
+    def place(self, row: int, *, short: bool = False) -> str:
+        """Say where a row is, for a message: "people.csv, line 7" or, in short, "line 7"."""
+        return self._origins.place(row, short)
 
     def _copy(self) -> "Table":
         table = copy.copy(self)

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from saltus import InputError, replacing
-from saltus_formats.encoding import extension, write_pieces
-from saltus_formats.reading import FilePath
+from saltus_formats.encoding import FilePath, extension, write_pieces
 from saltus_formats.table import Table
 
 _FORMATS = {
@@ -25,8 +24,8 @@ _FORMATS = {
 }
 
 
-def check_output(path: FilePath, table: Table | None = None) -> None:
-    """Refuse now an output that `write_table` would refuse after the work is done."""
+def check_format(path: FilePath, table: Table | None = None) -> None:
+    """Refuse now a format that `write_table` would refuse after the work is done."""
     from saltus_formats import excel
     from saltus_formats.references.headers import aligned
 
@@ -37,9 +36,6 @@ def check_output(path: FilePath, table: Table | None = None) -> None:
             f"{path}: cannot write this format. End the name in .csv, .tsv, .xlsx, .parquet, "
             ".jsonl or .json, or for references in .bib or .ris."
         )
-    if path.is_dir() or not path.parent.is_dir():
-        cause = "it is a folder" if path.is_dir() else "its folder does not exist"
-        raise InputError(f"{path}: cannot write it ({cause}). Choose another place.")
     if kind == "xlsx":
         excel.require("xlsxwriter", path)
         if table is not None:
@@ -48,7 +44,7 @@ def check_output(path: FilePath, table: Table | None = None) -> None:
         return
     if "title" not in aligned(table).columns:
         raise InputError(
-            f"{path}: this format is for references, and {table.source} has no column of "
+            f"{path}: this format is for references, and {table.name} has no column of "
             "titles. Write .csv or .xlsx instead."
         )
 
@@ -56,7 +52,7 @@ def check_output(path: FilePath, table: Table | None = None) -> None:
 def write_table(path: FilePath, table: Table) -> None:
     """Write the format that the extension names. A failure leaves any older file as it was."""
     path = Path(path)
-    check_output(path, table)
+    check_format(path, table)
     kind = _FORMATS[extension(path)]
     with replacing(path) as draft:
         if kind == "xlsx":

@@ -85,7 +85,7 @@ def _take(chain: Chain, agent: Agent, greedy: bool) -> None:
     last = agent.episode
     _fade(agent, last[FADE] if greedy else 0.0)
     last[NORM] = 0.0
-    for feature in chain.features():
+    for feature in chain.changed_features():
         last[NORM] += chain.feature_delta[feature] ** 2
         agent.trace[feature] += chain.feature_delta[feature]
         if not agent.is_traced[feature]:

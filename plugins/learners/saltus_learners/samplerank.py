@@ -42,7 +42,7 @@ def paper_step(chain: Chain, learner: Perceptron) -> None:
     underrated = chain.metric_delta > TIE and chain.score_delta <= 0
     if overrated or underrated:
         step = learner.rate if underrated else -learner.rate
-        for feature in chain.features():
+        for feature in chain.changed_features():
             chain.weights[feature] += step * chain.feature_delta[feature]
     _walk(chain, chain.metropolis(TEMPERATURE))
 
@@ -52,12 +52,12 @@ def margin_step(chain: Chain, learner: AdaGrad) -> None:
     if not chain.propose():
         return
     norm = 0.0
-    for feature in chain.features():
+    for feature in chain.changed_features():
         norm += chain.feature_delta[feature] ** 2
     # A move counts by the root of its size, or merging large groups would drown out the rest.
     scale = math.copysign(1 / max(norm, 1e-18) ** 0.25, chain.metric_delta)
     if abs(chain.metric_delta) > TIE and scale * chain.score_delta < learner.margin:
-        for feature in chain.features():
+        for feature in chain.changed_features():
             gradient = scale * chain.feature_delta[feature]
             learner.squares[feature] += gradient**2
             step = learner.rate * gradient / math.sqrt(learner.squares[feature] + 1e-6)

@@ -12,7 +12,7 @@ def _earlier(link: Link, position: int) -> int:
     """Count the arguments before this one that are of its kind."""
     count = 0
     for other in range(position):
-        count += link.takes(other, link.kind(position))
+        count += link.takes(other, link.variables(position))
     return count
 
 
@@ -21,8 +21,8 @@ def _is_exact(link: Link, position: int) -> bool:
     """Tell whether the move changed as many variables of this kind as the next one takes."""
     wanted = 0
     for other in range(len(link.arguments)):
-        wanted += link.takes(other, link.kind(position))
-    return len(link.changed(link.kind(position))) == wanted
+        wanted += link.takes(other, link.variables(position))
+    return len(link.changed(link.variables(position))) == wanted
 
 
 @kernel
@@ -30,7 +30,7 @@ def choose_exact(world: World, data: Any, link: Link) -> bool:
     for position in range(len(link.arguments)):
         if not _is_exact(link, position):
             return False
-        link.arguments[position] = link.changed(link.kind(position))[_earlier(link, position)]
+        link.arguments[position] = link.changed(link.variables(position))[_earlier(link, position)]
     return True
 
 
@@ -39,7 +39,10 @@ def explain_exact(world: World, data: Any, link: Link) -> int:
     for position in range(len(link.arguments)):
         if not _is_exact(link, position):
             return 0
-        if link.arguments[position] != link.changed(link.kind(position))[_earlier(link, position)]:
+        if (
+            link.arguments[position]
+            != link.changed(link.variables(position))[_earlier(link, position)]
+        ):
             return 0
     return 1
 
@@ -47,7 +50,7 @@ def explain_exact(world: World, data: Any, link: Link) -> int:
 @kernel
 def choose_subset(world: World, data: Any, link: Link) -> bool:
     for position in range(len(link.arguments)):
-        pool = link.changed(link.kind(position))
+        pool = link.changed(link.variables(position))
         if len(pool) <= _earlier(link, position):
             return False
         while True:
@@ -63,7 +66,7 @@ def explain_subset(world: World, data: Any, link: Link) -> int:
     for position in range(len(link.arguments)):
         if not link.was_changed(position) or link.repeats(position):
             return 0
-        choices *= len(link.changed(link.kind(position))) - _earlier(link, position)
+        choices *= len(link.changed(link.variables(position))) - _earlier(link, position)
         choices = min(choices, 2**31)
     return choices
 
@@ -91,13 +94,13 @@ def explain_two(world: World, data: Any, link: Link) -> int:
 @kernel
 def choose_any_all(world: World, data: Any, link: Link) -> bool:
     """The first argument is any changed variable, and the others any of the rest."""
-    if len(link.arguments) < 2 or len(link.changed(link.kind(0))) == 0:
+    if len(link.arguments) < 2 or len(link.changed(link.variables(0))) == 0:
         return False
-    pool = link.changed(link.kind(0))
+    pool = link.changed(link.variables(0))
     link.arguments[0] = pool[world.randint(len(pool))]
     position = 1
     for _ in range(TRIES):
-        link.arguments[position] = link.kind(position).draw()
+        link.arguments[position] = link.variables(position).draw()
         position += not (link.was_changed(position) or link.repeats(position))
         if position == len(link.arguments):
             return True
@@ -108,10 +111,10 @@ def choose_any_all(world: World, data: Any, link: Link) -> bool:
 def explain_any_all(world: World, data: Any, link: Link) -> int:
     if len(link.arguments) < 2 or not link.was_changed(0):
         return 0
-    choices = len(link.changed(link.kind(0)))
+    choices = len(link.changed(link.variables(0)))
     for position in range(1, len(link.arguments)):
         if link.was_changed(position) or link.repeats(position):
             return 0
-        kind = link.kind(position)
+        kind = link.variables(position)
         choices = min(choices * max(kind.live() - len(link.changed(kind)), 1), 2**31)
     return choices

@@ -64,8 +64,8 @@ def grammar_in(model: Any) -> Grammar:
     """Return the grammar of a Model, or of the model at a path."""
     model = model if isinstance(model, saltus.Model) else saltus.Model.load(model)
     if model.domain != "parsing":
-        raise InputError(f"{model.source}: this is a model of {model.domain}. Give one of parsing.")
-    return load_grammar(model.settings, model.source)
+        raise InputError(f"{model.name}: this is a model of {model.domain}. Give one of parsing.")
+    return load_grammar(model.settings, model.name)
 
 
 def fit_grammar(data: Any, settings: Settings) -> Settings:

@@ -51,7 +51,7 @@ def _labels(strings: list[TokenString]) -> list[str]:
 
 
 def read(path: Path, settings: Settings) -> list[TokenString]:
-    return read_strings(path, bool(settings["pretokenized"]))
+    return read_strings(path, pretokenized=bool(settings["pretokenized"]))
 
 
 def fit(data: Any, settings: Settings) -> Settings:

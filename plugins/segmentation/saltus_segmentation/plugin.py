@@ -26,7 +26,7 @@ def saltus_domains() -> list[saltus.Domain]:
             "truth": instance.start_truth,
         },
         searches={"viterbi": viterbi.search},
-        exact="viterbi",
+        default_search="viterbi",
         # Thousands of sparse features need small steps, or the margin is met at once.
         stages=[saltus.Stage(proposers=["retag"], start="truth", samples=2, rate=0.03)],
         item="token",

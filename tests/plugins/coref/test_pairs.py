@@ -99,7 +99,7 @@ def test_a_worked_comparison():
 
 def test_a_small_tables_neighbours_are_those_of_brute_force():
     table, _ = people([2] * 60)
-    texts = fold([table.array(name, "") for name in table.columns])
+    texts = fold([table.array(name) for name in table.columns])
     counts = count_terms(texts, np.ones(120), 2**20)
     sketches = sketch(texts, describe(table, table.columns), counts, 32, 1)
     effort = blocking.Effort(neighbours=3, window=120, keys=1, words=32, floor=0.0)

@@ -43,7 +43,7 @@ def test_a_batch_is_added_to_the_earlier_rows(people, records):
     assert {"entity", "confidence"} <= joined.left_out.keys()
     assert joined.result_column("entity") == "entity"
     joined, history = continue_from("out.csv", records([ALAN, people[0]], id="id"))
-    assert joined.table.column("id", "") == ["p2", "p3", "p4", "p5", "p6", "p7", "p1"]
+    assert joined.table.column("id") == ["p2", "p3", "p4", "p5", "p6", "p7", "p1"]
     assert history.before.tolist() == [*IDS[1:], -1, 7]
 
 
@@ -56,7 +56,7 @@ def test_a_new_file_may_count_its_ids_from_the_start(folder, records):
         earlier, records(folder.write("c.csv", "id,name\n1,c\n"), id="id")
     )
     assert history.before.tolist() == [0, 1, -1]
-    assert joined.table.column("source_file", "") == ["a.csv", "b.csv", "c.csv"]
+    assert joined.table.column("source_file") == ["a.csv", "b.csv", "c.csv"]
 
 
 def test_the_entity_added_last_is_the_one_read(records):

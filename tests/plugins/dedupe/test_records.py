@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -8,7 +5,6 @@ from saltus import InputError
 from saltus_coref.deduplication.differences import differences
 from saltus_coref.deduplication.display import printable
 from saltus_coref.deduplication.merging import best_records
-from saltus_coref.deduplication.outputs import check_outputs
 from saltus_coref.deduplication.sources import clean_sources, preference
 
 
@@ -72,30 +68,6 @@ def test_the_best_record_is_complete_then_typical_unless_a_source_is_preferred(r
         return best_records(given, ["n", "c"], np.array([0, 0, 1, 0]), rank).tolist()
 
     assert [best(), best("a"), best("b", "a")] == [[3, 2], [0, 2], [1, 2]]
-
-
-@pytest.mark.parametrize("link", [None, os.symlink, os.link])
-def test_an_output_may_not_be_an_input_under_any_name(folder, link):
-    if link:
-        link("people.csv", "alias.csv")
-    with pytest.raises(InputError, match="would replace the input"):
-        check_outputs(["alias.csv" if link else Path("people.csv").absolute()], ["people.csv"])
-
-
-@pytest.mark.parametrize(
-    ("outputs", "message"),
-    [
-        (["a.csv", "./a.csv"], "two outputs"),
-        (["none/a.csv"], "its folder does not exist"),
-        (["parts"], "it is a folder"),
-        (["parts/a.parquet"], "inside the input parts"),
-        (["a" * 300], "cannot write it"),
-    ],
-)
-def test_an_output_that_cannot_be_written_is_refused(folder, outputs, message):
-    Path("parts").mkdir()
-    with pytest.raises(InputError, match=message):
-        check_outputs(outputs, ["parts"])
 
 
 @pytest.mark.parametrize(

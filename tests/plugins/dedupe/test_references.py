@@ -34,8 +34,8 @@ def test_a_review_gets_its_counts_and_one_record_a_work(cli, exports):
     assert status == 0 and re.search(r"first.ris +2 +1 +1\n +second.ris +2 +1 +2\n", said)
     assert "Records identified: 4. Duplicates removed: 1. Records left: 3." in said
     table = read_table("out.ris")
-    assert table.column("title", "") == [work[1] for work in WORKS]
-    assert table.column("sources", "") == ["first.ris", "first.ris; second.ris", "second.ris"]
+    assert table.column("title") == [work[1] for work in WORKS]
+    assert table.column("sources") == ["first.ris", "first.ris; second.ris", "second.ris"]
 
 
 @pytest.mark.parametrize("earlier", ["old.ris", "old.bib", "old.json", "old.csv"])

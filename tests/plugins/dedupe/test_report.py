@@ -94,7 +94,7 @@ def test_markup_stays_text_and_odd_ids_survive_the_download(report, folder):
     assert page.locator("img, b, u, td i, th i").count() == 0
     assert page.get_by_text(MARKUP, exact=True).count() >= 2
     row(page, rows[1]["id"]).get_by_text("Split off").click()
-    entity = dedupe(name, id="id", source="list", labels=download(page)).column("entity", "")
+    entity = dedupe(name, id="id", source="list", labels=download(page)).column("entity")
     assert entity[0] != entity[1]
 
 

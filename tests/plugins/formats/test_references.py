@@ -132,8 +132,8 @@ def test_mixed_exports_survive_every_output_with_their_added_columns(folder, out
     write_table(folder / output, table)
     again = read_table(folder / output)
     assert records(again, PAPER) == [PAPER] * 6
-    assert again.column(table.file_column, "") == names
-    assert again.column("entity", "") == list("012345")
+    assert again.column(table.file_column) == names
+    assert again.column("entity") == list("012345")
     assert all("kept" in row for row in again.rows)
 
 
@@ -181,7 +181,7 @@ def test_bibtex_keeps_its_latex_and_makes_keys_unique(folder):
 )
 def test_latex_reads_as_plain_text(tmp_path, latex, text):
     (tmp_path / "t.bib").write_text(f"@misc{{k, title = {{{latex}}}}}")
-    assert read_table(tmp_path / "t.bib").column("title", "") == [text]
+    assert read_table(tmp_path / "t.bib").column("title") == [text]
 
 
 @pytest.mark.parametrize(
@@ -209,7 +209,7 @@ def test_damaged_references_are_refused(tmp_path, name, text, message):
 @pytest.mark.parametrize("name", ["a.ris", "a.ciw"])
 def test_a_file_cut_short_is_read_with_a_warning(folder, caplog, name):
     (folder / name).write_text(EXPORTS[name].partition("VL")[0], "utf-8")
-    assert read_table(folder / name).column("title", "") == [PAPER["title"]]
+    assert read_table(folder / name).column("title") == [PAPER["title"]]
     assert "may be cut short" in caplog.text
 
 
@@ -228,7 +228,7 @@ def test_other_readers_load_the_output_whatever_its_text(tmp_path):
         else:
             assert len((rispy.loads if name.endswith("ris") else json.loads)(text)) == 200
         table = read_table(tmp_path / name)
-        assert [each.split() for each in table.column("title", "")] == [r[0].split() for r in rows]
+        assert [each.split() for each in table.column("title")] == [r[0].split() for r in rows]
 
 
 def test_real_exports_give_their_counts_and_lose_nothing(shared, tmp_path):
@@ -238,7 +238,7 @@ def test_real_exports_give_their_counts_and_lose_nothing(shared, tmp_path):
     for name, count in listed:
         table = read_table(exports / name)
         assert len(table) == int(count), name
-        assert all(table.column("title", "")) and all(table.column("year", "")), name
+        assert all(table.column("title")) and all(table.column("year")), name
         write_table(tmp_path / "out.ris", table)
         write_table(tmp_path / "out.bib", table)
         assert len(rispy.load(tmp_path / "out.ris", encoding="utf-8")) == len(table)

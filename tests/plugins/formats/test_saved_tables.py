@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import saltus
-from saltus_formats import Table, check_output, read_table, read_tables, write_table
+from saltus_formats import Table, check_format, read_table, read_tables, write_table
 
 AWKWARD = [
     ["007", " padded ", 'said "hi"'],
@@ -43,7 +43,7 @@ def test_text_comes_back_exactly_from_every_format(tmp_path, name, rows):
 def test_a_header_alone_is_a_table_without_rows(tmp_path, name):
     write_table(tmp_path / name, Table(["id", "name"], []))
     table = read_table(tmp_path / name)
-    assert (table.columns, len(table), table.column("id", "")) == (["id", "name"], 0, [])
+    assert (table.columns, len(table), table.column("id")) == (["id", "name"], 0, [])
 
 
 def test_rows_know_their_lines_past_titles_gaps_short_rows_and_wrapped_cells(saved):
@@ -87,14 +87,14 @@ def test_a_file_appended_to_itself_has_its_rows_twice(saved, caplog, text):
 )
 def test_lines_of_text_are_records_whatever_they_hold(saved, lines):
     table = saved("t.txt", "\r\n\r\n".join(lines))
-    assert (table.columns, table.column("text", "")) == (["text"], lines)
-    assert table.place(1) == "line 3"
+    assert (table.columns, table.column("text")) == (["text"], lines)
+    assert table.place(1, short=True) == "line 3"
 
 
 @pytest.mark.parametrize("separator", ["\t", ",", ";", ", "])
 def test_a_table_named_txt_is_a_table(saved, separator):
     table = saved("t.txt", "name|town\nAda|Leeds\nBo|York\n".replace("|", separator))
-    assert table.column("town", "") == ["Leeds", "York"]
+    assert table.column("town") == ["Leeds", "York"]
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_titles_are_passed_over(saved, title):
 
 @pytest.mark.parametrize("cells", [["Ada", "Bo", "Cy;Di"], ["Ada|Bo", "Cy", "Di"]])
 def test_a_single_column_keeps_every_row(saved, cells):
-    assert saved("t.csv", "\n".join(["full name", *cells])).column("full name", "") == cells
+    assert saved("t.csv", "\n".join(["full name", *cells])).column("full name") == cells
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,7 @@ def test_a_single_column_keeps_every_row(saved, cells):
 def test_a_guess_is_announced(tmp_path, caplog, content, note):
     (tmp_path / "t.csv").write_bytes(content)
     table = read_table(tmp_path / "t.csv")
-    assert len(table) == 1 and note in table.notes[0] and note in caplog.text
+    assert len(table) == 1 and note in table._notes[0] and note in caplog.text
 
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@SUM(A1:A2)", "-cmd|' /C calc'!A0", "\t=A1", "+A1"]
@@ -171,8 +171,8 @@ def test_a_workbook_reads_as_its_user_sees_it(tmp_path, caplog):
         sheet.cell(row, 3, number_format)
     book.save(tmp_path / "t.xlsx")
     table = read_table(tmp_path / "t.xlsx")
-    assert table.column("value", "") == [text for _, _, text in SHOWN]
-    assert table.place(0) == "row 4"
+    assert table.column("value") == [text for _, _, text in SHOWN]
+    assert table.place(0, short=True) == "row 4"
     assert "sheet, 'People', and not 'Sheet'" in caplog.text
 
 
@@ -210,7 +210,7 @@ def test_json_keeps_its_types_and_nulls(saved, tmp_path, monkeypatch):
     lines = "".join(json.dumps(each) + "\n" for each in records)
     for text in (lines, json.dumps(records, indent=1), json.dumps({"data": records})):
         table = saved("t.json", text)
-        assert table.column("a", "") == ["1", "2", '3"b']
+        assert table.column("a") == ["1", "2", '3"b']
         write_table(tmp_path / "out.jsonl", table)
         assert (tmp_path / "out.jsonl").read_text() == lines
 
@@ -234,7 +234,7 @@ def test_a_folder_of_parts_is_read_in_order(tmp_path):
     (tmp_path / "_SUCCESS").touch()
     table = read_table(tmp_path)
     assert table.to_arrow().to_pydict() == {"n": [2, 10], "year": ["2", "10"]}
-    assert table.locate(1).endswith("part.0.parquet, row 1")
+    assert table.place(1).endswith("part.0.parquet, row 1")
 
 
 def test_files_of_mixed_formats_keep_their_own_values(saved, tmp_path):
@@ -284,7 +284,7 @@ def test_a_bad_file_is_refused_with_its_cause(saved, name, text, message):
     ],
 )
 def test_an_output_that_would_fail_is_refused_early(tmp_path, name, message):
-    for attempt in (check_output, write_table):
+    for attempt in (check_format, write_table):
         with pytest.raises(saltus.InputError, match=message):
             attempt(tmp_path / name, Table(["name"], [["x" * 40_000]]))
     assert not list(tmp_path.iterdir())
@@ -294,7 +294,7 @@ def test_excel_names_its_extra_when_it_is_missing(tmp_path, monkeypatch):
     write_table(tmp_path / "t.xlsx", Table(["a"], [["1"]]))
     monkeypatch.setitem(sys.modules, "openpyxl", None)
     monkeypatch.setitem(sys.modules, "xlsxwriter", None)
-    for attempt in (read_table, check_output):
+    for attempt in (read_table, check_format):
         with pytest.raises(saltus.InputError, match=r"saltus\[excel\]"):
             attempt(tmp_path / "t.xlsx")
 

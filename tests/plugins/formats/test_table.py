@@ -26,7 +26,7 @@ def test_any_frame_shows_the_same_text(make):
 @pytest.mark.parametrize("make", [list, pd.DataFrame])
 def test_a_column_may_mix_types(make):
     table = as_table(make([{"a": 7}, {"a": "7b"}, {"a": None}, {"a": [1, "é"]}, {"a": 2**70}]))
-    assert table.take([4, 3, 2, 1, 0]).column("a", "") == [str(2**70), '[1, "é"]', "", "7b", "7"]
+    assert table.take([4, 3, 2, 1, 0]).column("a") == [str(2**70), '[1, "é"]', "", "7b", "7"]
 
 
 @pytest.mark.parametrize("data", [7, "people.csv", [1, 2], {"a": [1]}])
@@ -62,5 +62,5 @@ def test_joined_files_align_columns_and_remember_each_line(tmp_path):
     table = read_tables([first, second])
     assert table.columns == ["Name", "city", "phone", table.file_column]
     assert table.rows == [["Ada", "London", "", "a.csv"], ["Bo", "", "01", "b.tsv"]]
-    assert table.take([1]).locate(0) == f"{second}, line 3"
+    assert table.take([1]).place(0) == f"{second}, line 3"
     assert read_tables([first]).file_column is None

@@ -144,13 +144,6 @@ def test_a_damaged_model_is_refused_or_still_gives_trees(parsing_model, trees):
     assert refused > 2 * len(names)
 
 
-def test_the_saved_sample_still_parses(tmp_path):
-    model = saltus.Model.load(Path(__file__).parents[2] / "samples" / "parser-1.saltus")
-    saltus.run(model, ["The dog slept."]).write(tmp_path / "out")
-    expected = "(ROOT (S (NP (DT The) (NN dog)) (VP (VBD slept)) (. .)))\n"
-    assert (tmp_path / "out").read_text() == expected
-
-
 def test_discovered_options_serve_the_sampler(folder, cli):
     flags = "--max-words 5 --method paper --runs 2 --samples 4000"
     assert cli(f"parsing discover dev.mrg {MODEL} -o options.json {flags}")[0] == 0

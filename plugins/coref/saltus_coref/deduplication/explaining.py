@@ -30,7 +30,7 @@ def explain(data: Any, wanted: Sequence[str], settings: Settings) -> Iterator[st
     yield printable(f"{a} and {b} are {'together' if together else 'apart'}.")
     for letter, row in (("A", first), ("B", second)):
         yield printable(
-            f"{letter}: {job.records.table.locate(row)}, in entity {outcome.ids[row]} of "
+            f"{letter}: {job.records.table.place(row)}, in entity {outcome.ids[row]} of "
             f"{counted(outcome.sizes[found.entity[row]], 'record')}, "
             f"with confidence {found.confidence[row]:.2f}."
         )
@@ -51,8 +51,10 @@ def _links(outcome: Outcome, first: int, second: int) -> Iterator[str]:
     job, found = outcome.job, outcome.resolution
     labelled = Implications(job.labels.pairs)
     if labelled.same(first, second):
-        places = [job.labels.table.place(each.row) for each in labelled.chain(first, second)]
-        yield f"The labels join them: {job.labels.table.source}, {listed(places)}."
+        places = [
+            job.labels.table.place(each.row, short=True) for each in labelled.chain(first, second)
+        ]
+        yield f"The labels join them: {job.labels.table.name}, {listed(places)}."
         return
     inside = (found.entity[found.pairs] == found.entity[first]).all(axis=1) & (found.odds > 0)
     links = [Label(a, b, True) for a, b in found.pairs[inside].tolist()]

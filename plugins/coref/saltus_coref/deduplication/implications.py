@@ -76,7 +76,7 @@ def check_contradictions(labels: Labels, clean: Clean | None, names: Names) -> N
 
     def spelt(chain: Iterable[Label]) -> str:
         links = [
-            f"{' = '.join(names.short(each[:2]))} ({labels.table.place(each.row)})"
+            f"{' = '.join(names.short(each[:2]))} ({labels.table.place(each.row, short=True)})"
             for each in chain
         ]
         more = len(links) - _LINKS_SHOWN
@@ -84,7 +84,7 @@ def check_contradictions(labels: Labels, clean: Clean | None, names: Names) -> N
 
     for label in labels.pairs:
         if label.same is False and implied.same(label.first, label.second):
-            place, (a, b) = labels.table.locate(label.row), names.short(label[:2])
+            place, (a, b) = labels.table.place(label.row), names.short(label[:2])
             if label.first == label.second:
                 raise InputError(
                     f"{place}: {a} is labelled different from itself. Correct or remove the line."
@@ -102,7 +102,7 @@ def check_contradictions(labels: Labels, clean: Clean | None, names: Names) -> N
             if source >= 0 and (first := seen.setdefault(source, row)) != row:
                 a, b = names.short([first, row])
                 raise InputError(
-                    f"{labels.table.source}: {a} and {b} are both from '{clean.names[source]}', "
+                    f"{labels.table.name}: {a} and {b} are both from '{clean.names[source]}', "
                     f"so --unique-within keeps them apart, which contradicts "
                     f"{spelt(implied.chain(first, row))}. Correct or remove one of these labels, "
                     "or leave that source out of --unique-within."

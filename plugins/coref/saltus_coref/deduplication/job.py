@@ -76,7 +76,7 @@ def load_model(settings: Settings) -> saltus.Model | None:
     model = model if isinstance(model, saltus.Model) else saltus.Model.load(model)
     if model.domain != "coref":
         raise saltus.InputError(
-            f"{model.source}: this is a model of {model.domain}, not of coref. "
+            f"{model.name}: this is a model of {model.domain}, not of coref. "
             "Make one with `saltus dedupe --save-model`."
         )
     return model

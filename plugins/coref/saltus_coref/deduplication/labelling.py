@@ -7,16 +7,16 @@ from pathlib import Path
 import attrs
 import click
 
+import saltus
 from saltus_coref.deduplication import summary
 from saltus_coref.deduplication.comparison import compared
 from saltus_coref.deduplication.display import counted, printable
 from saltus_coref.deduplication.implications import Implications
 from saltus_coref.deduplication.job import Job, prepare
 from saltus_coref.deduplication.labels import Label, Labels
-from saltus_coref.deduplication.outputs import check_outputs
 from saltus_coref.deduplication.settings import Settings
 from saltus_coref.resolving import Resolution
-from saltus_formats import check_output, write_table
+from saltus_formats import check_format, write_table
 
 BATCH = 5  # answers between two rounds of learning
 PROMPT = "Same? [y]es, [n]o, [s]kip, [u]ndo, [q]uit: "
@@ -80,8 +80,8 @@ class _Questions:
 
 def label(files: Sequence[str], settings: Settings) -> None:
     path = Path(settings.labels or _default_path(files[0]))
-    check_outputs([path], [*files, settings.model])
-    check_output(path, Labels().table)
+    saltus.check_outputs([path], [*files, settings.model])
+    check_format(path, Labels().table)
     resumed = path.is_file() and path.stat().st_size > 0
     job = prepare(files, attrs.evolve(settings, labels=path if resumed else None))
     for line in summary.reading(job):

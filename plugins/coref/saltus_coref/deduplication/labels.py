@@ -85,9 +85,9 @@ def read_labels(data: Any, names: Names) -> Labels:
     for at, name in enumerate(written):
         if not name.strip():
             raise InputError(
-                f"{table.locate(at // 2)}: a record's name is missing. Name two records a line."
+                f"{table.place(at // 2)}: a record's name is missing. Name two records a line."
             )
-    rows = names.find(written, lambda at: table.locate(at // 2)).reshape(-1, 2).tolist()
+    rows = names.find(written, lambda at: table.place(at // 2)).reshape(-1, 2).tolist()
     pairs = [Label(a, b, verdicts[row], row) for row, (a, b) in enumerate(rows)]
     return Labels(table, columns, pairs)
 
@@ -110,7 +110,7 @@ def _verdict(word: str, column: str, table: Table, row: int) -> bool | None:
     plain = _plain(word)
     if plain not in _VERDICTS:
         raise InputError(
-            f"{table.locate(row)}: '{shorten(word, 60)}', in the column '{column}', is not a "
+            f"{table.place(row)}: '{shorten(word, 60)}', in the column '{column}', is not a "
             "label. Write same, different or unsure."
         )
     same = _VERDICTS[plain]
@@ -134,12 +134,12 @@ def _check_version(table: Table) -> None:
         found = re.fullmatch(r"saltuslabels([0-9]{1,9})", _plain(cell))
         if found and int(found[1]) > VERSION:
             raise InputError(
-                f"{table.locate(row)}: these labels are of format version {found[1]}, and this "
+                f"{table.place(row)}: these labels are of format version {found[1]}, and this "
                 f"saltus reads up to {VERSION}. Upgrade saltus."
             )
         if cell.strip() and not found:
             raise InputError(
-                f"{table.locate(row)}: '{shorten(cell, 60)}' is not a format of labels. "
+                f"{table.place(row)}: '{shorten(cell, 60)}' is not a format of labels. "
                 f"Write '{FORMAT}', or leave the cell empty."
             )
 
@@ -154,7 +154,7 @@ def _with_header(table: Table, names: Names) -> Table:
     ):
         return table
     lines = [max(table.lines[0] - 1, 1), *table.lines] if table.lines else [1] * (not len(table))
-    return Table(HEADER[:3], [table.columns, *table.rows], table.source, lines)
+    return Table(HEADER[:3], [table.columns, *table.rows], table.name, lines)
 
 
 def _names_a_record(text: str, names: Names) -> bool:
@@ -170,7 +170,7 @@ def _roles(table: Table) -> tuple[str, str, str]:
     columns = [c for c in table.columns if c.strip() and c != _version_column(table)]
     if len(columns) < 3:
         raise InputError(
-            f"{table.source}: labels need three columns, but it has: {listed(columns)}. "
+            f"{table.name}: labels need three columns, but it has: {listed(columns)}. "
             "Start it with the line 'first,second,label', and label each pair same or different."
         )
     label = next((c for c in columns if _LABEL.fullmatch(_plain(c))), None)

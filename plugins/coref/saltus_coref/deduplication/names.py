@@ -93,7 +93,7 @@ class Names:
             if (numbered := _NUMBERED.fullmatch(name)) and numbered[3]:
                 raise _NotFoundError("was named by a run without --id. Leave --id out.")
             raise _NotFoundError(
-                f"is not an id in the column '{records.id}' of {records.table.source}. "
+                f"is not an id in the column '{records.id}' of {records.table.name}. "
                 "Correct it, or leave it out."
             )
 

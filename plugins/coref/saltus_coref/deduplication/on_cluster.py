@@ -10,7 +10,6 @@ from saltus import InputError
 from saltus_coref.deduplication import summary
 from saltus_coref.deduplication.display import counted, printable
 from saltus_coref.deduplication.job import load_model
-from saltus_coref.deduplication.outputs import check_outputs
 from saltus_coref.deduplication.records import Records, paths_of, read_records
 from saltus_coref.deduplication.running import say
 from saltus_coref.deduplication.settings import Settings
@@ -78,7 +77,7 @@ def _checked(data: Any, settings: Settings) -> tuple[Path, Path]:
         )
     source, output = Path(paths[0]), Path(settings.output)
     check_folder(output, source)
-    check_outputs([settings.stats, settings.save_model], [source, settings.model])
+    saltus.check_outputs([settings.stats, settings.save_model], [source, settings.model])
     for other in filter(None, (settings.stats, settings.save_model)):
         if Path(other).resolve().is_relative_to(output.resolve()):
             raise InputError(f"{other}: it is in the output {output}. Choose another place.")

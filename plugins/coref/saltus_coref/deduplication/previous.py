@@ -45,7 +45,7 @@ def continue_from(previous: Any, records: Records) -> tuple[Records, History]:
     recogniser = Recogniser(records, old)
     if len(old) and len(records) and not recogniser.shared:
         raise InputError(
-            f"{table.source}: it has no column in common with {records.table.source}. "
+            f"{table.name}: it has no column in common with {records.table.name}. "
             "Give --previous an earlier output for the same kind of records."
         )
     match = recogniser.match()
@@ -66,10 +66,10 @@ def _entities(table: Table, column: str | None) -> Array:
     if column is None:
         fix = "Give --previous an output of `saltus dedupe`."
         if table.position("entity") is None:
-            raise InputError(f"{table.source}: there is no column 'entity'. {fix}")
+            raise InputError(f"{table.name}: there is no column 'entity'. {fix}")
         cells = table.array("entity", "--previous")
         row = pc.index(pc.match_substring_regex(cells, r"^\s*\d{0,15}\s*$"), False).as_py()
-        raise InputError(f"{table.locate(row)}: its entity is not a whole number. {fix}")
+        raise InputError(f"{table.place(row)}: its entity is not a whole number. {fix}")
     cells = pc.utf8_trim_whitespace(table.array(column, "--previous"))
     numbers = pc.if_else(pc.equal(cells, ""), "-1", cells).cast(pa.float64())
     return np.asarray(numbers.to_numpy(), np.int64)
@@ -95,7 +95,7 @@ def _as_records(table: Table, ours: dict[str, str], new: Records) -> Records:
     for column, flag in ((new.id, "--id"), (new.source, "--source")):
         if column is not None and len(table) and column != new.file_column:
             table.array(column, flag)
-    files = Coded([Path(table.source).name], np.zeros(len(table), np.int32))
+    files = Coded([Path(table.name).name], np.zeros(len(table), np.int32))
     if FILE in ours:
         files = coded(table.array(ours[FILE], "--previous"))
     added = tuple(c for name, c in ours.items() if name != FILE)
@@ -117,7 +117,7 @@ def _joined(old: Records, carried: Array, new: Records, ours: dict[str, str]) ->
     if file_column is not None:
         first = first.with_column(file_column, each_file[0])
         second = second.with_column(file_column, each_file[1])
-    table = join_tables([first, second], f"{old.table.source}, {new.table.source}")
+    table = join_tables([first, second], f"{old.table.name}, {new.table.name}")
     table.file_column = file_column
     names, number = coded(pa.concat_arrays(each_file))
 

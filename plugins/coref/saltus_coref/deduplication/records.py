@@ -143,7 +143,7 @@ def check_ids(records: Records) -> None:
     table, ids = records.table, records.text(records.id)
     if (blank := pc.index(ids, "").as_py()) >= 0:
         raise InputError(
-            f"{table.locate(blank)}: '{records.id}', which --id names, is empty. "
+            f"{table.place(blank)}: '{records.id}', which --id names, is empty. "
             "Give every record an id, or leave --id out."
         )
     number = combined(codes(ids), records.files.number) if records.several_files else codes(ids)
@@ -151,6 +151,7 @@ def check_ids(records: Records) -> None:
         again = int(np.argmax(occurrence(number) > 0))
         first = int(np.argmax(number == number[again]))
         raise InputError(
-            f"{table.locate(again)}: the id '{shorten(ids[again].as_py(), 60)}' is also on "
-            f"{table.place(first)}. Make '{records.id}' unique, or use --ignore in place of --id."
+            f"{table.place(again)}: the id '{shorten(ids[again].as_py(), 60)}' is also on "
+            f"{table.place(first, short=True)}. Make '{records.id}' unique, "
+            "or use --ignore in place of --id."
         )

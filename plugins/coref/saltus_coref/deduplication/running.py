@@ -12,25 +12,26 @@ from saltus_coref.deduplication import summary
 from saltus_coref.deduplication.display import printable
 from saltus_coref.deduplication.job import prepare
 from saltus_coref.deduplication.outcome import Outcome
-from saltus_coref.deduplication.outputs import check_outputs
 from saltus_coref.deduplication.records import paths_of
 from saltus_coref.deduplication.report.page import page
 from saltus_coref.deduplication.settings import FilePath, Settings
 from saltus_coref.deduplication.sources import preference
 from saltus_coref.deduplication.totals import totals
-from saltus_formats import check_output, write_table
+from saltus_formats import check_format, write_table
 
 _logger = logging.getLogger("saltus")
 
 
 def run(data: Any, settings: Settings) -> Outcome:
     outputs = [settings.output, settings.report, settings.stats, settings.save_model]
-    check_outputs(outputs, [*paths_of(data), settings.labels, settings.previous, settings.model])
+    saltus.check_outputs(
+        outputs, [*paths_of(data), settings.labels, settings.previous, settings.model]
+    )
     if settings.output is not None:
-        check_output(settings.output)
+        check_format(settings.output)
     job = prepare(data, settings)
     if settings.output is not None:
-        check_output(settings.output, job.records.table)
+        check_format(settings.output, job.records.table)
     rank = preference(job.records, settings.prefer)
     say(summary.reading(job))
     for warning in summary.warnings(job):

@@ -76,7 +76,7 @@ def clean_sources(records: Records, wanted: Sequence[str]) -> Clean | None:
         if len(taken := rows[number[rows] >= 0]):
             row = int(taken[0])
             raise InputError(
-                f"{records.table.locate(row)}: this record is in both '{names[number[row]]}' and "
+                f"{records.table.place(row)}: this record is in both '{names[number[row]]}' and "
                 f"'{groups.names[groups.number[row]]}', but can be in only one clean source. "
                 "Give --unique-within either files or values of --source."
             )

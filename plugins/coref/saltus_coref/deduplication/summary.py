@@ -20,7 +20,7 @@ def reading(job: Job) -> Iterator[str]:
     given = len(records) - (len(history.carried) if history else 0)
     yield f"Read {counted(given, 'record')}."
     if history is not None:
-        earlier = printable(history.table.source)
+        earlier = printable(history.table.name)
         known = int(np.count_nonzero(history.before[len(history.carried) :] >= 0))
         if len(history.carried):
             yield f"They are added to {counted(len(history.carried), 'record')} of {earlier}."
@@ -45,13 +45,13 @@ def warnings(job: Job) -> Iterator[str]:
         return
     if history.edited and len(history.carried):
         yield printable(
-            f"The input replaces {counted(history.edited, 'record')} of {history.table.source} "
+            f"The input replaces {counted(history.edited, 'record')} of {history.table.name} "
             "with the same id and other values. If it counts its ids afresh, use --ignore in "
             "place of --id."
         )
     if history.rewritten:
         yield printable(
-            f"Most rows of {history.table.source} are in the input but for their "
+            f"Most rows of {history.table.name} are in the input but for their "
             f"{listed(history.rewritten)}, so the output has both. If a spreadsheet rewrote "
             "those values, match the rows with --id, or use the output as saltus wrote it."
         )
@@ -82,7 +82,7 @@ def weights(totals: dict[str, Any], model: saltus.Model | None) -> Iterator[str]
     if len(rows) > 1:
         yield from ("  " + line for line in aligned(rows, numeric=(2, 3)))
         if model is not None:
-            yield f"The weights are log odds, from {printable(model.source)}."
+            yield f"The weights are log odds, from {printable(model.name)}."
         elif totals["learned"]:
             yield "The weights are log odds, learned from these records."
         else:

@@ -10,7 +10,7 @@ import click
 
 import saltus
 from saltus_coref.reproduce import cora, protocol
-from saltus_formats import Table, write_table
+from saltus_formats import as_table, write_table
 
 Json = dict[str, Any]
 
@@ -70,8 +70,7 @@ def _report(results: Json, as_json: bool, folder: Path) -> None:
     with saltus.replacing(folder / "results.json") as draft:
         folder.mkdir(parents=True, exist_ok=True)
         draft.write_text(json.dumps(results, indent=1) + "\n", "utf-8")
-    with saltus.replacing(folder / "per_seed.csv") as draft:
-        write_table(draft, Table.from_records(results["per_seed"]))
+    write_table(folder / "per_seed.csv", as_table(results["per_seed"]))
     if importlib.util.find_spec("matplotlib"):
         from saltus_coref.reproduce import plots
 

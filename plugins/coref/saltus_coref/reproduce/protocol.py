@@ -48,7 +48,7 @@ class Trained(NamedTuple):
         return saltus.Problem(self.model, records or self.records, truth="cluster")
 
     def discover(self, **settings: Any) -> saltus.Discovery:
-        given = {"truth": "cluster", "target": self.share, "seed": self.seed}
+        given: Json = {"truth": "cluster", "target": self.share, "seed": self.seed}
         return saltus.discover(self.model, self.records, **given | settings)
 
     def as_printed(self, runs: int) -> saltus.Discovery:

@@ -1,9 +1,8 @@
-"""The output folder, which is replaced whole or not at all, and the scratch folder beside it."""
+"""The output folder, which is replaced whole or not at all, and the scratch folder in its draft."""
 
 import os
 import re
 import shutil
-import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -38,27 +37,10 @@ def check_folder(output: Path, source: Path) -> None:
 @contextmanager
 def replacing_folder(output: Path) -> Iterator[tuple[Path, Path]]:
     """Yield a scratch folder, and a draft that takes the place of `output` on success."""
-    target = output.resolve()
-    hidden = f".{target.name}.{uuid.uuid4().hex[:8]}"
-    scratch, old = target.with_name(f"{hidden}.scratch"), target.with_name(f"{hidden}.old")
-    try:
-        (draft := scratch / "output").mkdir(parents=True)
+    with saltus.replacing(output, folder=True) as draft:
+        (scratch := draft / "scratch").mkdir()
         yield scratch, draft
-        try:
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-                target.rename(old)
-            draft.rename(target)
-        finally:
-            if old.exists() and not target.exists():
-                old.rename(target)
-        shutil.rmtree(old, ignore_errors=True)
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
-        raise InputError(f"{output}: cannot write it ({cause}). Choose another place.") from None
-    finally:
-        for _ in range(3):  # a task that is still running may add a file meanwhile
-            shutil.rmtree(scratch, ignore_errors=True)
+        shutil.rmtree(scratch)
 
 
 def check_shared(executor: saltus.Executor, inputs: Sequence[Path], scratch: Path) -> int:
@@ -77,4 +59,4 @@ def _out_of_reach(inputs: Sequence[Path], scratch: Path) -> str:
     for path in inputs:
         if not os.access(path, os.R_OK):
             return f"read {path}"
-    return "" if os.access(scratch, os.W_OK) else f"write in {scratch.parent}"
+    return "" if os.access(scratch, os.W_OK) else f"write in {scratch.parents[1]}"

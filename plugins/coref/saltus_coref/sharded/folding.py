@@ -38,7 +38,7 @@ def sample_rows(stages: Stages, layout: Layout) -> Table:
     own = np.split(rows, np.searchsorted(rows, layout.starts[1:-1]))
     calls = [(part, own[at] - layout.starts[at]) for at, part in enumerate(layout.parts)]
     sample = as_table(pa.concat_tables(stages.over(_draw_rows, calls)))
-    sample.source = layout.head.source
+    sample.name = layout.head.name
     return sample
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +12,7 @@ import pyarrow.parquet as pq
 
 from saltus import InputError
 from saltus_coref.arrays import Array
-from saltus_formats import Table, as_table
+from saltus_formats import Table, as_table, parquet_parts
 
 MAX_ROWS = 100_000_000  # beyond about this, a common term's 32-bit count overflows
 HEAD = 1000
@@ -59,11 +58,8 @@ class Layout(NamedTuple):
 def lay_out(source: Path, most: int) -> Layout:
     """Read only the files' footers, and the first rows. A part has at most `most` rows."""
     files, schemas = [], []
-    for path in _paths(source):
+    for path, given in _files(source).items():
         with _reading(path), pq.ParquetFile(path) as opened:
-            levels = path.relative_to(source).parts[:-1]
-            named = (map(unquote, level.split("=", 1)) for level in levels if "=" in level)
-            given = {k: None if v == "__HIVE_DEFAULT_PARTITION__" else v for k, v in named}
             files.append(File(path.resolve(), opened.metadata.num_rows, given))
             schemas.append(_schema(opened.schema_arrow, given))
     try:
@@ -82,25 +78,18 @@ def lay_out(source: Path, most: int) -> Layout:
     starts = np.arange(count + 1) * ends[-1] // count
     parts = [Part(_pieces(files, ends, *starts[at : at + 2]), schema) for at in range(count)]
     head = Part(_pieces(files, ends, 0, min(starts[1], HEAD)), schema).read()
-    head.source = str(source)
+    head.name = str(source)
     return Layout(files, parts, starts, head)
 
 
-def _paths(source: Path) -> list[Path]:
+def _files(source: Path) -> dict[Path, dict[str, str | None]]:
     if not source.exists():
         raise InputError(f"{source}: no such file or folder. Check the path.")
-    paths = [
-        path
-        for path in (source.rglob("*") if source.is_dir() else [source])
-        if path.suffix.lower() in (".parquet", ".parq", ".pq")
-        and path.is_file()
-        and not any(name.startswith((".", "_")) for name in path.relative_to(source).parts)
-    ]
-    if not paths:
+    if not (files := parquet_parts(source)):
         raise InputError(
             f"{source}: --scheduler reads Parquet only. Give a Parquet file, or a folder of them."
         )
-    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.as_posix()))
+    return files
 
 
 def _schema(own: Any, given: dict[str, str | None]) -> Any:

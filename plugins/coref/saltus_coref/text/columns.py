@@ -67,7 +67,7 @@ def describe(table: Table, names: Sequence[str], drawn_from: int = 0) -> list[Co
     compared = [column for column, kind in zip(cells, kinds, strict=True) if kind in KINDS]
     if len(compared) > MAX_FIELDS:
         raise InputError(
-            f"{table.source}: it has {len(compared)} columns to compare, and the limit is "
+            f"{table.name}: it has {len(compared)} columns to compare, and the limit is "
             f"{MAX_FIELDS}. Keep those that describe the records."
         )
     holders = [

@@ -64,6 +64,6 @@ def _notices(table: Table) -> Array:
             ("publication_type", _NOTICE_TYPE),
         ):
             if table.position(name) is not None:
-                found = pc.match_substring_regex(table.array(name, ""), pattern, ignore_case=True)
+                found = pc.match_substring_regex(table.array(name), pattern, ignore_case=True)
                 notice |= found.to_numpy(zero_copy_only=False)
     return notice

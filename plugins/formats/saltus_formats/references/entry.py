@@ -103,7 +103,7 @@ def tabulate(entries: Sequence[Entry], path: Path) -> Table:
     )
     table.is_references = True
     if entries and not entries[-1].is_closed:
-        table.notes = (f"{table.locate(-1)}: this record has no ER, so the file may be cut short.",)
+        table._notes = (f"{table.place(-1)}: this record has no ER, so the file may be cut short.",)
     return table
 
 

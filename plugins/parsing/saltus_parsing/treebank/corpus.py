@@ -1,20 +1,18 @@
 """Opens a file or a folder, and tells trees from plain text."""
 
-import gzip
 import logging
 import os
-import re
-import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import saltus
 from saltus import InputError
+from saltus_formats import read_text
 from saltus_parsing.treebank.brackets import looks_like_trees, read_trees
 from saltus_parsing.treebank.tree import Tree
 
 TREE_SUFFIXES = {".mrg", ".ptb", ".psd", ".tree", ".trees", ".penn", ".parse"}
-MAX_BYTES = 2**30  # of one file, unpacked
+HEAD = 2**16  # characters that tell trees from other text
 _log = logging.getLogger("saltus")
 
 
@@ -47,13 +45,13 @@ def as_corpus(data: Any) -> Corpus:
 
 def read_corpus(path: Path) -> Corpus:
     if not path.is_dir():
-        return _classify(_text(path), str(path), _named_as_trees(path))
+        return _classify(read_text(path), str(path), _named_as_trees(path))
     trees, skipped = list[Tree](), list[str]()
     for file in sorted(each for each in path.rglob("*") if each.is_file()):
         if any(part.startswith(".") for part in file.relative_to(path).parts):
             continue
         if _named_as_trees(file) or _opens_as_trees(file):
-            trees += read_trees(_text(file), str(file))
+            trees += read_trees(read_text(file), str(file))
         else:
             skipped.append(file.name)
     if not trees:
@@ -69,7 +67,11 @@ def _named_as_trees(path: Path) -> bool:
 
 
 def _opens_as_trees(path: Path) -> bool:
-    return looks_like_trees(_decoded(_unpacked(path)[:65536], errors="replace"))
+    try:
+        return looks_like_trees(read_text(path)[:HEAD])
+    except InputError:
+        # A picture is passed over, but trees that cannot be read must be refused.
+        return looks_like_trees(saltus.read_bytes(path)[:HEAD].decode("latin-1"))
 
 
 def _classify(text: str, source: str, named_as_trees: bool) -> Corpus:
@@ -82,35 +84,3 @@ def _classify(text: str, source: str, named_as_trees: bool) -> Corpus:
         if not looks_like_trees(text):
             return Corpus(source, lines, [])
         return Corpus(source, lines, [], str(error))
-
-
-def _unpacked(path: Path) -> bytes:
-    content = saltus.read_bytes(path)
-    if content[:2] != b"\x1f\x8b":
-        return content
-    try:
-        with gzip.open(path) as file:
-            content = file.read(MAX_BYTES + 1)
-    except (OSError, EOFError, zlib.error):
-        raise InputError(f"{path}: this gzip file is damaged. Get a whole copy.") from None
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path}: it unpacks to more than 1 GiB, the limit. Split it.")
-    return content
-
-
-def _decoded(content: bytes, errors: str = "strict") -> str:
-    wide = content[:2] in (b"\xff\xfe", b"\xfe\xff")
-    return re.sub(r"\r\n?", "\n", content.decode("utf-16" if wide else "utf-8-sig", errors))
-
-
-def _text(path: Path) -> str:
-    content = _unpacked(path)
-    try:
-        text = _decoded(content)
-        if "\0" not in text:
-            return text
-        at, cause = content.index(b"\0"), "it has a NUL byte, so it is not UTF-8 text"
-    except UnicodeDecodeError as error:
-        at, cause = error.start, "this is not UTF-8 text"
-    line = content.count(b"\n", 0, at) + 1
-    raise InputError(f"{path}, line {line}: {cause}. Save it as plain UTF-8.")

@@ -5,13 +5,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from saltus import InputError
-from saltus_coref.deduplication.settings import FilePath, is_path
+from saltus.errors import InputError
+from saltus.files.drafts import is_stream
+from saltus.files.reading import FilePath
 
 
 def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[Any]) -> None:
-    """Inputs that are not paths, such as frames, are passed over."""
-    read = [Path(each) for each in inputs if is_path(each)]
+    """Refuse an output that cannot be written, or that is an input or another output.
+
+    An output that is None is passed over, as is an input that is no path.
+    """
+    paths = (each for each in inputs if isinstance(each, str | os.PathLike))
+    read = [Path(each) for each in paths if os.path.exists(each)]  # noqa: PTH110, as it never raises
     written: list[Path] = []
     for name in (each for each in outputs if each is not None):
         path = Path(os.path.realpath(name))
@@ -21,7 +26,7 @@ def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[Any]) -> 
             cause = f"the system refuses it ({error.strerror})"
         if cause:
             raise InputError(f"{name}: cannot write it, as {cause}. Choose another place.")
-        if _is_stream(Path(name)):
+        if is_stream(Path(name)):
             continue
         for other in read:
             if _same_file(path, other):
@@ -36,12 +41,8 @@ def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[Any]) -> 
         written.append(path)
 
 
-def _is_stream(path: Path) -> bool:
-    return path.exists() and not path.is_file() and not path.is_dir()
-
-
 def _obstacle(name: Path, path: Path) -> str | None:
-    if _is_stream(name):
+    if is_stream(name):
         return None
     if path.is_dir():
         return "it is a folder"

@@ -119,7 +119,7 @@ def delta(world: World, table: Contingency) -> float:
     return _formula(table) - before
 
 
-def grouping_metrics(
+def partition_metrics(
     *, partition: Callable[[Any], Partition], truth: Truth, domain: str | None = None
 ) -> list[Metric]:
     """Return four metrics that compare a partition with true labels, one for each item.

@@ -1,0 +1,118 @@
+"""First impressions: how long commands take on a cold and a warm cache, and to heed Ctrl-C.
+
+Usage: python benchmarks/start.py times|interrupts
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from common import SHARED, print_header, print_row, records_of, tool
+
+SALTUS = Path(sys.executable).with_name("saltus")
+EXAMPLES = Path(__file__).resolve().parents[1] / "docs/examples"
+FIRST = {
+    "demo": ["demo"],
+    "dedupe": ["dedupe", EXAMPLES / "customers.csv", "-o", "found.csv"],
+    "citations run": ["citations", "run", EXAMPLES / "refs.txt", "-o", "refs.bib"],
+    "parsing demo": ["parsing", "demo"],
+}
+MOMENTS = (0.1, 0.4, 1.5, 3, 6, 10)  # seconds after the start
+
+
+def start(words, folder, cache=None):
+    return subprocess.Popen(
+        [SALTUS, *map(str, words)],
+        cwd=folder,
+        env=os.environ | ({"NUMBA_CACHE_DIR": cache} if cache else {}),
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell's background jobs ignore Ctrl-C, and their children would too.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+
+
+def seconds(words, folder, cache=None):
+    began, process = time.perf_counter(), start(words, folder, cache)
+    errors = process.communicate()[1]
+    if process.returncode:
+        sys.exit(errors)
+    return time.perf_counter() - began
+
+
+def times(folder):
+    print_header("Command", "Cold s", "Warm s")
+    for name, words in FIRST.items():
+        with tempfile.TemporaryDirectory() as cache:
+            print_row(name, *(f"{seconds(words, folder, cache):.1f}" for _ in range(2)))
+
+
+def long_jobs(folder):
+    people, parquet, gum = (
+        folder / "people.csv",
+        folder / "p.parquet",
+        SHARED / "data/treebanks/gum",
+    )
+    tool("make_people.py", 500_000, people)
+    seconds(["dedupe", people, "-o", parquet, "--time-limit", 1], folder)
+    cora = [records_of("cora"), "--id", "id", "--truth", "cluster"]
+    strings = SHARED / "data/er/cora/tokens.jsonl"
+    parser = Path(__file__).resolve().parents[1] / "tests/samples/parser-1.saltus"
+    return {
+        "demo, while compiling": ["demo"],
+        "dedupe": ["dedupe", people, "-o", "out.csv", "--report", "out.html"],
+        "dedupe --scheduler local": ["dedupe", parquet, "-o", "out", "--scheduler", "local"],
+        "coref train": [
+            "coref",
+            "train",
+            *cora,
+            "--learner",
+            "samplerank",
+            "--discover",
+            "-o",
+            "m",
+        ],
+        "citations train": ["citations", "train", strings, "-o", "m"],
+        "parsing train": ["parsing", "train", gum / "train.mrg.gz", "-o", "m"],
+        "parsing run": [
+            *("parsing", "run", gum / "train.mrg.gz", "--model", parser),
+            *("--search", "uniform-cost", "-o", "out"),
+        ],
+        "plugins check": ["plugins", "check"],
+    }
+
+
+def interrupt(words, moment, cold):
+    """Return the seconds to stop and whether it was clean, or None if the job ended first."""
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as cache:
+        process = start(words, folder, cache if cold else None)
+        time.sleep(moment)
+        if process.poll() is not None:
+            return None
+        began = time.perf_counter()
+        process.send_signal(signal.SIGINT)
+        errors = process.communicate(timeout=60)[1]
+        took, left = time.perf_counter() - began, list(Path(folder).iterdir())
+    return took, process.returncode == 130 and "Traceback" not in errors and not left
+
+
+def interrupts(folder):
+    jobs = long_jobs(folder)
+    print_header("Ctrl-C during", "Tries", "Longest wait, s", "Clean")
+    for name, words in jobs.items():
+        tries = [each for at in MOMENTS if (each := interrupt(words, at, "compiling" in name))]
+        waits, clean = zip(*tries, strict=True)
+        print_row(name, len(tries), f"{max(waits):.2f}", sum(clean))
+
+
+if __name__ == "__main__":
+    tables = {each.__name__: each for each in (times, interrupts)}
+    if len(sys.argv) != 2 or sys.argv[1] not in tables:
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as name:
+        tables[sys.argv[1]](Path(name))

@@ -1,0 +1,133 @@
+"""What a release saved opens in every later one. No file in samples/ may be changed or removed.
+
+A model holds weights, but the features that they weigh are in the code. The recorded scores tie
+the two together.
+"""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import saltus
+import saltus_coref
+from damage import damaged_array, damaged_json
+from saltus.model import model as model_file
+from saltus.moves import options_file
+from saltus_coref import examples
+from saltus_coref.deduplication import labels
+
+SAMPLES = Path(__file__).with_name("samples")
+REFERENCES = [
+    "Lund, U. (2001). Sparse kernel trees. Annals of Learning",
+    "U. Lund. Sparse kernel trees. 2001.",
+    "B. Fox. Robust planning. Trans. Inf. 1994.",
+]
+PEOPLE = [
+    dict(zip(("name", "born", "street", "city", "phone"), line.split(","), strict=True))
+    for line in (
+        "Ada Brook,1961-02-03,12 Mill Road,York,07700 900001",
+        "Ada Brok,1961-02-03,12 Mill Rd,York,",
+        "Omar Velt,1988-11-30,7 Quay Lane,Leeds,07700 900734",
+    )
+]
+# Each model's data, the values that it gives the first kind of variable, and their score.
+MODELS = {
+    "names-1": ([{"name": n} for n in ("Aron Culotta", "A. Culotta", "Mike Wick")], "aab", 0),
+    "coref-1": ([{"text": text} for text in REFERENCES], "aab", 0),
+    "dedupe-1": (PEOPLE, "aab", 0),
+    "segmentation-1": (REFERENCES[:1], "aabcccddd", 0),
+    "citations-1": (REFERENCES, "aab", 0),
+    "parser-1": (["The dog slept."], None, 0),
+}
+
+
+def test_every_version_of_every_format_has_a_sample():
+    for pattern, module in (
+        ("*-{}.saltus", model_file),
+        ("options-{}.json", options_file),
+        ("labels-{}.csv", labels),
+    ):
+        assert all(any(SAMPLES.glob(pattern.format(n + 1))) for n in range(module.VERSION))
+    assert {path.stem for path in SAMPLES.glob("*.saltus")} == set(MODELS)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_model_gives_what_it_gave(name):
+    data, pattern, score = MODELS[name]
+    problem = saltus.Problem(saltus.Model.load(SAMPLES / f"{name}.saltus"), data)
+    values, letters = next(iter(problem.search().values.values())).tolist(), {}
+    found = "".join(letters.setdefault(each, chr(97 + len(letters))) for each in values)
+    assert pattern in (None, found)
+    assert problem.score() == pytest.approx(score, rel=1e-3)
+
+
+def test_the_parser_writes_the_tree_that_it_wrote(tmp_path):
+    saltus.run(SAMPLES / "parser-1.saltus", ["The dog slept."]).write(tmp_path / "out")
+    expected = "(ROOT (S (NP (DT The) (NN dog)) (VP (VBD slept)) (. .)))\n"
+    assert (tmp_path / "out").read_text() == expected
+
+
+def test_dedupe_takes_the_model_that_it_saved():
+    found = saltus_coref.dedupe(PEOPLE, model=SAMPLES / "dedupe-1.saltus")
+    assert [row["entity"] for row in found] == [0, 0, 1]
+
+
+def test_options_still_run():
+    given = {"truth": "cluster", "options": SAMPLES / "options-1.json"}
+    result = saltus.evaluate(SAMPLES / "names-1.saltus", examples.names(), **given)
+    assert result.metrics["pairwise-f1"] > 0.9 and result.calls > result.samples
+
+
+def rewritten(name, path, change):
+    """Copy a sample, after `change(manifest, arrays)` has returned its new manifest."""
+    with zipfile.ZipFile(SAMPLES / f"{name}.saltus") as old, zipfile.ZipFile(path, "w") as new:
+        manifest = json.loads(old.read("manifest.json"))
+        arrays = {each: np.load(io.BytesIO(old.read(each))) for each in manifest["arrays"]}
+        new.writestr("manifest.json", json.dumps(change(manifest, arrays)))
+        for member, array in arrays.items():
+            np.save(content := io.BytesIO(), array)
+            new.writestr(member, content.getvalue())
+    return path
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_an_array_that_does_not_fit_the_manifest_is_refused_on_loading(name, tmp_path):
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+
+        def resize(manifest, arrays, rng=rng):
+            member = rng.choice([each for each in arrays if arrays[each].size])
+            ways = arrays[member][:-1], arrays[member][None], arrays[member].astype(np.int16)
+            arrays[member] = ways[rng.integers(3)]
+            return manifest
+
+        with pytest.raises(saltus.InputError, match="than the manifest says"):
+            saltus.Model.load(rewritten(name, tmp_path / "m", resize))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_damaged_model_is_refused_or_runs(name, tmp_path):
+    """Here the manifest is made to agree with the damaged array, so the domain has to notice."""
+    refused, trials = 0, 120
+    for seed in range(trials):
+        rng = np.random.default_rng(seed)
+
+        def damage(manifest, arrays, rng=rng):
+            if rng.random() < 0.25:
+                return damaged_json(manifest, rng)
+            if rng.random() < 0.33:
+                return manifest | {"settings": damaged_json(manifest["settings"], rng)}
+            member = rng.choice(list(arrays))
+            arrays[member] = new = damaged_array(arrays[member], rng)
+            manifest["arrays"][member] = {"shape": list(new.shape), "dtype": new.dtype.str}
+            return manifest
+
+        try:
+            saltus.run(rewritten(name, tmp_path / "m", damage), MODELS[name][0], workers=1)
+        except saltus.InputError:
+            refused += 1
+    assert trials / 3 < refused < trials
