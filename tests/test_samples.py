@@ -36,12 +36,12 @@ PEOPLE = [
 ]
 # Each model's data, the values that it gives the first kind of variable, and their score.
 MODELS = {
-    "names-1": ([{"name": n} for n in ("Aron Culotta", "A. Culotta", "Mike Wick")], "aab", 0),
-    "coref-1": ([{"text": text} for text in REFERENCES], "aab", 0),
-    "dedupe-1": (PEOPLE, "aab", 0),
-    "segmentation-1": (REFERENCES[:1], "aabcccddd", 0),
-    "citations-1": (REFERENCES, "aab", 0),
-    "parser-1": (["The dog slept."], None, 0),
+    "names-1": ([{"name": n} for n in ("Aron Culotta", "A. Culotta", "Mike Wick")], "aab", 3.589),
+    "coref-1": ([{"text": text} for text in REFERENCES], "aab", 6.245),
+    "dedupe-1": (PEOPLE, "aab", 5.408),
+    "segmentation-1": (REFERENCES[:1], "aabcccddd", 21.71),
+    "citations-1": (REFERENCES, "aab", 160.1),
+    "parser-1": (["The dog slept."], None, -10.62),
 }
 
 

@@ -5,6 +5,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import attrs
 import pytest
 
 import saltus
@@ -60,15 +61,11 @@ def test_training_goes_from_the_start_that_is_named(workdir, cli):
     assert trained("") == trained("--start random") != trained("--start singletons")
 
 
-def test_python_takes_a_models_path_and_its_templates_as_the_command_does(workdir, cli):
-    given = {"templates": "pairwise-repulsion", "samples": 300}
-    flags = " ".join(f"--{name} {value}" for name, value in given.items())
-    printed = json.loads(cli(f"coref evaluate {MODEL} --json {flags}")[1])["pairwise-f1"]
-    some, every = (
-        saltus.evaluate("model.saltus", "train.csv", truth="cluster", **each).metrics["pairwise-f1"]
-        for each in (given, {"samples": 300})
-    )
-    assert printed == some != every
+def test_a_run_takes_a_models_path_and_some_of_its_templates(workdir, model):
+    name = "coref.pairwise-repulsion"
+    alone = attrs.evolve(model, weights={name: model.weights[name]})
+    some = saltus.run("model.saltus", "train.csv", templates="pairwise-repulsion").gain
+    assert some == saltus.run(alone, "train.csv").gain != saltus.run(model, "train.csv").gain
 
 
 def test_train_can_store_discovered_options(workdir, cli):

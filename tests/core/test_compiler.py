@@ -149,3 +149,20 @@ def test_a_temporary_cache_that_others_could_write_to_is_not_used(tmp_path):
     folder.chmod(0o777)
     assert run_with_no_cache_folder(tmp_path).count("cannot be cached") == 1
     assert list(folder.iterdir()) == []
+
+
+@saltus.unchecked_kernel
+def corners(table, row):
+    table[row, -1] += 100
+    return table[row, -1] + table[-1, row] + table[row][-1] + table[row, 0]
+
+
+def test_an_unchecked_kernel_counts_a_written_negative_index_from_the_end():
+    assert execute(corners, np.arange(12).reshape(3, 4), 1) == 107 + 9 + 107 + 4
+
+
+def test_the_boundscheck_switch_finds_a_computed_negative_index(tmp_path):
+    source = "@saltus.unchecked_kernel\ndef at(a, i): return a[i]\nsaltus.execute(at, ones(3), -1)"
+    command = [sys.executable, "-c", f"import saltus; from numpy import ones\n{source}"]
+    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    assert b"IndexError" in subprocess.run(command, env=environment, capture_output=True).stderr

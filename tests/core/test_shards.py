@@ -46,7 +46,11 @@ def test_groups_of_different_shards_stay_apart():
     def pile_up(world, heap):
         heap.piles.assign(np.zeros(len(heap.piles.items), int))
 
-    fields = {"searches": {"pile": pile_up}, "shards": lambda heap: [2, 3], "exact": "pile"}
+    fields = {
+        "searches": {"pile": pile_up},
+        "shards": lambda heap: [2, 3],
+        "default_search": "pile",
+    }
     fields["build"] = lambda world, count, _: Heap(saltus.Partition(world, "cell", "pile", count))
     with toys.installed(**fields):
         result = saltus.run(saltus.Model("row", {}, (), search="pile"), 5, scheduler="local")

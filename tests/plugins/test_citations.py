@@ -155,7 +155,10 @@ def test_training_without_clusters_names_the_line(cli, tmp_path, monkeypatch):
 
 def test_the_shipped_model_merges_a_pasted_bibliography(run):
     assert (
-        next(e.part for e in saltus.installed() if e.name == "citations").model.stat().st_size < 3e6
+        next(e.part for e in saltus.installed() if e.name == "citations")
+        .shipped_model.stat()
+        .st_size
+        < 3e6
     )
     text = (EXAMPLES / "refs.txt").read_text("utf-8")
     library = bibtexparser.parse_file(str(run(text, "out.bib")))

@@ -20,6 +20,7 @@ from saltus.compiler.kernel import is_unchecked
 from saltus.compiler.layout import Layout
 from saltus.compiler.records import add_method, numba_type, type_class
 from saltus.compiler.routine import Routine
+from saltus.compiler.unchecked import UNCHECKED
 
 # Each copy of `_entry` and `_invoke` gets its own values for these.
 FUNCTION: Any = None
@@ -39,13 +40,11 @@ def _run(self: Routine) -> Any:
 
 
 add_method(type_class(Routine), "run", _run)
-# Infinities keep their meaning: an impossible state scores -inf.
-_UNCHECKED = {"boundscheck": False, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 
 
 @functools.cache
 def _register(function: FunctionType) -> None:
-    extending.register_jitable(**INLINE | (_UNCHECKED if is_unchecked(function) else {}))(function)
+    extending.register_jitable(**UNCHECKED if is_unchecked(function) else INLINE)(function)
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

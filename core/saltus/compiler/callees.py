@@ -25,7 +25,7 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
         super()._finalize_final_module()
 
 
-class _Compiler(compiler.Compiler):  # type: ignore[misc]
+class CalleeCompiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
@@ -37,5 +37,5 @@ INLINE = {
     "no_cfunc_wrapper": True,
     "boundscheck": True,
     "_nrt": True,
-    "pipeline_class": _Compiler,
+    "pipeline_class": CalleeCompiler,
 }

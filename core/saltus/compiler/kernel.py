@@ -23,8 +23,9 @@ def kernel(function: Function) -> Function:
 def unchecked_kernel(function: Function) -> Function:
     """Like `kernel`, but its loops can use vector instructions.
 
-    Its indices are not checked, so a wrong one can crash Python, and its sums may be reordered.
-    Set NUMBA_BOUNDSCHECK=1, with an empty NUMBA_CACHE_DIR, to check them in a test.
+    Its indices are not checked, so a wrong one can crash Python, as can a negative one unless it
+    is written as a number. Its sums may be reordered. Set NUMBA_BOUNDSCHECK=1, with an empty
+    NUMBA_CACHE_DIR, to check the indices in a test.
     """
     vars(kernel(function))["_saltus_unchecked"] = True
     return function

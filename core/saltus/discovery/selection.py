@@ -8,11 +8,12 @@ import attrs
 import numpy as np
 
 from saltus.compiler.layout import Array
-from saltus.discovery.race import Options, Race
+from saltus.discovery.race import SEEDS, Options, Race
 from saltus.discovery.ranking import Candidate
 from saltus.model.option import Option
 
 HEATS = ((1, 10), (3, 5), (5, 3))  # runs each, and how many candidates go through
+CHEAP, MORE = 5e4, 5  # runs of less work than this are made more often, up to so many times
 SLACK = 8  # a run is given up at this many times the kept options' samples
 GAIN = 0.05  # the least saving, in log work, that is worth another option
 CONFIDENCE = 2.0  # standard errors by which it must show
@@ -58,27 +59,31 @@ class Selection:
         """Successive halving. Slow searches start on a short leash, as most candidates lose."""
         race = self.race
         typical = race.typical_samples(self.kept)
-        cap = typical / 16 if typical > 50 * race.problem.size else 2 * typical + 10
-        while not (ratios := self._heat(options, 1, cap)) and cap < 2 * typical:
+        times = int(np.clip(CHEAP / np.exp(self._log_work(self.kept).mean()), 1, MORE))
+        cap = typical / 16 if typical > 50 * race.problem.size else (1 + times) * typical + 10
+        while not (ratios := self._heat(options, times, cap, True)) and cap < 2 * typical:
             cap = min(4 * cap, 2 * typical)
         for (_, places), (count, _) in itertools.pairwise(HEATS):
-            ratios = self._heat(sorted(ratios, key=ratios.__getitem__)[:places], count, 4 * cap)
+            leaders = sorted(ratios, key=ratios.__getitem__)[:places]
+            ratios = self._heat(leaders, min(times * count, SEEDS), 4 * cap, False)
         finalists = sorted(ratios, key=ratios.__getitem__)[: HEATS[-1][1]]
         return [each for each in finalists if ratios[each] < 0]
 
-    def _heat(self, options: list[Option], count: int, cap: float) -> dict[Option, float]:
+    def _heat(
+        self, options: list[Option], count: int, cap: float, first: bool
+    ) -> dict[Option, float]:
         """Return the log ratio of work for each option that arrives in all its runs."""
         race, ratios = self.race, {}
         incumbent = self._log_work(self.kept).mean()
         for option in options:
-            if self.exhausted and count == 1:
+            if self.exhausted and first:
                 break
             entry = (*self.kept, option)
             if all(run.reached for run in race.runs(entry, count, cap)):
                 ratios[option] = ratio = race.log_work(entry, count, cap).mean() - incumbent
                 self._note(option, ratio, "outrun" if ratio < -GAIN else "no gain")
             else:
-                self._note(option, None, "outrun" if count == 1 else "leaves runs stuck")
+                self._note(option, None, "outrun" if first else "leaves runs stuck")
         return ratios
 
     def saving(self, entry: Options, without: Options) -> tuple[float, bool]:

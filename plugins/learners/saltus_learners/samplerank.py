@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from saltus import Chain, Training, kernel
 
 Array = NDArray[Any]
-RESTARTS = 8
+RESTARTS = (8, 200)  # the least and the most
+EPISODE = 20  # samples a variable, after which a walk has little left to teach
 TEMPERATURE = 0.1
 TIE = 1e-15  # metrics closer than this express no preference
 
@@ -66,6 +67,10 @@ def margin_step(chain: Chain, learner: AdaGrad) -> None:
     _walk(chain, chain.metric_delta >= 0 if learner.guided else chain.metropolis(TEMPERATURE))
 
 
+def _restarts(training: Training) -> int:
+    return int(np.clip(training.samples // (EPISODE * training.size), *RESTARTS))
+
+
 def _episodes(training: Training, step: Any, learners: list[Any]) -> None:
     for episode, learner in enumerate(learners, 1):
         training.restart()
@@ -75,7 +80,7 @@ def _episodes(training: Training, step: Any, learners: list[Any]) -> None:
 
 def fit_as_printed(training: Training) -> Array:
     """The update of section 2.3, with a rate of 1."""
-    _episodes(training, paper_step, [Perceptron(rate=1.0)] * RESTARTS)
+    _episodes(training, paper_step, [Perceptron(rate=1.0)] * _restarts(training))
     return np.array(training.chain.weights)
 
 
@@ -87,7 +92,8 @@ def fit_with_margin(training: Training) -> Array:
     """
     chain = training.chain
     squares, lag = np.zeros((2, len(chain.weights)))
-    learners = [AdaGrad(training.rate, 1.0, at % 2 == 0, squares, lag) for at in range(RESTARTS)]
+    episodes = range(_restarts(training))
+    learners = [AdaGrad(training.rate, 1.0, at % 2 == 0, squares, lag) for at in episodes]
     _episodes(training, margin_step, learners)
     averaged: Array = np.asarray(chain.weights) - lag / max(chain.samples, 1)
     return averaged

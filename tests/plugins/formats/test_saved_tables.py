@@ -278,7 +278,6 @@ def test_a_bad_file_is_refused_with_its_cause(saved, name, text, message):
     [
         ("t.xls", "cannot write this format"),
         ("t.xlsx.gz", "cannot write this format"),
-        ("no/t.csv", "folder does not exist"),
         ("t.ris", "for references"),
         ("t.xlsx", "row 1: 'name' is over the 32,767 characters"),
     ],

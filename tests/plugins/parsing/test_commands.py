@@ -107,7 +107,7 @@ def test_training_follows_the_seed_on_any_number_of_workers(folder, cli):
         ("train train.mrg --max-words 1 -o new", "No held-out tree"),
         (f"evaluate text.txt {MODEL}", "text.txt"),
         (f"run text.txt {MODEL} -o new --search exaustive", "Did you mean 'exhaustive'"),
-        (f"run parser.saltus {MODEL} -o new", "not UTF-8"),
+        (f"run parser.saltus {MODEL} -o new", "not a text file"),
         (f"run cut.gz {MODEL} -o new", "gzip file is damaged"),
         ("draw test.mrg --tree 99", "its last tree is number 12"),
     ],
