@@ -16,12 +16,11 @@ import time
 from pathlib import Path
 
 import distributed
-import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from common import print_header, print_row, tool
+from common import pair_scores, print_header, print_row, tool
 
 
 def generate(records: int, folder: Path, scratch: Path) -> None:
@@ -36,15 +35,10 @@ def generate(records: int, folder: Path, scratch: Path) -> None:
 def quality(output: Path) -> list[str]:
     """Return pairwise F1, precision and recall."""
 
-    def pairs(labels: np.ndarray) -> int:
-        sizes = np.unique(labels, return_counts=True)[1]
-        return int((sizes * (sizes - 1) // 2).sum())
-
     table = pq.read_table(output, columns=["cluster", "entity"])
     truth = table["cluster"].combine_chunks().dictionary_encode().indices.to_numpy()
-    found = table["entity"].to_numpy()
-    right, claimed, true = pairs(found << 32 | truth), pairs(found), pairs(truth)
-    return [f"{x:.4f}" for x in (2 * right / (claimed + true), right / claimed, right / true)]
+    precision, recall, f1 = pair_scores(table["entity"].to_numpy(), truth)
+    return [f"{each:.4f}" for each in (f1, precision, recall)]
 
 
 def usage() -> tuple[float, float]:

@@ -62,7 +62,8 @@ def test_each_command_has_an_example_and_each_flag_is_documented():
 def test_the_python_on_a_page_runs(page, tmp_path, monkeypatch):
     """A page is one module. Its hooks count as installed from the block that defines them."""
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "docs").symlink_to(ROOT / "docs")
+    for name in ("docs", "plugins"):
+        (tmp_path / name).symlink_to(ROOT / name)
     module = types.ModuleType("page")
     for block in python_blocks(page):
         with saltus.using(*loading._parts_of(module)):
@@ -78,5 +79,21 @@ def test_the_tutorial_quotes_its_plugin_exactly():
 
 @pytest.mark.parametrize("page", TEXT)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\(([^)#:]+)[)#]", TEXT[page]):
-        assert ((ROOT / page).parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", TEXT[page]):
+        path = (ROOT / page).parent / target if target else ROOT / page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_readme_lists_every_page():
+    assert [
+        page for page in TEXT if page != "README.md" and f"({page})" not in TEXT["README.md"]
+    ] == []
+
+
+def test_the_files_that_the_papers_are_mapped_to_exist():
+    roots = [ROOT / "core/saltus", ROOT / "plugins/parsing/saltus_parsing", *ROOT.glob("plugins/*")]
+    paths = re.findall(r"`(\w+/[\w/.]*)`", TEXT["docs/papers.md"])
+    assert paths and [p for p in paths if not any((root / p).exists() for root in roots)] == []

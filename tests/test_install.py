@@ -11,13 +11,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [
-    "README.md",
-    *(
-        f"docs/{n}.md"
-        for n in ("tutorial/README", "options", "dedupe", "segmentation", "citations")
-    ),
-]
+NAMES = "tutorial/README options coref dedupe segmentation citations parsing"
+PAGES = ["README.md", *(f"docs/{name}.md" for name in NAMES.split())]
 KINDS = ("proposer", "mapping", "template", "learner", "metric", "domain")
 
 
@@ -95,7 +90,8 @@ def test_the_commands_on_a_page_run(shell, home, page):
     lines = "".join(blocks(ROOT / page, "console")).splitlines()
     commands = [line[2:] for line in lines if line.startswith("$ ")]
     (folder := home / page.replace("/", "-")).mkdir()
-    (folder / "docs").symlink_to(ROOT / "docs")
+    for name in ("docs", "plugins"):
+        (folder / name).symlink_to(ROOT / name)
     assert commands
     assert shell("\n".join(commands), folder) or len(list(folder.iterdir())) > 1
 

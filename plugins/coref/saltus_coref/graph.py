@@ -7,6 +7,7 @@ import numpy as np
 from saltus import Partition, kernel
 from saltus_coref.arrays import Array, sigmoid
 from saltus_coref.pairs.adjacency import adjacency_of, components
+from saltus_coref.pairs.closure import COMPLETE
 from saltus_coref.pairs.comparison import SCALE
 
 AFFINITY, REPULSION = range(2)
@@ -14,7 +15,6 @@ VOTE, BIAS, ENTITY = range(3)  # the weights of pair-odds and entity-count
 SURE = 5.0  # log odds count up to about here, so that one pair cannot outvote many
 CERTAIN = 3.5  # the log odds, either way, of a pair beyond doubt
 NEVER = -30.0  # the log odds of a veto
-COMPLETE = 25  # records of a chain that has all its pairs listed
 ECHO = 0.6  # how far matches repeat each other, from 0 to 1; fitted for calibration
 HARD = 1e6  # the score of a constraint
 

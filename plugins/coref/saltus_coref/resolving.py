@@ -12,15 +12,13 @@ import attrs
 import numpy as np
 
 import saltus
-from saltus import InputError
 from saltus_coref import explaining
 from saltus_coref.arrays import Array, among, codes_of, distinct, pairs_of, renumbered
 from saltus_coref.copies import fingerprints, originals
 from saltus_coref.graph import NEVER
-from saltus_coref.odds import storage
+from saltus_coref.models import matcher_of, model_of
 from saltus_coref.odds.matcher import Matcher, Scored
 from saltus_coref.odds.unlabelled import MIN_RECORDS, learn_answers, learn_unlabelled, sample_of
-from saltus_coref.odds_templates import WEIGHTS
 from saltus_coref.pairs.survey import Survey, survey_of
 from saltus_coref.sampling import Effort, cluster
 from saltus_coref.text.columns import KINDS, Column, blank_column, describe
@@ -135,25 +133,6 @@ class Resolution:
         if (np.bincount(study.record)[study.record[named]] > 1).any():
             study = _study(self.task, constraints, {})  # a labelled row must leave its copies
         return _decide(self.task, study, constraints, {})
-
-
-def model_of(matcher: Matcher, source: str | None, like: saltus.Model | None) -> saltus.Model:
-    settings = storage.to_settings(matcher) | {"source": source, "uses_source": source is not None}
-    if like is not None:
-        return attrs.evolve(like, settings=settings)
-    domain = next(e.part for e in saltus.installed() if e.kind == "domain" and e.name == "coref")
-    weights = {f"coref.{name}": np.array(each) for name, each in WEIGHTS.items()}
-    usual = {"options": tuple(domain.options), "schedule": domain.schedule}
-    return saltus.Model("coref", weights, tuple(domain.proposers), settings=settings, **usual)
-
-
-def matcher_of(model: saltus.Model) -> Matcher:
-    if model.domain != "coref" or set(model.weights) != {f"coref.{name}" for name in WEIGHTS}:
-        raise InputError(
-            f"{model.name}: this needs a coref model with the default templates. Make one with "
-            "--save-model, or with `saltus coref train` and no --templates or --learner."
-        )
-    return storage.from_settings({**model.settings, "model": model.name})
 
 
 def resolve(

@@ -8,6 +8,7 @@ import numpy as np
 import saltus
 from saltus import InputError
 from saltus_coref.arrays import Array
+from saltus_coref.models import model_of
 from saltus_coref.odds import storage
 from saltus_coref.odds.labelled import learn_labelled
 from saltus_coref.odds.matcher import Matcher, Scored
@@ -21,7 +22,6 @@ from saltus_coref.records import (
     survey_table,
     uses,
 )
-from saltus_coref.resolving import model_of
 from saltus_coref.sampling import Effort, cluster
 from saltus_coref.text.columns import KINDS, describe
 

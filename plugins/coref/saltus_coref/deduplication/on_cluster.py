@@ -15,8 +15,8 @@ from saltus_coref.deduplication.running import say
 from saltus_coref.deduplication.settings import Settings
 from saltus_coref.deduplication.totals import column_figures
 from saltus_coref.explaining import field_weights
+from saltus_coref.models import model_of
 from saltus_coref.odds.unlabelled import MIN_RECORDS
-from saltus_coref.resolving import model_of
 from saltus_coref.sharded import driver
 from saltus_coref.sharded.folders import check_folder, replacing_folder
 from saltus_coref.sharded.parts import lay_out

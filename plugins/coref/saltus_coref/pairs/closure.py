@@ -13,6 +13,8 @@ from saltus_coref.pairs.adjacency import Adjacency, adjacency_of, components
 from saltus_coref.text.terms import mix
 
 CHUNK = 100_000
+PARTNERS = (12, 64)  # drawn for a record of a long chain: in a large table, and in a small one
+COMPLETE = 2 * PARTNERS[0] + 1  # records of a chain that has all its pairs listed in any table
 
 
 class _Groups(NamedTuple):
@@ -22,7 +24,7 @@ class _Groups(NamedTuple):
 
 
 def partners_for(records: int) -> int:
-    return int(np.clip(200_000 // max(records, 1), 12, 64))
+    return int(np.clip(200_000 // max(records, 1), *PARTNERS))
 
 
 def closure(likely: Array, count: int, partners: int) -> Array:

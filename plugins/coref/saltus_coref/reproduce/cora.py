@@ -1,18 +1,16 @@
 """The 1,295 Cora citations: from a file, or downloaded from their pinned origin."""
 
 import csv
-import gzip
 import hashlib
 import http.client
 import os
 import urllib.request
-import zlib
 from pathlib import Path
 
 import saltus
 from saltus import InputError
 from saltus_coref.examples import Record
-from saltus_formats import read_table
+from saltus_formats import read_table, read_text
 
 # Labelled by McCallum's Cora project; labels corrected by Marchant, Rubinstein and Steorts.
 URL = (
@@ -56,10 +54,8 @@ def download() -> Path:
 
 
 def _read_arff(path: Path) -> list[Record]:
-    content = saltus.read_bytes(path)
+    head, _, body = read_text(path).partition("@data")
     try:
-        text = (gzip.decompress(content) if path.suffix == ".gz" else content).decode()
-        head, _, body = text.partition("@data")
         columns = [line.split()[1] for line in head.splitlines() if line.startswith("@attribute")]
         cells = csv.reader(body.strip().splitlines(), skipinitialspace=True, escapechar="\\")
         rows = [dict(zip(columns, row, strict=True)) for row in cells]
@@ -70,7 +66,7 @@ def _read_arff(path: Path) -> list[Record]:
             }
             for row in rows
         ]
-    except (OSError, EOFError, zlib.error, ValueError, LookupError, csv.Error):
+    except (ValueError, LookupError, csv.Error):
         raise InputError(
             f"{path}: this is not Cora's ARFF file. Leave out --data to download it."
         ) from None

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import attrs
 
 import saltus
+from saltus_coref.models import matcher_of
 from saltus_coref.odds.matcher import Matcher
 from saltus_coref.pairs.closure import partners_for
-from saltus_coref.resolving import OUT_OF_TIME, choose_columns, matcher_of
+from saltus_coref.resolving import OUT_OF_TIME, choose_columns
 from saltus_coref.sampling import Effort
 from saltus_coref.sharded.blocking import survey
 from saltus_coref.sharded.folders import check_shared

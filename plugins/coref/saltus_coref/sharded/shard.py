@@ -7,8 +7,8 @@ import numpy as np
 import saltus
 from saltus_coref.arrays import Array, among, codes_of
 from saltus_coref.graph import NEVER
+from saltus_coref.models import model_of
 from saltus_coref.odds.matcher import Matcher, Outside, Scored
-from saltus_coref.resolving import model_of
 from saltus_coref.sampling import Clustering, Effort, cluster
 from saltus_coref.sharded.batch import Batch, Scale
 from saltus_coref.sharded.scoring import Edges
