@@ -21,6 +21,7 @@ from saltus.discovery.discovery import _Plan
 from saltus.hooks import specs
 from saltus.hooks.loading import Entry
 from saltus.inference.settings import Search
+from saltus.model.setting import RESERVED
 from saltus_coref import records
 from saltus_coref.deduplication.settings import Settings
 from saltus_segmentation import instance
@@ -69,6 +70,7 @@ def signature(name, function):
 
 
 def python_facts():
+    yield f"saltus.__version__ is a {type(saltus.__version__).__name__}"
     for module in MODULES:
         for short in module.__all__:
             thing, name = getattr(module, short), f"{module.__name__}.{short}"
@@ -90,6 +92,7 @@ def python_facts():
 
 
 def plugin_facts():
+    yield f"the reserved settings are {' '.join(sorted(RESERVED))}"
     for hook, kind in specs.GIVES.items():
         arguments = ", ".join(inspect.signature(getattr(specs, hook)).parameters)
         yield f"hook {hook}({arguments}) gives {kind.__name__}"
@@ -120,7 +123,8 @@ def command_facts(command=launcher, name="saltus"):
                 yield f"$ {name} {spelling} {value}".rstrip()
     if isinstance(command, click.Group):
         context = click.Context(command)
-        for word in command.list_commands(context):
+        others = {each.name for each in saltus.installed() if each.package != "saltus"}
+        for word in sorted(set(command.list_commands(context)) - others):
             yield from command_facts(command.get_command(context, word), f"{name} {word}")
 
 

@@ -1,5 +1,7 @@
 """Fast search in structured prediction. The names here are the whole public API."""
 
+from importlib.metadata import version as _version
+
 from saltus.compiler.kernel import kernel, unchecked_kernel
 from saltus.compiler.routine import execute
 from saltus.composition.compose import compose
@@ -21,7 +23,7 @@ from saltus.inference.trajectory_file import load_trajectories, save_trajectorie
 from saltus.inference.transfer import load_options, save_options
 from saltus.model.accuracy import accuracy_metric
 from saltus.model.caches import FloatCache, IntCache
-from saltus.model.domain import Domain, Setting
+from saltus.model.domain import Domain
 from saltus.model.executor import Executor, Scheduler
 from saltus.model.factors import chain_factors, joint_factors, pairwise_factors, unary_factors
 from saltus.model.features import Features
@@ -35,6 +37,7 @@ from saltus.model.process import DecisionProcess, Episode
 from saltus.model.relation import Relation
 from saltus.model.runs import Runs
 from saltus.model.schedule import Schedule
+from saltus.model.setting import Setting
 from saltus.model.stage import Stage
 from saltus.model.template import Edges, FactorTemplate
 from saltus.model.variables import Variables
@@ -46,6 +49,7 @@ from saltus.progress import progress
 from saltus.threads import in_parallel
 from saltus.verbs import discover, evaluate, run, shipped_model, train
 
+__version__ = _version("saltus")
 __all__ = [
     "Candidate",
     "Chain",

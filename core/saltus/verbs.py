@@ -1,26 +1,29 @@
 """The four verbs that every domain gets."""
 
 import contextlib
+import os
 from collections.abc import Iterable
 from typing import Any, cast
 
 import attrs
 import numpy as np
 
-from saltus.compiler.layout import Array
 from saltus.compiler.routine import call_plugin
 from saltus.discovery.discovery import DISCOVERY_SETTINGS, Discovery, discover_in
-from saltus.errors import InputError, PluginError, unknown
+from saltus.errors import InputError, unknown
 from saltus.files.reading import FilePath
 from saltus.hooks.registry import find, serving
+from saltus.inference.fitting import fit_policy, fit_state
 from saltus.inference.problem import Problem, read_data
 from saltus.inference.result import Result
 from saltus.inference.settings import (
+    RACING_SETTINGS,
     SEARCH_SETTINGS,
-    Search,
+    TRAINING_SETTINGS,
     domain_settings,
     name_list,
     search_settings,
+    take_settings,
 )
 from saltus.inference.shards import search_shards
 from saltus.inference.stages import fit_weights, given_weights
@@ -31,17 +34,10 @@ from saltus.model.learner import Learner
 from saltus.model.metric import Metric
 from saltus.model.model import Model
 from saltus.model.option import Option
-from saltus.model.process import DecisionProcess
 from saltus.model.template import FactorTemplate
 from saltus.moves.proposer import Proposer
 
 Names = str | Iterable[str]  # a list, or one string with commas
-
-
-def _split(settings: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
-    """Take the named settings out, leaving the rest. None stands for a default."""
-    taken = {name: settings.pop(name) for name in names if name in settings}
-    return {name: value for name, value in taken.items() if value is not None}
 
 
 def train(
@@ -54,9 +50,9 @@ def train(
 ) -> Model:
     """Fit a model to labelled data. The model keeps the proposers and options that it used."""
     owner = find(Domain, domain)
-    search = search_settings(_split(settings, SEARCH_SETTINGS))
+    search = search_settings(take_settings(owner, "train", settings, TRAINING_SETTINGS))
     method = find(Learner, learner or owner.learner, domain)
-    usual = (learner and owner.learned_templates) or owner.templates
+    usual = (learner and owner.learner_templates) or owner.templates
     parts = [find(FactorTemplate, name, domain) for name in name_list(templates) or usual]
     proposers = tuple(find(Proposer, n, domain).name for n in search.proposers or owner.proposers)
     if method.policy and not owner.fit_policy:
@@ -67,8 +63,7 @@ def train(
     given = domain_settings(owner, {}, settings) | {"seed": search.seed, "metric": metric}
     given["templates"] = [part.full_name for part in parts]
     data = read_data(owner, data, given)
-    saved = {each.name: given[each.name] for each in owner.settings if each.saved}
-    saved |= call_plugin(str(owner), owner.fit, data, given) if owner.fit else {}
+    saved = fit_state(owner, data, given)
     own = owner.options if set(proposers) == set(owner.proposers) else ()
     search = attrs.evolve(search, metric=metric, options=chosen_options(search, own, domain))
     model = Model(
@@ -82,36 +77,11 @@ def train(
         search=method.search,
     )
     if method.policy:
-        return _with_policy(model, owner, method, data, given | saved, search)
+        return fit_policy(model, owner, method, data, given | saved, search)
     weights = given_weights(owner, parts) or fit_weights(
         Problem(model, data, **settings), method, search
     )
     return attrs.evolve(model, weights=weights)
-
-
-def _with_policy(
-    model: Model, owner: Domain, method: Learner, data: Any, settings: Any, search: Search
-) -> Model:
-    """Let the domain set up its decision processes. Its factors count as they stand."""
-
-    def learn(process: DecisionProcess) -> Array:
-        process = attrs.evolve(process, seed=search.seed, episodes=search.samples)
-        weights = np.array(call_plugin(str(method), method.fit, process), float)
-        if weights.shape != process.weights.shape or not np.isfinite(weights).all():
-            raise PluginError(f"{method} must return {len(process.weights)} finite weights.")
-        return weights
-
-    assert owner.fit_policy
-    name, fitted = call_plugin(str(owner), owner.fit_policy, data, settings, learn)
-    sizes = {name: find(FactorTemplate, name, owner.name).size for name in model.weights}
-    if any(map(callable, sizes.values())):
-        raise PluginError(f"{owner} fits a policy, so each of its templates needs a fixed size.")
-    return attrs.evolve(
-        model,
-        weights={name: np.ones(cast(int, size)) for name, size in sizes.items()},
-        settings={**model.settings, **fitted},
-        search=name,
-    )
 
 
 def shipped_model(domain: str) -> Model:
@@ -123,7 +93,10 @@ def shipped_model(domain: str) -> Model:
 
 def _in_use(model: Model | FilePath, templates: Names | None) -> Model:
     """Load a model if need be, and keep only the templates named."""
-    model = model if isinstance(model, Model) else Model.load(model)
+    if isinstance(model, str | os.PathLike):
+        model = Model.load(model)
+    elif not isinstance(model, Model):
+        raise InputError(f"Give a Model or its path first, not a {type(model).__name__}.")
     if (names := name_list(templates)) is None:
         return model
     full = {short: name for name in model.weights for short in (name, name.rpartition(".")[2])}
@@ -132,16 +105,21 @@ def _in_use(model: Model | FilePath, templates: Names | None) -> Model:
     return attrs.evolve(model, weights={full[name]: model.weights[full[name]] for name in names})
 
 
+def _domain_of(model: Model) -> Domain:
+    with located(model.name):
+        return find(Domain, model.domain)
+
+
 def _search(
-    model: Model, data: Any, scheduler: str | None, settings: dict[str, Any], measured: bool
+    verb: str, model: Model, data: Any, scheduler: str | None, settings: dict[str, Any]
 ) -> tuple[Problem, Result]:
-    search = _split(settings, SEARCH_SETTINGS)
+    search = take_settings(_domain_of(model), verb, settings, SEARCH_SETTINGS)
     # A search of the domain's own has to keep the time itself.
     settings["time_limit"] = search_settings(search).time_limit
 
     def build() -> Problem:
         problem = Problem(model, data, **settings)
-        if measured:
+        if verb == "evaluate":
             problem._metric(search.get("metric"))  # a missing truth is reported before the search
         return problem
 
@@ -160,7 +138,7 @@ def run(
     **settings: Any,
 ) -> Result:
     """Search for the best state of new data. `Result.write` saves it."""
-    return _search(_in_use(model, templates), data, scheduler, settings, measured=False)[1]
+    return _search("run", _in_use(model, templates), data, scheduler, settings)[1]
 
 
 def evaluate(
@@ -173,7 +151,7 @@ def evaluate(
 ) -> Result:
     """Search labelled data, and fill `Result.metrics` with every metric that the domain has."""
     model = _in_use(model, templates)
-    problem, result = _search(model, data, scheduler, settings, measured=True)
+    problem, result = _search("evaluate", model, data, scheduler, settings)
     for metric in serving(Metric, model.domain):
         with contextlib.suppress(InputError):  # it may need a truth that these data lack
             result.metrics[metric.name] = problem.measure(metric.name)
@@ -185,9 +163,8 @@ def discover(
 ) -> Discovery:
     """Find options for a model's proposers, from searches of `data`."""
     model = _in_use(model, templates)
-    own = _split(settings, (*SEARCH_SETTINGS, *DISCOVERY_SETTINGS))
-    with located(model.name):
-        owner = find(Domain, model.domain)
+    owner = _domain_of(model)
+    own = take_settings(owner, "discover", settings, (*RACING_SETTINGS, *DISCOVERY_SETTINGS))
     if owner.excerpt:
         given = domain_settings(owner, model.settings, settings)
         data = call_plugin(str(owner), owner.excerpt, read_data(owner, data, given), given)

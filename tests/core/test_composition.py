@@ -131,10 +131,10 @@ def test_a_domain_is_told_its_own_templates_by_its_own_names():
     assert told == [["twin.worth"], []]
 
 
-def test_naming_a_learner_brings_each_domains_learned_templates():
+def test_naming_a_learner_brings_each_domains_learner_templates():
     both = saltus.compose("both", "", ["coref", "segmentation"], templates=["bridge"])
     assert both.templates == ["pair-odds", "entity-count", "token", "transition", "bridge"]
-    assert both.learned_templates == ["pairwise-affinity", "token", "transition", "bridge"]
+    assert both.learner_templates == ["pairwise-affinity", "token", "transition", "bridge"]
 
 
 def test_held_variables_stay_at_their_start():

@@ -2,10 +2,11 @@ import re
 import textwrap
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from saltus import InputError
-from saltus_formats import read_strings
+from saltus import InputError, replacing
+from saltus_formats import as_strings, read_strings, write_json_lines
 
 REFERENCES = [
     "Abara, T. and Lund, U. (1999). Sparse kernel trees for the ranking of very large "
@@ -131,3 +132,24 @@ def test_real_references_one_a_line_are_never_joined(shared, tmp_path):
                 source,
                 first,
             )
+
+
+def test_a_table_gives_its_column_of_text_and_not_its_header(tmp_path):
+    (path := tmp_path / "refs.csv").write_text('id,text\n7,"A. Fox, 1999"\n')
+    (from_file,), (from_frame,) = read_strings(path), as_strings(pd.read_csv(path))
+    assert from_file.tokens == from_frame.tokens == ["A.", "Fox,", "1999"]
+    assert (from_file.extra["id"], from_file.place) == ("7", f"{path}, line 2")
+
+
+@pytest.mark.parametrize("data", [None, {"text": ["A. Fox"]}, pd.DataFrame({"title": ["A"]})])
+def test_data_that_are_no_strings_are_refused(data):
+    with pytest.raises(InputError, match="'text'"):
+        as_strings(data)
+
+
+def test_json_lines_are_not_written_under_a_tables_name(tmp_path):
+    with (
+        pytest.raises(InputError, match=rf"^{tmp_path}/out.csv: .* not a table"),
+        replacing(tmp_path / "out.csv") as draft,
+    ):
+        write_json_lines(draft, [{}])

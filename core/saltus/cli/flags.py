@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from saltus.discovery.discovery import METHODS
-from saltus.model.domain import Domain, Setting
+from saltus.model.domain import Domain
+from saltus.model.setting import Setting
 from saltus.moves.mix import MIXES
 
 COUNT, POSITIVE = click.IntRange(min=0), click.IntRange(min=1)
@@ -27,7 +28,7 @@ def model(domain: Domain) -> click.Option:
 
 def _own(setting: Setting) -> click.Option:
     # A name such as `lambda_` needs its underscore in Python only.
-    names = f"--{setting.name.rstrip('_').replace('_', '-')} {setting.name.replace('-', '_')}"
+    names = f"--{setting.name.rstrip('_').replace('_', '-')} {setting.name}"
     if setting.convert is bool:
         return flag(names, setting.help, default=None, is_flag=True)
     return flag(names, setting.help, type=setting.convert)

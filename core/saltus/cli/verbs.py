@@ -51,7 +51,9 @@ def _train(domain: Domain, /, data: str, output: str, discover: bool, **settings
     check_outputs([output], [data, *_files_among(settings)])
     model = verbs.train(domain.name, data, **settings)
     if discover:
-        shared = {k: v for k, v in settings.items() if k not in ("learner", "templates", "samples")}
+        apart = ["learner", "templates", "samples"]
+        apart += [each.name for each in domain.settings if "discover" not in each.verbs]
+        shared = {name: value for name, value in settings.items() if name not in apart}
         offered: dict[str, Any] = {"options": model.options, "metric": None}
         discovery = verbs.discover(model, data, **shared | offered)
         reports.print_discovery(discovery)

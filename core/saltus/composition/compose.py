@@ -57,8 +57,8 @@ def compose(
         for training in (False, True)
     )
     every_template = [rename(d, "template", n) for d in joined for n in d.templates] + [*templates]
-    learned_templates = [
-        rename(d, "template", n) for d in joined for n in d.learned_templates or d.templates
+    learner_templates = [
+        rename(d, "template", n) for d in joined for n in d.learner_templates or d.templates
     ] + [*templates]
     all_starts = _starts(joined, starts or {})
     defaults: dict[str, Any] = {
@@ -69,7 +69,7 @@ def compose(
         "starts": {key: functools.partial(joint.start, each) for key, each in all_starts.items()},
         "proposers": [rename(d, "proposer", n) for d in joined for n in d.proposers] + [*proposers],
         "templates": every_template,
-        "learned_templates": learned_templates if learned_templates != every_template else None,
+        "learner_templates": learner_templates if learner_templates != every_template else None,
         "metric": WEIGHTED[0],
         "training_metric": WEIGHTED[1],
         "options": [
@@ -78,7 +78,7 @@ def compose(
             for option in each.options
         ],
         "settings": list({s.name: s for each in joined for s in each.settings}.values()),
-        "stages": _stages(joined, scales, [*dict.fromkeys(every_template + learned_templates)]),
+        "stages": _stages(joined, scales, [*dict.fromkeys(every_template + learner_templates)]),
         "schedule": max((each.schedule for each in joined), key=lambda each: each.start),
         "example": joint.example if all(d.example for d in joined) and split is None else None,
         "_joins": tuple(joined),
@@ -117,7 +117,7 @@ def _stages(joined: Sequence[Domain], scales: Mapping[str, float], rest: list[st
     stages, given_to_rest = [], dict[str, Sequence[float]]()
     for domain in joined:
         rename, scale = functools.partial(inherited_name, joined, domain), scales.get(domain.name)
-        usual = dict.fromkeys([*domain.templates, *(domain.learned_templates or ())])
+        usual = dict.fromkeys([*domain.templates, *(domain.learner_templates or ())])
         for stage in domain.stages:
             given = {
                 rename("template", key): [(scale or 1) * weight for weight in weights]

@@ -10,7 +10,9 @@ import attrs
 import numpy as np
 
 from saltus.compiler.routine import call_plugin
+from saltus.errors import InputError
 from saltus.hooks.registry import find, serving
+from saltus.inference.problem import read_data
 from saltus.model.domain import Domain, Settings
 from saltus.model.part import field_name
 from saltus.model.template import FactorTemplate
@@ -33,8 +35,14 @@ class Joint:
     def read(self, path: Path, settings: Settings) -> dict[str, Any]:
         return {d.name: call_plugin(str(d), d.read, path, _own(d, settings)) for d in self.domains}
 
+    def _by_name(self, data: Any, settings: Settings) -> dict[str, tuple[Any, Settings]]:
+        names = [each.name for each in self.domains]
+        if not isinstance(data, Mapping) or set(data) != set(names):
+            raise InputError(f"Give '{self.name}' a dictionary of data for: {', '.join(names)}.")
+        return {d.name: (read_data(d, data[d.name], _own(d, settings)), {}) for d in self.domains}
+
     def _shares(self, data: Any, settings: Settings) -> list[tuple[Domain, Any, Settings]]:
-        shares = self.split(data, settings) if self.split else {k: (data[k], {}) for k in data}
+        shares = (self.split or self._by_name)(data, settings)
         used = settings.get("templates") or find(Domain, self.name).templates
         found: list[tuple[Domain, Any, Settings]] = []
         for domain in self.domains:

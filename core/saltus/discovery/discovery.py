@@ -107,8 +107,6 @@ def discover_in(problem: Problem, **settings: Any) -> Discovery:
     if "random" in problem.domain.starts:
         settings.setdefault("start", "random")
     settings.setdefault("options", ())
-    if callable(problem.domain.searches.get(problem.model.search)):
-        settings.setdefault("search", "metropolis")
     given = _given_trajectories(plan, problem)
     method = _paper if plan.method == "paper" else _closed_loop
     with progress("Discovering options"):

@@ -32,7 +32,10 @@ def replacing(path: FilePath, *, folder: bool = False) -> Iterator[Path]:
         with _beside(target) as draft:
             if folder:
                 draft.mkdir()
-            yield draft
+            try:
+                yield draft
+            except InputError as error:  # the user has never heard of the draft
+                raise InputError(str(error).replace(str(draft), str(path))) from None
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             if folder and target.is_dir():

@@ -84,6 +84,8 @@ def find(kind: type[AnyPart], name: str, domain: str | None = None) -> AnyPart:
 
     An inherited part also answers to the full name that it has in its own domain.
     """
+    if not isinstance(name, str):
+        raise InputError(f"Give the name of a {kind.kind}, in place of {name!s:.80}.")
     scope, _, short = name.rpartition(".")
     usable = _usable(kind, domain)
     searches = [

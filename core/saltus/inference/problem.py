@@ -87,9 +87,7 @@ class Problem:
     def search(self, **settings: Any) -> Result:
         """Run one search, and leave the world in the best state that it found."""
         search = search_settings(settings)
-        name = search.search or (None if search.asks_to_sample() else self.domain.default_search)
-        name = name or self.model.search
-        meant = self.domain.searches.get(name, name)
+        meant = self._meant(search)
         if not isinstance(meant, str):
             return self._own_search(meant, search)
         search = attrs.evolve(search, search=meant)
@@ -124,6 +122,22 @@ class Problem:
             else None,
             writes=chain._effort.writes,
         )
+
+    def _meant(self, search: Search) -> str | OwnSearch:
+        """Return a sampler's name, or a search of the domain's own. No setting goes unheeded."""
+        searches, sampling = self.domain.searches, search.for_sampling()
+        usual = self.model.search if sampling else self.domain.default_search or self.model.search
+        meant = searches.get(search.search or usual, search.search or usual)
+        if isinstance(meant, str) or not sampling:
+            return meant
+        if search.search is None:
+            return "metropolis"
+        for name in (each for each in sampling if each != "start"):
+            raise InputError(
+                f"The search '{search.search}' does not sample, so '{name}' has no effect on it. "
+                "Leave out one of the two."
+            )
+        return meant
 
     def chain(self, *, learning: bool = False, **settings: Any) -> Chain:
         """Return a chain at its start, to drive step by step. It takes a search's settings."""
@@ -201,5 +215,5 @@ class Problem:
         return self._result(seconds=seconds, counts=dict(counts or {}))
 
     def _result(self, **totals: Any) -> Result:
-        values = {name: kind.values() for name, kind in self.variables.items()}
+        values = {name: kind.values() for name, kind in self.variables.items() if not kind._runs}
         return Result(values=values, problem=self, state=self.world._snapshot(), **totals)

@@ -11,6 +11,7 @@ from saltus.errors import InputError, unknown
 from saltus.files.reading import FilePath
 from saltus.model.domain import Domain
 from saltus.model.option import Option
+from saltus.model.setting import RESERVED
 from saltus.moves.mix import MIXES
 
 
@@ -19,6 +20,9 @@ def name_list(names: str | Iterable[str] | None) -> tuple[str, ...] | None:
     if names is None:
         return None
     parts = names.split(",") if isinstance(names, str) else names
+    parts = list(parts) if isinstance(parts, Iterable) else [parts]
+    for name in (each for each in parts if not isinstance(each, str)):
+        raise InputError(f"Give a name, or a list of names, in place of {name!s:.80}.")
     return tuple(dict.fromkeys(name.strip() for name in parts if name.strip()))
 
 
@@ -30,6 +34,20 @@ def _count(_: Any, field: Any, value: Any) -> None:
 def _amount(_: Any, field: Any, value: float | None) -> None:
     if value is not None and not 0 <= value < math.inf:
         raise InputError(f"{field.name} must be a number from 0 up, not {value!r}.")
+
+
+def _switch(_: Any, field: Any, value: Any) -> None:
+    if value not in (True, False):
+        raise InputError(f"{field.name} must be True or False, not {value!r}.")
+
+
+def _options(given: Any) -> FilePath | tuple[Option, ...] | None:
+    if given is None or isinstance(given, str | os.PathLike):
+        return given
+    options = tuple(given) if isinstance(given, Iterable) else (given,)
+    if not all(isinstance(each, Option) for each in options):
+        raise InputError("options must be a file, 'none', or a list such as `discovery.options`.")
+    return options
 
 
 def _mix(_: Any, __: Any, value: str) -> None:
@@ -45,7 +63,7 @@ class Search:
     samples: int | None = attrs.field(default=None, validator=_count)  # None: until convergence
     max_samples: int | None = attrs.field(default=None, validator=_count)
     proposers: tuple[str, ...] | None = attrs.field(default=None, converter=name_list)
-    options: FilePath | Sequence[Option] | None = None  # or "none"
+    options: FilePath | Sequence[Option] | None = attrs.field(default=None, converter=_options)
     mappings: tuple[str, ...] | None = attrs.field(default=None, converter=name_list)
     mix: str = attrs.field(default="uniform", validator=_mix)
     start: str | None = None  # or "current"
@@ -54,17 +72,50 @@ class Search:
     time_limit: float | None = attrs.field(default=None, validator=_amount)  # seconds
     metric: str | None = None
     until: float | None = None  # stop when the metric gets here
-    trace: bool = False
-    record: bool = False
-    keep_best: bool = True
+    trace: bool = attrs.field(default=False, validator=_switch)
+    record: bool = attrs.field(default=False, validator=_switch)
+    keep_best: bool = attrs.field(default=True, validator=_switch)
 
-    def asks_to_sample(self) -> bool:
-        """Tell whether any setting is given that only sampling would heed."""
-        options = None if self.options == "none" else self.options
-        return attrs.evolve(self, seed=0, metric=None, time_limit=None, options=options) != Search()
+    def for_sampling(self) -> list[str]:
+        """Return the settings given that only sampling would heed."""
+        given = attrs.evolve(self, options=None if self.options in ("none", ()) else self.options)
+        return [
+            each.name
+            for each in attrs.fields(Search)
+            if getattr(given, each.name) != each.default
+            and each.name not in ("seed", "metric", "time_limit", "search")
+        ]
 
 
 SEARCH_SETTINGS = tuple(attrs.fields_dict(Search))
+
+
+TRAINING_SETTINGS = (
+    "seed",
+    "samples",
+    "proposers",
+    "options",
+    "mappings",
+    "mix",
+    "start",
+    "metric",
+)
+RACING_SETTINGS = (*TRAINING_SETTINGS, "max_samples", "search", "temperature")
+
+
+def take_settings(
+    domain: Domain, verb: str, given: dict[str, Any], wanted: Iterable[str]
+) -> dict[str, Any]:
+    """Take the `wanted` settings out, leaving the domain's. None stands for a default."""
+    taken = {name: given.pop(name) for name in wanted if name in given}
+    usable = {"workers", *(each.name for each in domain.settings if verb in each.verbs)}
+    elsewhere = {*SEARCH_SETTINGS, *(each.name for each in domain.settings)}
+    for name in sorted(given.keys() - usable):
+        if name not in elsewhere:
+            raise unknown("setting", name, [*usable, *wanted])
+        if given.pop(name) is not None:
+            raise InputError(f"'{name}' has no effect on `{verb}`. Leave it out.")
+    return {name: value for name, value in taken.items() if value is not None}
 
 
 def search_settings(given: dict[str, Any]) -> Search:
@@ -79,4 +130,5 @@ def domain_settings(domain: Domain, saved: Any, given: dict[str, Any]) -> dict[s
     defaults |= {"workers": os.cpu_count() or 1, "time_limit": None}
     for name in given.keys() - defaults.keys():
         raise unknown("setting", name, [*defaults, *SEARCH_SETTINGS])
-    return defaults | dict(saved) | {k: v for k, v in given.items() if v is not None}
+    fitted = {name: value for name, value in saved.items() if name not in RESERVED}
+    return defaults | fitted | {k: v for k, v in given.items() if v is not None}

@@ -9,9 +9,10 @@ import numpy as np
 
 from saltus.compiler.layout import Array
 from saltus.model.option import Option
-from saltus.model.part import Part, check_name
+from saltus.model.part import Part
 from saltus.model.process import DecisionProcess
 from saltus.model.schedule import Schedule
+from saltus.model.setting import Setting
 from saltus.model.stage import Stage
 from saltus.model.world import World
 
@@ -19,19 +20,6 @@ Settings = Mapping[str, Any]
 Start = Callable[[Any, np.random.Generator], object]
 OwnSearch = Callable[[World, Any], Mapping[str, int] | None]
 Learn = Callable[[DecisionProcess], Array]
-VERBS = ("train", "run", "evaluate", "discover")
-
-
-@attrs.frozen
-class Setting:
-    """A keyword of the Python verbs and a flag of the command line."""
-
-    name: str = attrs.field(validator=check_name)
-    help: str
-    default: Any = None
-    convert: Callable[[str], Any] = str  # `bool` makes it a flag with no value
-    saved: bool = False  # the model remembers the value that it was trained with
-    verbs: Sequence[str] = VERBS  # those that get the flag
 
 
 @attrs.frozen
@@ -39,6 +27,7 @@ class Domain(Part):
     """A kind of problem. The hooks page of the manual describes each field."""
 
     kind: ClassVar[str] = "domain"
+    domain: None = attrs.field(default=None, init=False, repr=False)  # it serves none
     summary: str
     read: Callable[[Path, Settings], Any] = attrs.field(kw_only=True)
     build: Callable[[World, Any, Settings], Any] = attrs.field(kw_only=True)
@@ -46,7 +35,7 @@ class Domain(Part):
     starts: Mapping[str, Start] = attrs.field(kw_only=True, validator=attrs.validators.min_len(1))
     proposers: Sequence[str] = attrs.field(kw_only=True)
     templates: Sequence[str] = attrs.field(kw_only=True)
-    learned_templates: Sequence[str] | None = attrs.field(default=None, kw_only=True)
+    learner_templates: Sequence[str] | None = attrs.field(default=None, kw_only=True)
     metric: str = attrs.field(kw_only=True)
     training_metric: str | None = attrs.field(default=None, kw_only=True)
     learner: str = attrs.field(default="samplerank", kw_only=True)

@@ -13,7 +13,7 @@ from saltus.model.world import World
 
 def check_name(_: Any, __: Any, name: str) -> None:
     if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z][\w-]*", name):
-        raise ValueError(f"{name!r} is no name: use letters, digits, '-' and '_'")
+        raise ValueError(f"'{name!s:.60}' is no name: use letters, digits, '-' and '_'")
 
 
 @attrs.frozen
@@ -22,7 +22,9 @@ class Part:
 
     kind: ClassVar[str]
     name: str = attrs.field(validator=check_name)
-    domain: str | None = attrs.field(default=None, kw_only=True)
+    domain: str | None = attrs.field(
+        default=None, kw_only=True, validator=attrs.validators.optional(check_name)
+    )
 
     @property
     def full_name(self) -> str:

@@ -10,9 +10,9 @@ from saltus_citations import bridges, emphasis, examples, links, output, propose
 
 DOMAIN = "citations"
 SETTINGS = (
-    Setting("pretokenized", "Read one citation a line, split at spaces only.", False, bool),
+    Setting("pretokenized", "Read one citation a line, split at spaces only.", False),
     Setting("layout", "How citations are set apart: auto, lines or paragraphs.", "auto"),
-    Setting("pipeline", "Segment first, and never revise the labels.", False, bool, saved=True),
+    Setting("pipeline", "Segment first, and never revise the labels.", False, saved=True),
 )
 VOTE = 0.4  # the cost of two aligned tokens with different labels
 # Splitting a large cluster is slow to score, and single tokens are too easy to teach anything.
@@ -55,7 +55,7 @@ def saltus_domains() -> list[saltus.Domain]:
     )
     starts = emphasis.starts(composed.starts)
     # The log-linear coref model learns beside the bridges. Pair-odds is fitted before them.
-    templates = composed.learned_templates or composed.templates
+    templates = composed.learner_templates or composed.templates
     domain = attrs.evolve(composed, templates=templates, options=[*composed.options, REHOME])
     return [attrs.evolve(domain, stages=_stages(composed), starts=starts)]
 

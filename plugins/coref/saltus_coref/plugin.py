@@ -60,7 +60,7 @@ def saltus_domains() -> list[saltus.Domain]:
         templates=list(odds_templates.WEIGHTS),
         stages=[saltus.Stage(given=odds_templates.WEIGHTS)],
         # Only affinity less repulsion matters, so one of them learns as much, in half the time.
-        learned_templates=["pairwise-affinity"],
+        learner_templates=["pairwise-affinity"],
         metric="pairwise-f1",
         training_metric="pairwise-accuracy",
         example=examples.example,

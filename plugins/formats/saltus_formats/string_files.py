@@ -1,4 +1,4 @@
-"""Files of strings: JSON lines, inline-tagged text and plain text."""
+"""Files of strings: JSON lines, inline-tagged text, plain text and tables."""
 
 import json
 import re
@@ -8,10 +8,12 @@ from typing import Any
 
 from saltus import InputError, replacing
 from saltus_formats.bibliography import LAYOUTS, Entry, entries
-from saltus_formats.encoding import FilePath, read_text, write_pieces
-from saltus_formats.strings import TokenString, from_record, token_string, tokenize
+from saltus_formats.encoding import FilePath, extension, read_text, write_pieces
+from saltus_formats.reading import read_table
+from saltus_formats.strings import TokenString, as_strings, from_record, token_string, tokenize
 from saltus_formats.tagged import is_tagged, parse_tagged
 
+TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
 MAX_LINE = 100_000  # characters
 _OTHER_FORMATS = re.compile(r"\s*(@[A-Za-z]+\s*\{[^\s,]*,|TY  - |PMID- |%PDF-|<\?xml|\{\\rtf)")
 
@@ -23,6 +25,8 @@ def read_strings(
     if layout not in LAYOUTS:
         raise InputError(f"Unknown layout '{layout}'. Choose from: {', '.join(LAYOUTS)}.")
     path = Path(path)
+    if extension(path) in TABLES:
+        return as_strings(read_table(path))
     texts = read_text(path).split("\n")
     lines = [Entry(number, text) for number, text in enumerate(texts, 1) if text.strip()]
     if not lines:
@@ -73,6 +77,8 @@ def _plain(entry: Entry, path: Path, pretokenized: bool) -> TokenString:
 
 def write_json_lines(path: FilePath, records: Iterable[Mapping[str, Any]]) -> None:
     """Write one object a line, in ASCII, and packed if the name ends in `.gz`."""
+    if extension(Path(path)) in TABLES:
+        raise InputError(f"{path}: this output is JSON lines, not a table. End its name in .jsonl.")
     lines = ((json.dumps(record, default=str) + "\n").encode() for record in records)
     with replacing(path) as draft:
         write_pieces(draft, lines, packed=Path(path).suffix.lower() == ".gz")

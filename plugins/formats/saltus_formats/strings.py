@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from saltus import InputError
+from saltus_formats.frames import as_table
+from saltus_formats.table import Table
 
 MAX_TOKENS = 2000  # in one string
 _WIDE_STOP = re.compile("([\u3001\u3002\uff0c\uff0e\uff1a\uff1b])(?=\\w)")
@@ -64,14 +66,31 @@ def _texts(values: Any, key: str, place: str) -> list[str]:
     return list(values)
 
 
-def as_strings(data: Iterable[Any]) -> list[TokenString]:
-    """Accept texts, records with `tokens` and `labels`, or what `read_strings` returns."""
-    strings = [
-        each
-        if isinstance(each, TokenString)
-        else from_record({"text": each} if isinstance(each, str) else each, f"record {number}")
-        for number, each in enumerate(data, 1)
-    ]
+def from_table(table: Table) -> list[TokenString]:
+    """Read the column `tokens`, if it holds lists, or else `text`. The others are kept."""
+    records = table.to_arrow().to_pylist()
+    if not any(isinstance(each.get("tokens"), list) for each in records):
+        rows = zip(records, table.column("text"), strict=True)
+        records = [each | {"text": text, "tokens": None} for each, text in rows]
+    return [from_record(each, table.place(at)) for at, each in enumerate(records)]
+
+
+def as_strings(data: Any) -> list[TokenString]:
+    """Accept a table, or a list of texts, of records or of what `read_strings` returns."""
+    if hasattr(data, "columns"):  # looping over a frame would give its columns' names
+        strings = from_table(as_table(data))
+    elif isinstance(data, Iterable) and not isinstance(data, Mapping | str | bytes):
+        strings = [
+            each
+            if isinstance(each, TokenString)
+            else from_record({"text": each} if isinstance(each, str) else each, f"record {number}")
+            for number, each in enumerate(data, 1)
+        ]
+    else:
+        raise InputError(
+            f"Cannot read this {type(data).__name__} as strings. Give a list of texts or of "
+            "records, or a table with the column 'text'."
+        )
     if not any(each.tokens for each in strings):
         raise InputError("The data hold no tokens. Give at least one string.")
     return strings

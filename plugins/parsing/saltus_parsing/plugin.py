@@ -16,22 +16,19 @@ from saltus_parsing.treebank.corpus import read_corpus
 TRAIN = ("train",)
 SETTINGS = [
     Setting("dev", "Trees to learn the searches on. Default: hold some out.", verbs=TRAIN),
-    Setting(
-        "splits", "Split-merge cycles; 0 for a plain grammar. Default: 4.", 4, int, verbs=TRAIN
-    ),
+    Setting("splits", "Split-merge cycles; 0 for a plain grammar. Default: 4.", 4, verbs=TRAIN),
     Setting(
         "lambda_",
         "What a pop costs, in accuracy from 0 to 1. Default: 0.00005.",
         5e-5,
-        float,
         saved=True,
         verbs=TRAIN,
     ),
     Setting("features", "Of the priorities: rich (the default) or paper.", "rich", verbs=TRAIN),
     Setting("grammar", "Keep this model's grammar, and learn only the searches.", verbs=TRAIN),
-    Setting("pretokenized", "Split the text on spaces only.", False, bool, verbs=["run"]),
-    Setting("max_words", "Leave out longer trees; in train, held-out ones only.", None, int),
-    Setting("beam", "How much a search prunes, in nats.", None, float, verbs=["run", "evaluate"]),
+    Setting("pretokenized", "Split the text on spaces only.", False, verbs=["run"]),
+    Setting("max_words", "Leave out longer trees; in train, held-out ones only.", convert=int),
+    Setting("beam", "How much a search prunes, in nats.", convert=float, verbs=["run", "evaluate"]),
 ]
 
 

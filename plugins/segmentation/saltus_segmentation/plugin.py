@@ -15,7 +15,7 @@ def saltus_domains() -> list[saltus.Domain]:
     domain = saltus.Domain(
         DOMAIN,
         "Label each token of a string with its field.",
-        settings=[saltus.Setting("pretokenized", "Split text at spaces only.", False, bool)],
+        settings=[saltus.Setting("pretokenized", "Split text at spaces only.", False)],
         read=instance.read,
         fit=instance.fit,
         build=instance.build,

@@ -55,3 +55,10 @@ class Settings:
         limit: object = self.time_limit
         if limit is not None and not (isinstance(limit, Real) and 0 < float(limit) < math.inf):
             raise saltus.InputError(f"--time-limit is {limit!r}. Give seconds, more than 0.")
+
+
+def settings_from(keywords: dict[str, Any]) -> Settings:
+    known = attrs.fields_dict(Settings)
+    for name in sorted(keywords.keys() - known.keys()):
+        raise saltus.InputError(f"Unknown setting '{name}'. Choose from: {', '.join(known)}.")
+    return Settings(**keywords)

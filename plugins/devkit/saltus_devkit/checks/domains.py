@@ -2,6 +2,7 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -50,12 +51,17 @@ def starts_follow_the_seed(_: Domain, domain: Domain) -> None:
             )
 
 
+def _for(verb: str, domain: Domain, settings: dict[str, Any]) -> dict[str, Any]:
+    others = {each.name for each in domain.settings if verb not in each.verbs}
+    return {name: value for name, value in settings.items() if name not in others}
+
+
 def trains_saves_and_writes(_: Domain, domain: Domain) -> None:
     data, settings = example(domain)
     with tempfile.TemporaryDirectory() as folder:
         path, output = Path(folder, "model"), Path(folder, "output")
-        saltus.train(domain.name, data, samples=2000, **settings).save(path)
-        saltus.run(saltus.Model.load(path), data, samples=200, **settings).write(output)
+        saltus.train(domain.name, data, samples=2000, **_for("train", domain, settings)).save(path)
+        saltus.run(path, data, samples=200, **_for("run", domain, settings)).write(output)
         if not output.exists():
             raise Violation("its `write` made no file. Write to the path that it is given.")
 
@@ -63,7 +69,7 @@ def trains_saves_and_writes(_: Domain, domain: Domain) -> None:
 def shards_make_up_the_whole(_: Domain, domain: Domain) -> None:
     assert domain.shards
     whole, (data, settings) = make_problem(domain), example(domain)
-    saltus.run(whole.model, data, scheduler="local", samples=0, **settings)
+    saltus.run(whole.model, data, scheduler="local", samples=0, **_for("run", domain, settings))
     shards = [saltus.Problem(whole.model, e, **settings) for e in domain.shards(whole.instance)]
     starts = []
     for seed in (0, 1):
