@@ -25,6 +25,7 @@ from saltus_formats import read_table
 
 LARGE = ("febrl3", "musicbrainz20k", "splink_historical_50k")
 SHARDS = 20
+REPEATS = 3  # since what else the host runs moves a time by a quarter
 
 
 def timed(command, threads):
@@ -85,10 +86,12 @@ def sets(folder):
 def people(folder):
     print_header("Set", "Tool", "Threads", "F1", "Wall s", "CPU s", "Peak GiB")
     compare(people_file(folder, 100_000), folder, 1, peer=False)
-    stages = [compare(people_file(folder, 1_000_000), folder, threads) for threads in (1, 2)]
-    print_header("Stage", "Seconds, one worker", "Two")
-    for name in stages[0]:
-        print_row(name, *(f"{each[name]:.1f}" for each in stages))
+    million = people_file(folder, 1_000_000)
+    runs = [[compare(million, folder, threads) for threads in (1, 2)] for _ in range(REPEATS)]
+    print_header("Stage", "Median seconds, one worker", "Two")
+    for name in runs[0][0]:
+        medians = np.median([[stages[name] for stages in pair] for pair in runs], axis=0)
+        print_row(name, *(f"{each:.1f}" for each in medians))
 
 
 def moves(folder):
@@ -109,9 +112,9 @@ def moves(folder):
         budget = 60 * len(records)
         goal = 0.99 * problem.search(samples=budget).gain
         for name, given in rows.items():
-            trace = problem.search(**given, seed=seed, samples=budget, trace=True).trace
-            samples = int(min(trace["samples"][trace["score"] >= goal], default=budget))
-            run = problem.search(**given, seed=seed, samples=samples)
+            for samples in np.geomspace(len(records) / 10, budget, 100).astype(int).tolist():
+                if (run := problem.search(**given, seed=seed, samples=samples)).gain >= goal:
+                    break
             totals[name] += run.samples, run.calls, run.seconds
     scale = count / sum(len(each[0]) for each in shards[:SHARDS])
     print_header(f"Moves, scaled from {SHARDS} shards", "Samples", "Calls", "Seconds")

@@ -85,3 +85,4 @@ def run_process() -> None:
     finally:
         if interrupts.interrupted():  # whatever a library has made of the KeyboardInterrupt
             interrupts.stop()
+        gc.freeze()  # or Python would search all of numba for garbage on its way out

@@ -197,7 +197,7 @@ def _study(task: Task, constraints: Constraints, stages: dict[str, float]) -> St
         stands = apart | (original == np.arange(len(table)))
         rows, number = np.flatnonzero(stands), np.cumsum(stands) - 1
         record = number[np.where(stands, np.arange(len(table)), original)]
-        records = records.take(rows)
+        records = records.take(rows, effort.workers)
     with _stage(stages, "blocking"):
         survey = survey_of(records, columns, effort.workers)
     with _stage(stages, "learning"):

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from saltus import InputError
+from saltus import InputError, in_parallel
 from saltus_formats import cells, formulas, grid, quotes
 from saltus_formats.dialect import Dialect, split
 from saltus_formats.limits import LONG_CELL, check_width
@@ -53,8 +53,11 @@ def pieces(table: Table, separator: str) -> Iterator[bytes]:
     if not table.columns:
         return
     yield _rows([pa.array([name]) for name in table.columns], separator)
-    for start in range(0, len(table), BATCH):
-        yield _rows([each[start : start + BATCH] for each in table._values], separator)
+
+    def batch(start: int) -> bytes:
+        return _rows([each[start : start + BATCH] for each in table._values], separator)
+
+    yield from in_parallel(batch, range(0, len(table), BATCH), pa.cpu_count())
 
 
 def _extent(row: list[str]) -> int:
@@ -71,26 +74,15 @@ def _parse(
         ragged[row.number - 1] = row.text
         return "skip"
 
-    names = [str(at) for at in range(width)]
     try:
-        columns = pyarrow.csv.read_csv(
-            pa.BufferReader(body),
-            # Arrow numbers the ragged rows only on one thread.
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=MAX_ROW),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
-            ),
-        ).columns
+        try:
+            columns = _columns(body, separator, width, None)
+        except pa.ArrowInvalid:
+            columns = _columns(body, separator, width, set_aside)
     except pa.ArrowInvalid:
         raise InputError(f"{path}: a row is over the limit of 16 MiB. Shorten it.") from None
     if not ragged:
-        return [cells.whole(columns.pop(0)) for _ in names], None
+        return [cells.whole(columns.pop(0)) for _ in range(width)], None
     rows = [_ragged_row(text, separator, width, path) for text in ragged.values()]
     is_ragged = np.zeros(len(columns[0]) + len(rows), np.bool_)
     is_ragged[list(ragged)] = True
@@ -100,6 +92,25 @@ def _parse(
         columns[at] = cells.whole(pa.chunked_array([*column.chunks, rest])).take(order)
     long = ((at, len(row)) for at, row in zip(ragged, rows, strict=True) if len(row) > width)
     return columns, next(long, None)
+
+
+def _columns(body: bytes, separator: str, width: int, on_ragged: Any) -> list[Any]:
+    names = [str(at) for at in range(width)]
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(body),
+        # Arrow numbers the ragged rows only on one thread.
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=not on_ragged, block_size=MAX_ROW),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_ragged,
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+        ),
+    )
+    return list(table.columns)
 
 
 def _ragged_row(text: str, separator: str, width: int, path: Path) -> list[str]:

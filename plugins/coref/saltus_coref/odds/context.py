@@ -14,6 +14,7 @@ FLOOR = -6.0  # the log odds of a pair that is not listed
 HALF = 10  # features of one end's view
 CONTEXT_WIDTH = 2 * HALF + 8
 CHUNK = 20_000
+EDGES = 100_000  # at a time, which stay in the processor's cache
 
 
 class _Web(NamedTuple):
@@ -27,8 +28,14 @@ class _Web(NamedTuple):
 def context(pairs: Array, odds: Array, source: Array, purity: float, workers: int = 1) -> Array:
     """Return uint8[pairs, CONTEXT_WIDTH] for sorted pairs. The end with fewer matches is first."""
     edges = adjacency_of(pairs, len(source))
-    along = np.maximum(odds, FLOOR).astype(float)[edges.pair]
-    web = _Web(edges, along, sigmoid(along) * (along > FLOOR), source, float(purity))
+    along, chance = np.empty((2, len(edges.pair)))
+
+    def spread(first: int, last: int) -> None:
+        own = along[first:last] = np.maximum(odds[edges.pair[first:last]], FLOOR).astype(float)
+        chance[first:last] = sigmoid(own) * (own > FLOOR)
+
+    in_chunks(spread, len(along), EDGES, workers)
+    web = _Web(edges, along, chance, source, float(purity))
     out = np.zeros((len(pairs), CONTEXT_WIDTH), np.uint8)
 
     def part(first: int, last: int) -> None:

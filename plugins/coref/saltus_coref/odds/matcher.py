@@ -9,6 +9,7 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
+from saltus import in_parallel
 from saltus_coref.arrays import Array, among, codes_of, in_chunks, pairs_of
 from saltus_coref.graph import NEVER
 from saltus_coref.odds.context import FLOOR, context
@@ -139,7 +140,7 @@ class Matcher:
         """Close the chains among pairs that were judged alone, and judge all again in context."""
         count, source = survey.records.texts.records, survey.records.source
         judge = functools.partial(self.odds_alone, survey, workers=workers, deadline=deadline)
-        scored = closed(overruled(scored, known, -NEVER / 3), count, partners, judge)
+        scored = closed(overruled(scored, known, -NEVER / 3), count, partners, judge, workers)
         if outside is None:
             return overruled(self.reconsider(scored, source, workers), known, math.inf)
         scored = overruled(scored, outside.scored, -NEVER / 3)
@@ -163,10 +164,13 @@ def _inserted(scored: Scored, more: Scored) -> Scored:
     )
 
 
-def closed(scored: Scored, count: int, partners: int, judge: Callable[[Array], Array]) -> Scored:
+def closed(
+    scored: Scored, count: int, partners: int, judge: Callable[[Array], Array], workers: int = 1
+) -> Scored:
     """Add the pairs within chains, and drop the hopeless ones outside them."""
     codes = codes_of(scored.pairs)
     within = closure(scored.pairs[scored.odds > LIKELY], count, partners)
-    added = pairs_of(within[~among(within, codes)])
-    kept = scored.where((scored.odds > FLOOR) | among(codes, within))
-    return _inserted(kept, Scored(added, judge(added)))
+    both_ways = [(within, codes), (codes, within)]
+    listed, chained = in_parallel(lambda each: among(*each), both_ways, workers)
+    added = pairs_of(within[~listed])
+    return _inserted(scored.where((scored.odds > FLOOR) | chained), Scored(added, judge(added)))

@@ -30,11 +30,16 @@ class Texts(NamedTuple):
         at = record * self.fields + field
         return bytes(self.letters[self.start[at] : self.start[at + 1]])
 
-    def take(self, records: Array) -> "Texts":
-        lengths = np.diff(self.start).reshape(-1, self.fields)[records]
+    def take(self, records: Array, workers: int = 1) -> "Texts":
+        parts = in_chunks(lambda a, b: self._taken(records[a:b]), len(records), CHUNK, workers)
+        return joined(parts)
+
+    def _taken(self, records: Array) -> "Texts":
+        cells = np.asarray(records)[:, None] * self.fields + np.arange(self.fields + 1)
+        lengths = np.diff(self.start[cells])
         start = np.r_[0, np.cumsum(lengths)]
         taken = Texts(np.empty(start[-1], np.uint8), start, self.fields)
-        source = self.start[np.asarray(records) * self.fields]
+        source = self.start[cells[:, 0]]
         execute(copy_runs, self.letters, source, taken.letters, start[:: self.fields].copy())
         return taken
 

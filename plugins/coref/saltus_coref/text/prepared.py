@@ -28,8 +28,9 @@ class Records(NamedTuple):
     source: Array  # int64[records]: a hash of its name, or NO_SOURCE
     notice: Array  # bool[records]: an erratum or the like, which repeats its article's title
 
-    def take(self, records: Array) -> "Records":
-        return Records(self.texts.take(records), self.source[records], self.notice[records])
+    def take(self, records: Array, workers: int = 1) -> "Records":
+        texts = self.texts.take(records, workers)
+        return Records(texts, self.source[records], self.notice[records])
 
 
 def prepare(table: Table, columns: Sequence[Column], source: str | None, workers: int) -> Records:
