@@ -29,7 +29,8 @@ def _files_among(settings: dict[str, Any]) -> list[str]:
 
 def _load(domain: Domain, data: str, settings: dict[str, Any], *outputs: str | None) -> Model:
     """Check the outputs, and load the model that `settings` names."""
-    path = settings.pop("model") or str(domain.shipped_model or "")
+    named = settings.pop("model")
+    path = str(domain.shipped_model) if named is None else named
     check_outputs(outputs, [data, path, *_files_among(settings)])
     model = Model.load(path)
     if model.domain != domain.name:

@@ -2,8 +2,6 @@
 
 import importlib.util
 import re
-import shutil
-import tempfile
 from importlib import resources
 from pathlib import Path
 from string import Template
@@ -46,23 +44,12 @@ def create(folder: Path, kind: str) -> None:
         f"{module}/__init__.py": f"{kind}.py",
         f"tests/test_{module}.py": "test_domain.py" if kind == "domain" else "test_part.py",
     }
-    draft = None
-    try:
-        draft = Path(tempfile.mkdtemp(dir=folder.parent, prefix=".saltus-"))
+    skeletons = resources.files("saltus_devkit") / "skeletons"
+    with saltus.replacing(folder, folder=True) as draft:
         for target, source in files.items():
-            text = (resources.files("saltus_devkit") / "skeletons" / f"{source}.in").read_text(
-                "utf-8"
-            )
-            (path := draft / package / target).parent.mkdir(parents=True, exist_ok=True)
+            text = (skeletons / f"{source}.in").read_text("utf-8")
+            (path := draft / target).parent.mkdir(exist_ok=True)
             path.write_text(Template(text).substitute(words), "utf-8")
-        (draft / package).rename(folder)
-    except OSError as error:
-        raise saltus.InputError(
-            f"{folder}: cannot write it ({error.strerror}). Choose another place."
-        ) from None
-    finally:
-        if draft:
-            shutil.rmtree(draft)
 
 
 def _check(folder: Path, kind: str, name: str, module: str) -> None:
