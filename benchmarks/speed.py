@@ -14,6 +14,8 @@ import numpy as np
 import saltus
 from common import LABELLED, PRIMITIVES, labelled_test, print_header, print_row, split
 from reference_sampler import ReferenceSampler
+from saltus_coref.pairs.comparison import GRAM_COVER
+from saltus_coref.records import Shard
 
 SAMPLES = 200_000
 
@@ -44,7 +46,7 @@ def plain_move(world: saltus.World, coref: Any, move: saltus.Move) -> None:
 @saltus.kernel
 def easy_features(coref: Any, edge: int, left: int, right: int, out: saltus.Features) -> None:
     if left == right:
-        out.add(0, coref.graph.features[edge, 1] / 255 - 0.5)
+        out.add(0, coref.graph.votes[edge])
 
 
 class Sparse(NamedTuple):
@@ -56,7 +58,7 @@ class Sparse(NamedTuple):
 
 def sparse(world: saltus.World, coref: Any) -> Sparse:
     graph = coref.graph
-    score = graph.features[graph.pair, 1] / 255 - 0.5
+    score = graph.votes[graph.pair]
     return Sparse(coref.clusters.items, graph.start, graph.neighbour, score)
 
 
@@ -75,15 +77,20 @@ def written_delta(world: saltus.World, data: Sparse, out: saltus.Features) -> No
     out.add(0, total)
 
 
-def template_rates(model: saltus.Model, test: Any) -> list[float]:
+def template_rates(problem: saltus.Problem) -> list[float]:
+    graph = problem.instance.graph
+    alike = graph.features[:, 3 + GRAM_COVER] / 255
+    shard = Shard(graph.pairs, alike - 0.5, graph.clean)
     easy = saltus.pairwise_factors(
         "easy", 1, easy_features, variables=lambda c: c.clusters.items, edges=lambda c: c.pairs
     )
     written = saltus.FactorTemplate("written", 1, written_delta, written_delta, data=sparse)
     with saltus.using(easy, written):
-        models = [attrs.evolve(model, weights={name: np.ones(1)}) for name in ("easy", "written")]
-        problems = [saltus.Problem(each, test, **LABELLED) for each in models]
-        return [rate(problem, proposers=PRIMITIVES) for problem in problems]
+        models = [
+            attrs.evolve(problem.model, weights={name: np.ones(1)}) for name in ("easy", "written")
+        ]
+        problems = [saltus.Problem(each, shard) for each in models]
+        return [rate(each, proposers=PRIMITIVES) for each in problems]
 
 
 def discovery(problem: saltus.Problem) -> None:
@@ -122,7 +129,7 @@ def main() -> None:
         plain = rate(problem, proposers="plain")
     with saltus.using(saltus.Proposer("compiled", kinds, saltus.kernel(plain_move))):
         compare("a plain-Python proposer", plain, "compiled", rate(problem, proposers="compiled"))
-    easy, written = template_rates(model, test)
+    easy, written = template_rates(problem)
     compare("the easy pairwise template", easy, "a kernel for the case", written)
     discovery(problem)
 

@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import SHARED, print_header, print_row, records_of, tool
+from common import SHARED, print_header, print_row, records_of, split_tokens, tool
 
 SALTUS = Path(sys.executable).with_name("saltus")
 EXAMPLES = Path(__file__).resolve().parents[1] / "docs/examples"
@@ -61,7 +61,7 @@ def long_jobs(folder):
     tool("make_people.py", 500_000, people)
     seconds(["dedupe", people, "-o", parquet, "--time-limit", 1], folder)
     cora = [records_of("cora"), "--id", "id", "--truth", "cluster"]
-    strings = SHARED / "data/er/cora/tokens.jsonl"
+    split_tokens("cora", 1, folder)
     parser = Path(__file__).resolve().parents[1] / "tests/samples/parser-1.saltus"
     return {
         "demo, while compiling": ["demo"],
@@ -77,7 +77,7 @@ def long_jobs(folder):
             "-o",
             "m",
         ],
-        "citations train": ["citations", "train", strings, "-o", "m"],
+        "citations train": ["citations", "train", folder / "train.jsonl", "-o", "m"],
         "parsing train": ["parsing", "train", gum / "train.mrg.gz", "-o", "m"],
         "parsing run": [
             *("parsing", "run", gum / "train.mrg.gz", "--model", parser),
@@ -92,7 +92,9 @@ def interrupt(words, moment, cold):
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as cache:
         process = start(words, folder, cache if cold else None)
         time.sleep(moment)
-        if process.poll() is not None:
+        if process.poll():
+            sys.exit(process.communicate()[1])
+        if process.returncode == 0:
             return None
         began = time.perf_counter()
         process.send_signal(signal.SIGINT)
