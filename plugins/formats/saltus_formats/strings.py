@@ -72,7 +72,10 @@ def from_table(table: Table) -> list[TokenString]:
     if not any(isinstance(each.get("tokens"), list) for each in records):
         rows = zip(records, table.column("text"), strict=True)
         records = [each | {"text": text, "tokens": None} for each, text in rows]
-    return [from_record(each, table.place(at)) for at, each in enumerate(records)]
+    strings = [from_record(each, table.place(at)) for at, each in enumerate(records)]
+    if not any(each.tokens for each in strings):
+        raise InputError(f"{table.name}: it holds no text. Put one string in each row.")
+    return strings
 
 
 def as_strings(data: Any) -> list[TokenString]:
