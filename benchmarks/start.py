@@ -1,8 +1,9 @@
 """First impressions: how long commands take on a cold and a warm cache, and to heed Ctrl-C.
 
-Usage: python benchmarks/start.py times|interrupts
+Usage: python benchmarks/start.py times|folds|interrupts
 """
 
+import itertools
 import os
 import signal
 import subprocess
@@ -11,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import SHARED, print_header, print_row, records_of, split_tokens, tool
+from common import SHARED, print_header, print_row, records_of, split, split_tokens, tool
 
 SALTUS = Path(sys.executable).with_name("saltus")
 EXAMPLES = Path(__file__).resolve().parents[1] / "docs/examples"
@@ -50,6 +51,15 @@ def times(folder):
     for name, words in FIRST.items():
         with tempfile.TemporaryDirectory() as cache:
             print_row(name, *(f"{seconds(words, folder, cache):.1f}" for _ in range(2)))
+
+
+def folds(folder):
+    print_header("Set", "Fold", "Seconds to train and run")
+    train = ["coref", "train", "train.csv", "--id", "id", "--truth", "cluster", "-o", "m"]
+    run = ["coref", "run", "test.csv", "--id", "id", "--model", "m", "-o", "out.csv"]
+    for name, fold in itertools.product(("cora1295", "cora"), range(3)):
+        split(name, fold, folder)
+        print_row(name, fold, f"{seconds(train, folder) + seconds(run, folder):.1f}")
 
 
 def long_jobs(folder):
@@ -113,7 +123,7 @@ def interrupts(folder):
 
 
 if __name__ == "__main__":
-    tables = {each.__name__: each for each in (times, interrupts)}
+    tables = {each.__name__: each for each in (times, folds, interrupts)}
     if len(sys.argv) != 2 or sys.argv[1] not in tables:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as name:
