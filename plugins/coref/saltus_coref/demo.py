@@ -9,7 +9,7 @@ from saltus_coref.examples import Record
 from saltus_coref.measuring import PRIMITIVES, arrivals, final_f1, target_f1
 
 SEEDS = range(20)
-CITATIONS = 150
+CITATIONS = 100
 
 
 @click.command(epilog="Example: saltus demo")
