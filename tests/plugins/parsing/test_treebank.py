@@ -146,3 +146,21 @@ def test_a_tree_is_drawn_with_a_word_a_line():
         "         ├ VP ─ VBD slept",
         "         └ . .",
     ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        gzip.compress(b"(S (X a))\n" * 50)[:-12],
+        gzip.compress(b"(S (X a))\n" * 50_000)[:-12],
+        "(S (X a))\n".encode("utf-16") + b"(",
+    ],
+    ids=["short gzip", "long gzip", "UTF-16"],
+)
+def test_a_folder_passes_over_a_picture_but_not_trees_that_are_cut_short(tmp_path, content):
+    (tmp_path / "a.mrg").write_text("(S (X a))")
+    (tmp_path / "picture.gz").write_bytes(gzip.compress(b"\x89PNG" + bytes(100)))
+    assert len(read_corpus(tmp_path).trees) == 1
+    (tmp_path / "more").write_bytes(content)
+    with pytest.raises(saltus.InputError, match="more"):
+        read_corpus(tmp_path)

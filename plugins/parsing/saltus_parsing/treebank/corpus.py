@@ -1,7 +1,10 @@
 """Opens a file or a folder, and tells trees from plain text."""
 
+import gzip
+import io
 import logging
 import os
+import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -70,8 +73,17 @@ def _opens_as_trees(path: Path) -> bool:
     try:
         return looks_like_trees(read_text(path)[:HEAD])
     except InputError:
-        # A picture is passed over, but trees that cannot be read must be refused.
-        return looks_like_trees(saltus.read_bytes(path)[:HEAD].decode("latin-1"))
+        return _may_be_damaged_trees(saltus.read_bytes(path))
+
+
+def _may_be_damaged_trees(content: bytes) -> bool:
+    """A picture is passed over, but trees that cannot be read must be refused."""
+    if content.startswith(b"\x1f\x8b"):
+        try:
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(HEAD)
+        except (OSError, EOFError, zlib.error):
+            return True
+    return looks_like_trees(content[:HEAD].replace(b"\0", b"").decode("ascii", "ignore"))
 
 
 def _classify(text: str, source: str, named_as_trees: bool) -> Corpus:
