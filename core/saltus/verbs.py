@@ -113,7 +113,8 @@ def _domain_of(model: Model) -> Domain:
 def _search(
     verb: str, model: Model, data: Any, scheduler: str | None, settings: dict[str, Any]
 ) -> tuple[Problem, Result]:
-    search = take_settings(_domain_of(model), verb, settings, SEARCH_SETTINGS)
+    domain = _domain_of(model)
+    search = take_settings(domain, verb, settings, SEARCH_SETTINGS)
     # A search of the domain's own has to keep the time itself.
     settings["time_limit"] = search_settings(search).time_limit
 
@@ -124,7 +125,7 @@ def _search(
         return problem
 
     if scheduler is not None:
-        return search_shards(scheduler, model, build, settings, search)
+        return search_shards(scheduler, domain, model, build, settings, search)
     problem = build()
     return problem, problem.search(**search)
 

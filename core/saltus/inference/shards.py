@@ -13,13 +13,11 @@ from saltus.compiler.layout import Array
 from saltus.compiler.routine import call_plugin
 from saltus.errors import InputError, PluginError
 from saltus.hooks.connecting import connect
-from saltus.hooks.registry import find
 from saltus.inference.problem import Problem
 from saltus.inference.result import Result
 from saltus.inference.search import OUT_OF_TIME
 from saltus.inference.settings import search_settings
 from saltus.inference.transfer import chosen_options
-from saltus.model.documents import located
 from saltus.model.domain import Domain
 from saltus.model.executor import Executor
 from saltus.model.model import Model
@@ -31,14 +29,13 @@ TOTALS = ("samples", "calls", "accepted", "gain")
 
 def search_shards(
     address: str,
+    domain: Domain,
     model: Model,
     build: Callable[[], Problem],
     settings: dict[str, Any],
     search: dict[str, Any],
 ) -> tuple[Problem, Result]:
     """Build the whole problem here, search its shards there, and put their states together."""
-    with located(model.name):
-        domain = find(Domain, model.domain)
     checked = search_settings(search)
     if (cut := domain.shards) is None:
         raise InputError(f"The {domain} cannot be cut into shards. Leave out --scheduler.")

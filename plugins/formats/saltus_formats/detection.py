@@ -6,7 +6,7 @@ from pathlib import Path
 
 from saltus import InputError
 from saltus_formats import delimited, dialect, excel, json_records, plain
-from saltus_formats.encoding import as_utf8, extension, split_lines, unpacked
+from saltus_formats.encoding import as_utf8, extension, unpacked, with_line_feeds
 from saltus_formats.references import bibtex, csl, medline, ris, web_of_science
 from saltus_formats.references.entry import tabulate
 from saltus_formats.table import Table
@@ -83,7 +83,7 @@ def _read_text(content: bytes, path: Path) -> Table:
 
 def _lines(text: str) -> str:
     """Return references with plain line ends, and tags that a word processor changed mended."""
-    text = "\n".join(split_lines(text))
+    text = with_line_feeds(text)
     return _TYPESET_TAG.sub(lambda tag: tag[0].translate(_UNSET), text)
 
 

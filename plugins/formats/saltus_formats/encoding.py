@@ -25,7 +25,7 @@ _MARKS = (
 
 def read_text(path: FilePath) -> str:
     """Read UTF-8, UTF-16, UTF-32 or Windows-1252, gzipped or not. Lines end in a line feed."""
-    return "\n".join(split_lines(as_utf8(unpacked(Path(path)), Path(path)).decode()))
+    return with_line_feeds(as_utf8(unpacked(Path(path)), Path(path)).decode())
 
 
 def unpacked(path: Path) -> bytes:
@@ -67,9 +67,13 @@ def extension(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def split_lines(text: str) -> list[str]:
-    """Split at line ends of any system. Files joined end to end leave byte-order marks inside."""
-    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+def is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def with_line_feeds(text: str) -> str:
+    """Mend line ends of any system. Files joined end to end leave byte-order marks inside."""
+    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_pieces(path: Path, pieces: Iterable[bytes], packed: bool) -> None:

@@ -3,13 +3,17 @@
 from pathlib import Path
 
 from saltus import InputError
-from saltus_formats.encoding import split_lines
+from saltus_formats.encoding import with_line_feeds
 from saltus_formats.table import Table
 
 
 def read(text: str, path: Path) -> Table:
     """Return the lines that hold anything, as the column `text`."""
-    lines = {number: line for number, line in enumerate(split_lines(text), 1) if line.strip()}
+    lines = {
+        number: line
+        for number, line in enumerate(with_line_feeds(text).split("\n"), 1)
+        if line.strip()
+    }
     if not lines:
         raise InputError(f"{path}: the file is empty. Put one record on each line.")
     return Table(["text"], [[line] for line in lines.values()], str(path), list(lines))

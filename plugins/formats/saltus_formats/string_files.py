@@ -8,7 +8,7 @@ from typing import Any
 
 from saltus import InputError, replacing
 from saltus_formats.bibliography import LAYOUTS, Entry, entries
-from saltus_formats.encoding import FilePath, extension, read_text, write_pieces
+from saltus_formats.encoding import FilePath, extension, is_packed, read_text, write_pieces
 from saltus_formats.reading import read_table
 from saltus_formats.strings import TokenString, as_strings, from_record, token_string, tokenize
 from saltus_formats.tagged import is_tagged, parse_tagged
@@ -81,4 +81,4 @@ def write_json_lines(path: FilePath, records: Iterable[Mapping[str, Any]]) -> No
         raise InputError(f"{path}: this output is JSON lines, not a table. End its name in .jsonl.")
     lines = ((json.dumps(record, default=str) + "\n").encode() for record in records)
     with replacing(path) as draft:
-        write_pieces(draft, lines, packed=Path(path).suffix.lower() == ".gz")
+        write_pieces(draft, lines, is_packed(Path(path)))

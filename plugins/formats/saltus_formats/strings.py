@@ -81,19 +81,18 @@ def from_table(table: Table) -> list[TokenString]:
 def as_strings(data: Any) -> list[TokenString]:
     """Accept a table, or a list of texts, of records or of what `read_strings` returns."""
     if hasattr(data, "columns"):  # looping over a frame would give its columns' names
-        strings = from_table(as_table(data))
-    elif isinstance(data, Iterable) and not isinstance(data, Mapping | str | bytes):
-        strings = [
-            each
-            if isinstance(each, TokenString)
-            else from_record({"text": each} if isinstance(each, str) else each, f"record {number}")
-            for number, each in enumerate(data, 1)
-        ]
-    else:
+        return from_table(as_table(data))
+    if not isinstance(data, Iterable) or isinstance(data, Mapping | str | bytes):
         raise InputError(
             f"Cannot read this {type(data).__name__} as strings. Give a list of texts or of "
             "records, or a table with the column 'text'."
         )
+    strings = [
+        each
+        if isinstance(each, TokenString)
+        else from_record({"text": each} if isinstance(each, str) else each, f"record {number}")
+        for number, each in enumerate(data, 1)
+    ]
     if not any(each.tokens for each in strings):
         raise InputError("The data hold no tokens. Give at least one string.")
     return strings

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from saltus import InputError, replacing
-from saltus_formats.encoding import FilePath, extension, write_pieces
+from saltus_formats.encoding import FilePath, extension, is_packed, write_pieces
 from saltus_formats.table import Table
 
 _FORMATS = {
@@ -31,7 +31,7 @@ def check_format(path: FilePath, table: Table | None = None) -> None:
 
     path = Path(path)
     kind = _FORMATS.get(extension(path))
-    if kind is None or (_is_packed(path) and kind in ("xlsx", "parquet")):
+    if kind is None or (is_packed(path) and kind in ("xlsx", "parquet")):
         raise InputError(
             f"{path}: cannot write this format. End the name in .csv, .tsv, .xlsx, .parquet, "
             ".jsonl or .json, or for references in .bib or .ris."
@@ -64,11 +64,7 @@ def write_table(path: FilePath, table: Table) -> None:
 
             parquet.write(draft, table)
         else:
-            write_pieces(draft, _pieces(kind, table), _is_packed(path))
-
-
-def _is_packed(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
+            write_pieces(draft, _pieces(kind, table), is_packed(path))
 
 
 def _pieces(kind: str, table: Table) -> Iterable[bytes]:
