@@ -65,6 +65,14 @@ def test_a_model_gives_what_it_gave(name):
     assert problem.score() == pytest.approx(score, rel=1e-3)
 
 
+def test_the_tagger_gives_the_labels_that_it_gave():
+    model = saltus.Model.load(SAMPLES / "segmentation-1.saltus")
+    names = [
+        model.settings["labels"][at] for at in saltus.run(model, REFERENCES[:1]).values["token"]
+    ]
+    assert names == ["author"] * 2 + ["date"] + ["title"] * 3 + ["journal"] * 3
+
+
 def test_the_parser_writes_the_tree_that_it_wrote(tmp_path):
     saltus.run(SAMPLES / "parser-1.saltus", ["The dog slept."]).write(tmp_path / "out")
     expected = "(ROOT (S (NP (DT The) (NN dog)) (VP (VBD slept)) (. .)))\n"
@@ -107,6 +115,17 @@ def test_an_array_that_does_not_fit_the_manifest_is_refused_on_loading(name, tmp
 
         with pytest.raises(saltus.InputError, match="than the manifest says"):
             saltus.Model.load(rewritten(name, tmp_path / "m", resize))
+
+
+def test_most_damaged_manifests_are_refused_and_the_rest_run(tmp_path):
+    refused = 0
+    for rng in map(np.random.default_rng, range(150)):
+        path = rewritten("names-1", tmp_path / "m", lambda each, _, r=rng: damaged_json(each, r))
+        try:
+            saltus.run(path, examples.names(), samples=20)
+        except saltus.InputError:
+            refused += 1
+    assert refused > 75
 
 
 @pytest.mark.parametrize("name", MODELS)

@@ -17,7 +17,7 @@ TABLE = np.array([[0.0, 1.0]] * 4)
 
 
 def row_with(**fields):
-    """The toy domain under another name, with other fields."""
+    """The toy domain, with other fields."""
     with toys.installed():
         parts = [e.part for e in saltus.installed() if "row" in (e.domain, e.name)]
     changed = [attrs.evolve(p, **fields) if p.kind == "domain" else p for p in parts]

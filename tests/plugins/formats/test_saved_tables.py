@@ -289,6 +289,12 @@ def test_an_output_that_would_fail_is_refused_early(tmp_path, name, message):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_table_is_not_written_into_a_missing_folder(tmp_path):
+    with pytest.raises(saltus.InputError, match=r"t\.csv: cannot write it \(No such file"):
+        write_table(tmp_path / "no/t.csv", Table(["name"], [["x"]]))
+    assert not list(tmp_path.iterdir())
+
+
 def test_excel_names_its_extra_when_it_is_missing(tmp_path, monkeypatch):
     write_table(tmp_path / "t.xlsx", Table(["a"], [["1"]]))
     monkeypatch.setitem(sys.modules, "openpyxl", None)
