@@ -21,7 +21,7 @@ from saltus.discovery.discovery import _Plan
 from saltus.hooks import specs
 from saltus.hooks.loading import Entry
 from saltus.inference.settings import Search
-from saltus.model.setting import RESERVED
+from saltus.parts.setting import RESERVED
 from saltus_coref import records
 from saltus_coref.deduplication.settings import Settings
 from saltus_segmentation import instance

@@ -15,8 +15,8 @@ import pytest
 import saltus
 import saltus_coref
 from damage import damaged_array, damaged_json
-from saltus.model import model as model_file
-from saltus.moves import options_file
+from saltus.files import model as model_file
+from saltus.files import options_file
 from saltus_coref import examples
 from saltus_coref.deduplication import labels
 

@@ -7,45 +7,46 @@ from saltus.compiler.routine import execute
 from saltus.composition.compose import compose
 from saltus.discovery.discovery import Discovery, rank_options
 from saltus.discovery.ranking import Candidate
+from saltus.discovery.transfer import save_options
 from saltus.errors import InputError, PluginError
+from saltus.factors.easy import chain_factors, joint_factors, pairwise_factors, unary_factors
+from saltus.factors.features import Features
+from saltus.factors.template import Edges, FactorTemplate
 from saltus.files.drafts import replacing
+from saltus.files.model import Model
 from saltus.files.outputs import check_outputs
 from saltus.files.reading import read_bytes
 from saltus.hooks.connecting import connect
 from saltus.hooks.registry import installed, plugin_faults, using
 from saltus.hooks.specs import hookimpl
 from saltus.inference.chain import Chain
+from saltus.inference.options_in_use import load_options
 from saltus.inference.problem import Problem
 from saltus.inference.result import Result
-from saltus.inference.training import Training
 from saltus.inference.trajectory import Trajectory
 from saltus.inference.trajectory_file import load_trajectories, save_trajectories
-from saltus.inference.transfer import load_options, save_options
-from saltus.model.accuracy import accuracy_metric
-from saltus.model.caches import FloatCache, IntCache
-from saltus.model.domain import Domain
-from saltus.model.executor import Executor, Scheduler
-from saltus.model.factors import chain_factors, joint_factors, pairwise_factors, unary_factors
-from saltus.model.features import Features
-from saltus.model.learner import Learner
-from saltus.model.metric import Metric
-from saltus.model.model import Model
-from saltus.model.option import Option
-from saltus.model.partition import Partition
-from saltus.model.partition_metrics import partition_metrics
-from saltus.model.process import DecisionProcess, Episode
-from saltus.model.relation import Relation
-from saltus.model.runs import Runs
-from saltus.model.schedule import Schedule
-from saltus.model.setting import Setting
-from saltus.model.stage import Stage
-from saltus.model.template import Edges, FactorTemplate
-from saltus.model.variables import Variables
-from saltus.model.world import World
+from saltus.learning.training import Training
+from saltus.metrics.accuracy import accuracy_metric
+from saltus.metrics.metric import Metric
+from saltus.metrics.partitions import partition_metrics
 from saltus.moves.mapping import Link, Mapping
 from saltus.moves.move import Move
+from saltus.moves.option import Option
 from saltus.moves.proposer import Proposer
+from saltus.parts.domain import Domain
+from saltus.parts.executor import Executor, Scheduler
+from saltus.parts.learner import Learner
+from saltus.parts.process import DecisionProcess, Episode
+from saltus.parts.schedule import Schedule
+from saltus.parts.setting import Setting
+from saltus.parts.stage import Stage
 from saltus.progress import progress
+from saltus.state.caches import FloatCache, IntCache
+from saltus.state.partition import Partition
+from saltus.state.relation import Relation
+from saltus.state.runs import Runs
+from saltus.state.variables import Variables
+from saltus.state.world import World
 from saltus.threads import in_parallel
 from saltus.verbs import discover, evaluate, run, shipped_model, train
 

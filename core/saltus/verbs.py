@@ -11,9 +11,12 @@ import numpy as np
 from saltus.compiler.routine import call_plugin
 from saltus.discovery.discovery import DISCOVERY_SETTINGS, Discovery, discover_in
 from saltus.errors import InputError, unknown
+from saltus.factors.template import FactorTemplate
+from saltus.files.documents import located
+from saltus.files.model import Model
 from saltus.files.reading import FilePath
 from saltus.hooks.registry import find, serving
-from saltus.inference.fitting import fit_policy, fit_state
+from saltus.inference.options_in_use import chosen_options
 from saltus.inference.problem import Problem, read_data
 from saltus.inference.result import Result
 from saltus.inference.settings import (
@@ -26,16 +29,13 @@ from saltus.inference.settings import (
     take_settings,
 )
 from saltus.inference.shards import search_shards
-from saltus.inference.stages import fit_weights, given_weights
-from saltus.inference.transfer import chosen_options
-from saltus.model.documents import located
-from saltus.model.domain import Domain
-from saltus.model.learner import Learner
-from saltus.model.metric import Metric
-from saltus.model.model import Model
-from saltus.model.option import Option
-from saltus.model.template import FactorTemplate
+from saltus.learning.fitting import fit_policy, fit_state
+from saltus.learning.stages import fit_weights, given_weights
+from saltus.metrics.metric import Metric
+from saltus.moves.option import Option
 from saltus.moves.proposer import Proposer
+from saltus.parts.domain import Domain
+from saltus.parts.learner import Learner
 
 Names = str | Iterable[str]  # a list, or one string with commas
 

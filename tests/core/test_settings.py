@@ -11,7 +11,7 @@ import toys
 from saltus.cli.verbs import domain_group
 from saltus.discovery.discovery import DISCOVERY_SETTINGS
 from saltus.inference.settings import SEARCH_SETTINGS
-from saltus.model.setting import RESERVED
+from saltus.parts.setting import RESERVED
 
 TABLE = np.array([[0.0, 1.0]] * 4)
 

@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from saltus.discovery.discovery import METHODS
-from saltus.model.domain import Domain
-from saltus.model.setting import Setting
 from saltus.moves.mix import MIXES
+from saltus.parts.domain import Domain
+from saltus.parts.setting import Setting
 
 COUNT, POSITIVE = click.IntRange(min=0), click.IntRange(min=1)
 

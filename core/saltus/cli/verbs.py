@@ -16,10 +16,10 @@ from saltus.cli import flags, reports
 from saltus.cli.flags import flag
 from saltus.errors import InputError
 from saltus.files.drafts import replacing
+from saltus.files.model import Model
 from saltus.files.outputs import check_outputs
 from saltus.inference.trajectory_file import save_trajectories
-from saltus.model.domain import Domain
-from saltus.model.model import Model
+from saltus.parts.domain import Domain
 
 
 def _files_among(settings: dict[str, Any]) -> list[str]:

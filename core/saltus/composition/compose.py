@@ -12,9 +12,9 @@ from saltus.composition.weighted import weighted_metric
 from saltus.errors import InputError, unknown
 from saltus.hooks.inheritance import WEIGHTED, inherited_name
 from saltus.hooks.registry import find
-from saltus.model.domain import Domain
-from saltus.model.option import renamed
-from saltus.model.stage import Stage
+from saltus.moves.option import renamed
+from saltus.parts.domain import Domain
+from saltus.parts.stage import Stage
 
 
 def compose(

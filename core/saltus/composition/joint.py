@@ -11,12 +11,12 @@ import numpy as np
 
 from saltus.compiler.routine import call_plugin
 from saltus.errors import InputError
+from saltus.factors.template import FactorTemplate
 from saltus.hooks.registry import find, serving
 from saltus.inference.problem import read_data
-from saltus.model.domain import Domain, Settings
-from saltus.model.part import field_name
-from saltus.model.template import FactorTemplate
-from saltus.model.world import World
+from saltus.parts.domain import Domain, Settings
+from saltus.parts.part import field_name
+from saltus.state.world import World
 
 Split = Callable[[Any, Settings], Mapping[str, tuple[Any, Settings]]]
 Bridge = Callable[[World, Any, Any, Settings], Any]

@@ -9,9 +9,9 @@ from saltus.compiler.kernel import kernel
 from saltus.compiler.routine import Routine
 from saltus.compiler.struct import Constant, FloatPointer, Struct, struct
 from saltus.hooks.registry import find
-from saltus.model.metric import Metric
-from saltus.model.part import Binder
-from saltus.model.world import World
+from saltus.metrics.metric import Metric
+from saltus.parts.part import Binder
+from saltus.state.world import World
 
 
 @struct

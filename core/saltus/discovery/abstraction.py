@@ -11,11 +11,11 @@ from saltus.compiler.routine import Routine, execute
 from saltus.compiler.struct import Struct, struct
 from saltus.discovery.dependencies import Dependencies
 from saltus.inference.trajectory import Ragged, Trajectory
-from saltus.model.part import Binder
-from saltus.model.variables import Variables
-from saltus.model.world import World, value_in
 from saltus.moves.mapping import Link, Mapping
 from saltus.moves.move import Move
+from saltus.parts.part import Binder
+from saltus.state.variables import Variables
+from saltus.state.world import World, value_in
 
 
 @struct

@@ -9,9 +9,9 @@ from saltus.compiler.layout import Array
 from saltus.discovery.abstraction import Explainer, most_specific
 from saltus.discovery.dependencies import dependencies
 from saltus.inference.trajectory import Trajectory
-from saltus.model.option import Step
-from saltus.model.part import Binder
 from saltus.moves.mapping import Mapping
+from saltus.moves.option import Step
+from saltus.parts.part import Binder
 
 
 class Tally(NamedTuple):

@@ -14,17 +14,17 @@ from saltus.discovery.proposals import pooled, propose, propose_jointly
 from saltus.discovery.race import Race
 from saltus.discovery.ranking import Candidate, rank
 from saltus.discovery.selection import Selection
+from saltus.discovery.transfer import save_options
 from saltus.errors import InputError, unknown
+from saltus.files.documents import located
 from saltus.files.reading import FilePath
 from saltus.hooks.registry import find, serving
 from saltus.inference.problem import Problem
 from saltus.inference.settings import name_list, search_settings
 from saltus.inference.trajectory import Trajectory
 from saltus.inference.trajectory_file import load_trajectories
-from saltus.inference.transfer import save_options
-from saltus.model.documents import located
-from saltus.model.option import Option, Step, primitives
 from saltus.moves.mapping import Mapping
+from saltus.moves.option import Option, Step, primitives
 from saltus.progress import progress
 
 METHODS = ("closed-loop", "paper")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from saltus.discovery.chains import Counts, Tally
 from saltus.discovery.ranking import Candidate, rank
-from saltus.model.option import Option, primitives
+from saltus.moves.option import Option, primitives
 
 LINKS, CHAINS, EXTENSIONS = 32, 6, 12  # candidates of each sort, a round
 LOOPS, REPEATS = 20, 4

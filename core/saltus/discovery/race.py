@@ -9,8 +9,8 @@ import numpy as np
 from saltus.compiler.layout import Array
 from saltus.inference.problem import Problem
 from saltus.inference.result import Result
-from saltus.model.option import Option
 from saltus.moves.mix import work
+from saltus.moves.option import Option
 
 SEEDS = 24
 LONG_RUN = 300  # samples a variable, after which a search for the limit is cut short

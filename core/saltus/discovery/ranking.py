@@ -3,7 +3,7 @@
 import attrs
 
 from saltus.discovery.chains import Counts
-from saltus.model.option import MAX_CALLS, Option, primitives
+from saltus.moves.option import MAX_CALLS, Option, primitives
 
 
 @attrs.frozen

@@ -10,7 +10,7 @@ import numpy as np
 from saltus.compiler.layout import Array
 from saltus.discovery.race import SEEDS, Options, Race
 from saltus.discovery.ranking import Candidate
-from saltus.model.option import Option
+from saltus.moves.option import Option
 
 HEATS = ((1, 10), (3, 5), (5, 3))  # runs each, and how many candidates go through
 CHEAP, MORE = 5e4, 5  # runs of less work than this are made more often, up to so many times

@@ -1,1 +1,1 @@
-"""Users' files: clear errors on the way in, all or nothing on the way out."""
+"""Files: clear errors on the way in, all or nothing on the way out, and saltus's own formats."""

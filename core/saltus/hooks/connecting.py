@@ -6,7 +6,7 @@ from importlib.metadata import PackageNotFoundError, version
 
 from saltus.errors import InputError
 from saltus.hooks.registry import installed, plugin_faults
-from saltus.model.executor import LOCAL, Executor, Scheduler
+from saltus.parts.executor import LOCAL, Executor, Scheduler
 
 
 @contextmanager

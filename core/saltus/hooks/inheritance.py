@@ -5,8 +5,8 @@ from typing import Any
 
 import attrs
 
-from saltus.model.domain import Domain
-from saltus.model.part import KernelPart
+from saltus.parts.domain import Domain
+from saltus.parts.part import KernelPart
 
 WEIGHTED = ("weighted", "weighted-training")  # the metrics of every composed domain
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from saltus.errors import InputError, unknown
 from saltus.hooks.inheritance import inherited
 from saltus.hooks.loading import Entry, entries_of, load_plugins
-from saltus.model.part import Part
+from saltus.parts.part import Part
 
 AnyPart = TypeVar("AnyPart", bound=Part)
 _added: list[Entry] = []

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 import click
 import pluggy
 
-from saltus.model.domain import Domain
-from saltus.model.executor import Scheduler
-from saltus.model.learner import Learner
-from saltus.model.metric import Metric
-from saltus.model.template import FactorTemplate
+from saltus.factors.template import FactorTemplate
+from saltus.metrics.metric import Metric
 from saltus.moves.mapping import Mapping
 from saltus.moves.proposer import Proposer
+from saltus.parts.domain import Domain
+from saltus.parts.executor import Scheduler
+from saltus.parts.learner import Learner
 
 hookspec = pluggy.HookspecMarker("saltus")
 hookimpl = pluggy.HookimplMarker("saltus")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from saltus.compiler.struct import Int8Pointer, Int32Pointer, Struct, struct
-from saltus.model.world import World
+from saltus.state.world import World
 
 
 @struct

@@ -17,10 +17,10 @@ from saltus.compiler.struct import (
     Struct,
     struct,
 )
-from saltus.model.scorer import Scorer
-from saltus.model.world import World
+from saltus.factors.scorer import Scorer
 from saltus.moves.action import TIE, Action, Actions, Effort
 from saltus.moves.mix import Mix
+from saltus.state.world import World
 
 
 @struct

@@ -12,27 +12,27 @@ import numpy as np
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import Routine, call_plugin, loading_seconds
 from saltus.errors import InputError, PluginError, unknown
+from saltus.factors.scorer import Scorer
+from saltus.factors.template import FactorTemplate
+from saltus.files.documents import located
+from saltus.files.model import Model
 from saltus.hooks.registry import find
 from saltus.inference.chain import Chain
+from saltus.inference.options_in_use import chosen_options
 from saltus.inference.result import Result
 from saltus.inference.search import SEARCHES, make_loop, run_loop
 from saltus.inference.settings import Search, domain_settings, search_settings
-from saltus.inference.transfer import chosen_options
-from saltus.model.documents import located
-from saltus.model.domain import Domain, OwnSearch, Settings
-from saltus.model.metric import Metric
-from saltus.model.model import Model
-from saltus.model.option import Step
-from saltus.model.part import Binder
-from saltus.model.partition import Partition
-from saltus.model.scorer import Scorer
-from saltus.model.template import FactorTemplate
-from saltus.model.variables import Variables
-from saltus.model.world import World
+from saltus.metrics.metric import Metric
 from saltus.moves.action import Action, Actions
 from saltus.moves.mapping import Mapping
 from saltus.moves.mix import Mix
+from saltus.moves.option import Step
 from saltus.moves.proposer import Proposer
+from saltus.parts.domain import Domain, OwnSearch, Settings
+from saltus.parts.part import Binder
+from saltus.state.partition import Partition
+from saltus.state.variables import Variables
+from saltus.state.world import World
 
 
 def read_data(domain: Domain, data: Any, settings: Settings) -> Any:

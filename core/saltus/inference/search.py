@@ -15,8 +15,8 @@ from saltus.inference.loop import TRACE_COLUMNS, Loop, keep, sample
 from saltus.inference.settings import Search
 from saltus.inference.slices import SECONDS, slice_sizes, undoing
 from saltus.inference.trajectory import Recorder
-from saltus.model.schedule import Schedule
 from saltus.moves.relations import Relations
+from saltus.parts.schedule import Schedule
 from saltus.progress import progress
 
 SEARCHES = {"metropolis": 0, "greedy": 16}  # samples compared for each move

@@ -9,10 +9,10 @@ import attrs
 
 from saltus.errors import InputError, unknown
 from saltus.files.reading import FilePath
-from saltus.model.domain import Domain
-from saltus.model.option import Option
-from saltus.model.setting import RESERVED
 from saltus.moves.mix import MIXES
+from saltus.moves.option import Option
+from saltus.parts.domain import Domain
+from saltus.parts.setting import RESERVED
 
 
 def name_list(names: str | Iterable[str] | None) -> tuple[str, ...] | None:

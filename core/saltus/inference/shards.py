@@ -12,15 +12,15 @@ import numpy as np
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import call_plugin
 from saltus.errors import InputError, PluginError
+from saltus.files.model import Model
 from saltus.hooks.connecting import connect
+from saltus.inference.options_in_use import chosen_options
 from saltus.inference.problem import Problem
 from saltus.inference.result import Result
 from saltus.inference.search import OUT_OF_TIME
 from saltus.inference.settings import search_settings
-from saltus.inference.transfer import chosen_options
-from saltus.model.domain import Domain
-from saltus.model.executor import Executor
-from saltus.model.model import Model
+from saltus.parts.domain import Domain
+from saltus.parts.executor import Executor
 from saltus.progress import progress
 
 Values = dict[str, Array]

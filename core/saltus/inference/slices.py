@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from saltus.model.scorer import Scorer
+from saltus.factors.scorer import Scorer
 
 FIRST, SECONDS = 16, 0.05
 

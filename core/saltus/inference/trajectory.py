@@ -8,10 +8,10 @@ import numpy as np
 from saltus.compiler.buffer import IntBuffer
 from saltus.compiler.layout import Array
 from saltus.compiler.struct import Struct, python_only, struct
-from saltus.model.option import Step
-from saltus.model.world import World, entry_of
 from saltus.moves.move import Move
+from saltus.moves.option import Step
 from saltus.moves.relations import Relations
+from saltus.state.world import World, entry_of
 
 Variable = tuple[str, int]  # its kind and index
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from saltus.errors import InputError
+from saltus.files import documents
+from saltus.files.documents import field
 from saltus.files.drafts import replacing
 from saltus.files.reading import FilePath
 from saltus.inference.trajectory import Ragged, Trajectory, Variable
-from saltus.model import documents
-from saltus.model.documents import field
-from saltus.model.option import Option, Step
+from saltus.moves.option import Option, Step
 
 _FIX = "Each line is one move, as the manual's page on formats shows."
 

@@ -7,13 +7,13 @@ from saltus.compiler.kernel import kernel
 from saltus.compiler.routine import Routine
 from saltus.compiler.struct import Constant, Struct, struct
 from saltus.errors import PluginError
-from saltus.model.option import Option, Step
-from saltus.model.scorer import Scorer
-from saltus.model.variables import Variables
+from saltus.factors.scorer import Scorer
 from saltus.moves.mapping import Link, Mapping
 from saltus.moves.move import Move
+from saltus.moves.option import Option, Step
 from saltus.moves.proposer import Proposer
 from saltus.moves.relations import Relations
+from saltus.state.variables import Variables
 
 TIE = 1e-9  # scores closer than this are equal
 

@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import attrs
 
 from saltus.compiler.struct import Int64Array, Struct, struct
-from saltus.model.part import KernelPart
-from saltus.model.variables import Variables
-from saltus.model.world import World
 from saltus.moves.move import Move
+from saltus.parts.part import KernelPart
+from saltus.state.variables import Variables
+from saltus.state.world import World
 
 
 @struct

@@ -6,7 +6,7 @@ import numpy as np
 
 from saltus.compiler.kernel import kernel
 from saltus.compiler.struct import Constant, FloatPointer, Struct, struct
-from saltus.model.world import World
+from saltus.state.world import World
 
 MIXES = ("uniform", "learned")
 MEMORY = 0.98  # share of an action's record that outlasts its next try

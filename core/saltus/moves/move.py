@@ -6,7 +6,7 @@ import numpy as np
 
 from saltus.compiler.buffer import IntBuffer
 from saltus.compiler.struct import Constant, Int64Array, Struct, struct
-from saltus.model.variables import Variables
+from saltus.state.variables import Variables
 
 
 @struct

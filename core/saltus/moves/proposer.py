@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 
 import attrs
 
-from saltus.model.part import KernelPart
-from saltus.model.world import World
 from saltus.moves.move import Move
+from saltus.parts.part import KernelPart
+from saltus.state.world import World
 
 ROLES = ("split", "detach", "merge", "pull", "relabel")
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from saltus.compiler.buffer import IntBuffer
 from saltus.compiler.struct import Constant, Int8Pointer, Struct, struct
-from saltus.model.partition import END, Partition
-from saltus.model.relation import Relation
-from saltus.model.runs import Runs
-from saltus.model.world import World
+from saltus.state.partition import END, Partition
+from saltus.state.relation import Relation
+from saltus.state.runs import Runs
+from saltus.state.world import World
 
 OWNERS = 4  # whose parts count as changed; a merged group lists its newest members first
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import attrs
 
+from saltus.files import documents
+from saltus.files.documents import field
 from saltus.files.drafts import replacing
 from saltus.files.reading import FilePath
-from saltus.model import documents
-from saltus.model.documents import field
-from saltus.model.option import Option
+from saltus.moves.option import Option
 
 VERSION = 1
 _FIX = "Correct the file, or run discover again."

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import attrs
 
 from saltus.compiler.routine import Routine, call_plugin
-from saltus.model.world import World
+from saltus.state.world import World
 
 
 def check_name(_: Any, __: Any, name: str) -> None:

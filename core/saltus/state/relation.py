@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from saltus.compiler.struct import Int64Pointer, Struct, struct
-from saltus.model.variables import Variables
+from saltus.state.variables import Variables
 
 
 @struct

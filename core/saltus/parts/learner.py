@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import attrs
 
 from saltus.compiler.layout import Array
-from saltus.model.part import Part
+from saltus.parts.part import Part
 
 
 @attrs.frozen

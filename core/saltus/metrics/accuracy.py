@@ -7,9 +7,9 @@ import numpy as np
 
 from saltus.compiler.kernel import kernel
 from saltus.compiler.layout import Array
-from saltus.model.metric import Metric, Truth, known_truth
-from saltus.model.variables import Variables
-from saltus.model.world import World
+from saltus.metrics.metric import Metric, Truth, known_truth
+from saltus.state.variables import Variables
+from saltus.state.world import World
 
 
 class _Labelled(NamedTuple):

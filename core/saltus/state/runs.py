@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from saltus.compiler.struct import Int8Pointer, Struct, struct
-from saltus.model.variables import Variables
-from saltus.model.world import World
+from saltus.state.variables import Variables
+from saltus.state.world import World
 
 
 @struct

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Protocol
 
 import attrs
 
-from saltus.model.part import Part
+from saltus.parts.part import Part
 
 
 class Executor(Protocol):

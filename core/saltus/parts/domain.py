@@ -8,13 +8,13 @@ import attrs
 import numpy as np
 
 from saltus.compiler.layout import Array
-from saltus.model.option import Option
-from saltus.model.part import Part
-from saltus.model.process import DecisionProcess
-from saltus.model.schedule import Schedule
-from saltus.model.setting import Setting
-from saltus.model.stage import Stage
-from saltus.model.world import World
+from saltus.moves.option import Option
+from saltus.parts.part import Part
+from saltus.parts.process import DecisionProcess
+from saltus.parts.schedule import Schedule
+from saltus.parts.setting import Setting
+from saltus.parts.stage import Stage
+from saltus.state.world import World
 
 Settings = Mapping[str, Any]
 Start = Callable[[Any, np.random.Generator], object]

@@ -7,7 +7,7 @@ from typing import Any
 
 from saltus.errors import InputError
 from saltus.files.reading import FilePath, read_bytes
-from saltus.model.option import Option, Step, interleave
+from saltus.moves.option import Option, Step, interleave
 
 MAX_DEPTH = 16
 _REQUIRED: Any = object()

@@ -11,10 +11,10 @@ import numpy as np
 
 from saltus.compiler.kernel import kernel
 from saltus.compiler.layout import Array
-from saltus.model.caches import FloatCache
-from saltus.model.metric import Metric, Truth, known_truth
-from saltus.model.partition import Partition
-from saltus.model.world import World
+from saltus.metrics.metric import Metric, Truth, known_truth
+from saltus.state.caches import FloatCache
+from saltus.state.partition import Partition
+from saltus.state.world import World
 
 FOUND, RIGHT, PRECISION, RECALL, EXACT = range(5)
 TERMS = 5

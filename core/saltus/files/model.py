@@ -14,12 +14,12 @@ import numpy as np
 
 from saltus.compiler.layout import Array
 from saltus.errors import InputError
+from saltus.files import documents
+from saltus.files.documents import field
 from saltus.files.drafts import replacing
 from saltus.files.reading import FilePath, read_bytes
-from saltus.model import documents
-from saltus.model.documents import field
-from saltus.model.option import Option
-from saltus.model.schedule import Schedule
+from saltus.moves.option import Option
+from saltus.parts.schedule import Schedule
 
 VERSION = 1
 MAX_BYTES = 2**31  # unpacked

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from saltus.compiler.layout import Array
 from saltus.errors import InputError
-from saltus.model.part import KernelPart
-from saltus.model.world import World
+from saltus.parts.part import KernelPart
+from saltus.state.world import World
 
 Truth = Callable[[Any], ArrayLike | None]
 

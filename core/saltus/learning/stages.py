@@ -8,14 +8,14 @@ import numpy as np
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import call_plugin
 from saltus.errors import PluginError
+from saltus.factors.template import FactorTemplate
 from saltus.hooks.registry import find
 from saltus.inference.problem import Problem
 from saltus.inference.settings import Search
-from saltus.inference.training import Training
-from saltus.model.domain import Domain
-from saltus.model.learner import Learner
-from saltus.model.stage import Stage
-from saltus.model.template import FactorTemplate
+from saltus.learning.training import Training
+from saltus.parts.domain import Domain
+from saltus.parts.learner import Learner
+from saltus.parts.stage import Stage
 from saltus.progress import progress
 
 SAMPLE_RANGE = (50_000, 3_000_000)  # of a stage, by default

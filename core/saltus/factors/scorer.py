@@ -8,10 +8,10 @@ from saltus.compiler.layout import Array
 from saltus.compiler.routine import Routine, call_plugin
 from saltus.compiler.struct import Struct, python_only, struct
 from saltus.errors import InputError, PluginError
-from saltus.model.features import FeatureLog, Features
-from saltus.model.part import Binder
-from saltus.model.template import FactorTemplate, list_neighbours
-from saltus.model.world import World
+from saltus.factors.features import FeatureLog, Features
+from saltus.factors.template import FactorTemplate, list_neighbours
+from saltus.parts.part import Binder
+from saltus.state.world import World
 
 
 @struct

@@ -7,10 +7,10 @@ import attrs
 import numpy as np
 
 from saltus.compiler.layout import Array
-from saltus.model.features import Features
-from saltus.model.part import KernelPart
-from saltus.model.variables import Variables
-from saltus.model.world import World
+from saltus.factors.features import Features
+from saltus.parts.part import KernelPart
+from saltus.state.variables import Variables
+from saltus.state.world import World
 
 MAX_NEIGHBOURS = 256  # listed for each variable
 

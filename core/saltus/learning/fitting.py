@@ -10,14 +10,14 @@ import numpy as np
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import call_plugin
 from saltus.errors import PluginError
+from saltus.factors.template import FactorTemplate
+from saltus.files.model import Model
 from saltus.hooks.registry import find
 from saltus.inference.settings import Search
-from saltus.model.domain import Domain, Settings
-from saltus.model.learner import Learner
-from saltus.model.model import Model
-from saltus.model.process import DecisionProcess
-from saltus.model.setting import RESERVED
-from saltus.model.template import FactorTemplate
+from saltus.parts.domain import Domain, Settings
+from saltus.parts.learner import Learner
+from saltus.parts.process import DecisionProcess
+from saltus.parts.setting import RESERVED
 
 
 def fit_state(domain: Domain, data: Any, settings: Settings) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from saltus.compiler.struct import (
     python_only,
     struct,
 )
-from saltus.model.world import SIGN, VARIABLE, World
+from saltus.state.world import SIGN, VARIABLE, World
 
 LINKED, HELD = 1, 2
 

@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 
 from saltus.compiler.kernel import is_kernel, kernel
 from saltus.compiler.layout import Array
-from saltus.model.features import Features
-from saltus.model.template import Edges, FactorTemplate
-from saltus.model.variables import Variables
-from saltus.model.world import World
+from saltus.factors.features import Features
+from saltus.factors.template import Edges, FactorTemplate
+from saltus.state.variables import Variables
+from saltus.state.world import World
 
 Size = int | Callable[[Any], int]
 Pick = Callable[[Any], Variables]

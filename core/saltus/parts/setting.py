@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from saltus.model.part import check_name
+from saltus.parts.part import check_name
 
 VERBS = ("train", "run", "evaluate", "discover")
 # The verbs' own keywords and flags. A later release must not add to these, or it would refuse a

@@ -1,7 +1,7 @@
 """Journalled arrays for what a part derives from the variables. Discovery does not see them."""
 
 from saltus.compiler.struct import Constant, Struct, struct
-from saltus.model.world import CACHE, SIGN, World
+from saltus.state.world import CACHE, SIGN, World
 
 
 class _Cache(Struct):

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from saltus.compiler.native import native
 from saltus.compiler.struct import Constant, Struct, python_only, struct
-from saltus.model.variables import Variables
-from saltus.model.world import CACHE, World
+from saltus.state.variables import Variables
+from saltus.state.world import CACHE, World
 
 END = -1
 

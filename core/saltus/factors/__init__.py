@@ -1,0 +1,1 @@
+"""Factor templates, and the scoring of a change."""

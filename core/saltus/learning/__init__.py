@@ -1,0 +1,1 @@
+"""Training: the stages, and what a learner is given."""

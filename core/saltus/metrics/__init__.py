@@ -1,0 +1,1 @@
+"""Metrics, which compare a state with the truth."""

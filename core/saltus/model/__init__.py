@@ -1,1 +1,0 @@
-"""The factor graph: its variables, templates and metrics, and what training saves."""

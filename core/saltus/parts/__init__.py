@@ -1,0 +1,1 @@
+"""What plugins declare, besides moves, templates and metrics."""
