@@ -1,0 +1,40 @@
+"""Reads a graph from a file of any format."""
+
+import os
+from pathlib import Path
+
+from saltus import InputError
+from saltus_graph.formats.weights import Weighting
+from saltus_graph.network import Network
+
+FORMATS = ("edges", "table", "gset", "metis", "cplib", "matrix-market", "graphml")
+
+
+def read_graph(
+    path: str | os.PathLike[str],
+    *,
+    signed: bool,
+    format: str | None = None,
+    weight: str | None = None,
+) -> Network:
+    """Read a file, gzipped or not. Without `format`, it is told by its content and extension.
+
+    `weight` names the weight's column or attribute, and "none" ignores weights. Negative weights
+    are refused unless `signed`.
+    """
+    from saltus_graph.formats import detection
+
+    if format is not None and format not in FORMATS:
+        raise InputError(f"Unknown format '{format}'. Choose from: {', '.join(FORMATS)}.")
+    network = detection.read(Path(path), Weighting(signed, weight), format)
+    if not len(network.names):
+        raise InputError(
+            f"{path}: the graph has no nodes. List at least one edge, on a line that does not "
+            "start with '#' or '%'."
+        )
+    return network
+
+
+def extension(path: Path) -> str:
+    """Return a name's extension in lower case, looking past `.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix

@@ -1,0 +1,37 @@
+"""Writes each node's community."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from saltus_formats import as_table, write_table
+from saltus_graph.formats.reading import extension
+
+_TABLES = ("", ".csv", ".txt", ".tsv", ".tab", ".xlsx", ".parquet", ".json", ".jsonl", ".ndjson")
+
+
+def write_communities(
+    path: str | os.PathLike[str], names: Sequence[Any], labels: ArrayLike
+) -> None:
+    """Write the table `variable,value` in the format of the extension, or else as CSV."""
+    import pyarrow as pa
+
+    path = Path(path)
+    if not isinstance(names, range):
+        is_whole = all(type(each) is int and abs(each) < 2**63 for each in names)
+        names = names if is_whole else list(map(str, names))
+    table = as_table(pa.table({"variable": pa.array(names), "value": np.asarray(labels)}))
+    if extension(path) in _TABLES:
+        write_table(path, table)
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "table.csv.gz" if path.suffix.lower() == ".gz" else "table.csv")
+        write_table(copy, table)
+        with copy.open("rb") as source, path.open("wb") as target:
+            shutil.copyfileobj(source, target)
