@@ -61,6 +61,7 @@ def read(tmp_path):
         (",source_id,target_id,rating\n0,ann,bob,2\n1,bob,cy,0.5\n", WEIGHTED),
         ("# made today\nsrc,dst,note\nann,bob,\n# x, y\nbob,cy,new\n", PLAIN),
         ("Friends\n\nsource;target;weight\nann;bob;2\nbob;cy;0,5\n", WEIGHTED),
+        ("Ends,,Values\nsource,target,weight\nann,bob,2\nbob,cy,0.5\n", WEIGHTED),
         ("sep=;\nsource;target\nann;bob\nbob;cy\n", PLAIN),
         ("gene1\tgene2\nann\tbob\nbob\tcy\n", PLAIN),
         ("hero,friend,weight\nann,bob,2\nbob,cy,0.5\n", WEIGHTED),
@@ -122,6 +123,7 @@ def test_hashtags_below_a_header_are_nodes(read):
         ("from,to,score,count\n1,2,3,4\n", "g.csv", "both 'score' and 'count'"),
         ("ann #x\n#x bob\n", "g.txt", "line 2: this could be a comment or an edge"),
         ("0,1,1\n1,0,0\n1,0,0\n", "g.csv", "adjacency matrix"),
+        ("My graph\nann\tbob\nbob\tcy\n", "g.tsv", "line 1: 'My graph' is not an edge"),
         ("1 2 3 4 5\n", "g.txt", "5 cells and no header"),
         ("3 2\n1 2\n2 3\n", "g.txt", "line 1: .* an edge, or the counts"),
         ("3 3\n1 2 1\n2 3 1\n", "g.txt", "line 1: .* declares 3 edges, and there are 2"),
@@ -170,6 +172,7 @@ def test_the_format_settles_an_ambiguous_first_line(read):
     [
         ("hero,friend\nann,bob\n", "If it is a header"),
         ("from,to,miles\nann,bob,3\n", "such as 'miles'"),
+        ("Jos\xe9,ann\nann,Jose\u0301\n", "look alike"),
         ("1 2 1400000000\n", "looks like times"),
     ],
 )

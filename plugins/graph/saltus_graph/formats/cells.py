@@ -19,9 +19,11 @@ _SPACED = re.compile(rf"[^\s,;]+\s+[^\s,;]+(?:\s+{NUMBER})+")
 _NAME_AND_NUMBER = re.compile(r"[^\s\d]+ \S+\t\d+")
 
 
-def separator_of(sample: Sequence[str], place: str) -> str:
+def separator_of(sample: Sequence[str], place: str, *, is_tsv: bool) -> str:
     """Return the separator that the first lines use."""
     bare = [re.sub(rf'"[^"]*"|{ATTRIBUTES}|\s#\s.*', "_", each).strip() for each in sample]
+    if is_tsv and any("\t" in each for each in bare):
+        return "\t"
     if all(map(_NAME_AND_NUMBER.fullmatch, bare)):
         raise InputError(
             f"{place}: spaces and tabs are mixed, so this could be two names or two names and a "

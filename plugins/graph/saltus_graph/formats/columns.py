@@ -1,5 +1,7 @@
 """Turns Arrow columns of edges into positions and weights."""
 
+import logging
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -36,6 +38,19 @@ def encoded(sources: list[Any], targets: list[Any], place: Place) -> tuple[Any, 
         )
     pa.default_memory_pool().release_unused()
     return names, np.argsort(order).astype(np.int32)[pairs]
+
+
+def listed(names: Any, path: Path) -> list[str]:
+    """Return a file's names, with a warning if two differ only in their Unicode form."""
+    if pc.string_is_ascii(names).false_count:
+        forms = pc.utf8_normalize(names, "NFKC").dictionary_encode().indices.to_numpy()
+        if (counts := np.bincount(forms)).max() > 1:
+            one, other = names.filter(forms == counts.argmax())[:2].to_pylist()
+            logging.getLogger("saltus").warning(
+                f"{path}: {one[:40]!a} and {other[:40]!a} look alike, but are two nodes. "
+                "If they are one, spell them the same way."
+            )
+    return list(names.to_pylist())
 
 
 def weights_of(cells: Any, weighting: Weighting, place: Place) -> Floats:

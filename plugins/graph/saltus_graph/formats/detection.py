@@ -52,9 +52,9 @@ def read(path: Path, weighting: Weighting, format: str | None) -> Network:
     layout = layouts.of(text, path, format)
     # The reader of tables knows cells of several lines, but not comments. It reads the file anew.
     is_table = layout.header and suffix in _DELIMITED and layout.separator != " "
-    if is_table and path.is_file() and not _has_comments(text, layout):
+    if is_table and path.is_file() and not layout.has_titles and not _has_comments(text, layout):
         del text
-        return tables.read(path, weighting, declared=declared)
+        return tables.read(path, weighting, declared=declared, judge=True)
     return edge_lists.read(text, layout, path, weighting, format)
 
 
@@ -79,7 +79,7 @@ def _may_be_metis(text: str, top: lines.Line) -> bool:
 
 def _has_comments(text: str, layout: layouts.Layout) -> bool:
     """Below a header, a name such as #python does not start a comment."""
-    above = text.split("\n", layout.first.number)[: layout.first.number]
+    above = text[: lines.BLOCK].split("\n", layout.first.number)[: layout.first.number]
     return any(each.lstrip().startswith(lines.COMMENT) for each in above) or bool(
         re.search(r"\n[#%]+\s", text)
     )

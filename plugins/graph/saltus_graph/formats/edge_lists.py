@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from saltus import InputError
 from saltus_graph.formats import cells, counted, headers, layouts, lines
-from saltus_graph.formats.columns import encoded, weights_of
+from saltus_graph.formats.columns import encoded, listed, weights_of
 from saltus_graph.formats.layouts import Layout
 from saltus_graph.formats.lines import Ints, flags
 from saltus_graph.formats.weights import Place, Weighting
@@ -57,7 +57,7 @@ def read(
         if not layout.has_attributes and counted.is_sizes(layout.first, names, pairs, path):
             return read(text, layouts.of(text, path, "gset"), path, weighting, "gset")
         _warn_of_doubts(names, pairs, weights, weighting, place(0))
-    return Network.of(names.to_pylist(), pairs, weights)
+    return Network.of(listed(names, path), pairs, weights)
 
 
 def _edge_lines(block: Any, numbers: Ints, layout: Layout) -> tuple[Any, Ints]:

@@ -8,6 +8,7 @@ import attrs
 from saltus import InputError
 from saltus_graph.formats import cells, headers, lines
 from saltus_graph.formats.matrices import is_adjacency
+from saltus_graph.formats.reading import extension
 from saltus_graph.formats.weights import Weighting
 
 MAX_TITLES = 10  # lines above a header
@@ -31,7 +32,8 @@ def of(text: str, path: Path, format: str | None) -> Layout:
     declared = re.fullmatch(r'(?i)"?sep=(.)"?[,;\t]*', sample[0].text)
     sample = [each for each in sample[bool(declared) :] if each.text.strip(",; \t")] or sample
     place = f"{path}, line {sample[0].number}"
-    separator = declared[1] if declared else cells.separator_of([e.text for e in sample], place)
+    texts, is_tsv = [each.text for each in sample], extension(path) == ".tsv"
+    separator = declared[1] if declared else cells.separator_of(texts, place, is_tsv=is_tsv)
     rows = [cells.of_line(each.text, separator) for each in sample]
     if format in (None, "table"):
         if found := _header(sample, rows, path, format):

@@ -9,21 +9,22 @@ import pyarrow.compute as pc
 from saltus import InputError
 from saltus_formats import Table, read_table
 from saltus_graph.formats import headers
-from saltus_graph.formats.columns import encoded, weights_of
+from saltus_graph.formats.columns import encoded, listed, weights_of
 from saltus_graph.formats.lines import SAMPLE
 from saltus_graph.formats.objects import numbered
 from saltus_graph.formats.weights import Floats, Weighting
 from saltus_graph.network import Network
 
 
-def read(path: Path, weighting: Weighting, *, declared: bool, judge: bool = False) -> Network:
+def read(path: Path, weighting: Weighting, *, declared: bool, judge: bool) -> Network:
     """Read a file, whose names are text. With `judge`, its first row may be an edge."""
     table = read_table(path)
     if not table.columns:
         return Network.of([], [])
     if judge and not declared:
         rest = table.take(range(min(SAMPLE, len(table)))).rows
-        if not headers.is_header(table.columns, rest, table.name):
+        first, *rest = ([cell.strip() for cell in row] for row in (table.columns, *rest))
+        if not headers.is_header(first, rest, table.name):
             raise InputError(
                 f"{path}: the first row does not look like a header. Name the columns 'source', "
                 "'target' and, if there is one, 'weight'."
@@ -36,7 +37,7 @@ def read(path: Path, weighting: Weighting, *, declared: bool, judge: bool = Fals
     names, pairs = encoded(sources, targets, table.place)
     del table
     pa.default_memory_pool().release_unused()
-    return Network.of(names.to_pylist(), pairs, weights)
+    return Network.of(listed(names, path), pairs, weights)
 
 
 def from_frame(data: Any, table: Table, weighting: Weighting) -> Network:
