@@ -11,6 +11,7 @@ from saltus.discovery.transfer import save_options
 from saltus.errors import InputError, PluginError
 from saltus.factors.easy import chain_factors, joint_factors, pairwise_factors, unary_factors
 from saltus.factors.features import Features
+from saltus.factors.gains import Affinities, FactorTables
 from saltus.factors.template import Edges, FactorTemplate
 from saltus.files.drafts import replacing
 from saltus.files.model import Model
@@ -29,6 +30,7 @@ from saltus.learning.training import Training
 from saltus.metrics.accuracy import accuracy_metric
 from saltus.metrics.metric import Metric
 from saltus.metrics.partitions import partition_metrics
+from saltus.moves.agenda import Agenda
 from saltus.moves.mapping import Link, Mapping
 from saltus.moves.move import Move
 from saltus.moves.option import Option
@@ -52,6 +54,8 @@ from saltus.verbs import discover, evaluate, run, shipped_model, train
 
 __version__ = _version("saltus")
 __all__ = [
+    "Affinities",
+    "Agenda",
     "Candidate",
     "Chain",
     "DecisionProcess",
@@ -60,6 +64,7 @@ __all__ = [
     "Edges",
     "Episode",
     "Executor",
+    "FactorTables",
     "FactorTemplate",
     "Features",
     "FloatCache",

@@ -1,7 +1,7 @@
 """The four verbs that every domain gets."""
 
 import contextlib
-import os
+import logging
 from collections.abc import Iterable
 from typing import Any, cast
 
@@ -16,7 +16,10 @@ from saltus.files.documents import located
 from saltus.files.model import Model
 from saltus.files.reading import FilePath
 from saltus.hooks.registry import find, serving
+from saltus.inference.budgeted import is_budgeted
+from saltus.inference.models import as_model, own_model
 from saltus.inference.options_in_use import chosen_options
+from saltus.inference.parallel_chains import search_on_cluster, search_on_threads
 from saltus.inference.problem import Problem, read_data
 from saltus.inference.result import Result
 from saltus.inference.settings import (
@@ -38,6 +41,7 @@ from saltus.parts.domain import Domain
 from saltus.parts.learner import Learner
 
 Names = str | Iterable[str]  # a list, or one string with commas
+BROKEN = "The best state found breaks %d of the hard constraints. A larger budget may mend that."
 
 
 def train(
@@ -50,6 +54,8 @@ def train(
 ) -> Model:
     """Fit a model to labelled data. The model keeps the proposers and options that it used."""
     owner = find(Domain, domain)
+    if not (owner.metric or owner.training_metric or settings.get("metric")):
+        raise InputError(f"The {owner} has its weights, and needs no training. Run it by its name.")
     search = search_settings(take_settings(owner, "train", settings, TRAINING_SETTINGS))
     method = find(Learner, learner or owner.learner, domain)
     usual = (learner and owner.learner_templates) or owner.templates
@@ -59,7 +65,7 @@ def train(
         raise InputError(
             f"{method} fits a policy, and {owner} has none. Use --learner {owner.learner}."
         )
-    metric = find(Metric, search.metric or owner.training_metric or owner.metric, domain).name
+    metric = find(Metric, str(search.metric or owner.training_metric or owner.metric), domain).name
     given = domain_settings(owner, {}, settings) | {"seed": search.seed, "metric": metric}
     given["templates"] = [part.full_name for part in parts]
     data = read_data(owner, data, given)
@@ -86,17 +92,12 @@ def train(
 
 def shipped_model(domain: str) -> Model:
     """Return the model that comes with a domain."""
-    if (path := find(Domain, domain).shipped_model) is None:
-        raise InputError(f"No model comes with the domain '{domain}'. Train one.")
-    return Model.load(path)
+    return own_model(find(Domain, domain))
 
 
 def _in_use(model: Model | FilePath, templates: Names | None) -> Model:
     """Load a model if need be, and keep only the templates named."""
-    if isinstance(model, str | os.PathLike):
-        model = Model.load(model)
-    elif not isinstance(model, Model):
-        raise InputError(f"Give a Model or its path first, not a {type(model).__name__}.")
+    model = as_model(model)
     if (names := name_list(templates)) is None:
         return model
     full = {short: name for name in model.weights for short in (name, name.rpartition(".")[2])}
@@ -116,18 +117,30 @@ def _search(
     domain = _domain_of(model)
     search = take_settings(domain, verb, settings, SEARCH_SETTINGS)
     # A search of the domain's own has to keep the time itself.
-    settings["time_limit"] = search_settings(search).time_limit
+    checked = search_settings(search)
+    settings["time_limit"] = checked.time_limit
+    workers = settings.get("workers")
+    if workers is not None and not (hasattr(workers, "__index__") and workers >= 1):
+        raise InputError(f"workers must be a whole number from 1 up, not {workers!r}.")
 
     def build() -> Problem:
         problem = Problem(model, data, **settings)
-        if verb == "evaluate":
-            problem._metric(search.get("metric"))  # a missing truth is reported before the search
+        if verb == "evaluate" and (checked.metric or domain.weights is None):
+            problem._metric(checked.metric)  # a missing truth is reported before the search
         return problem
 
-    if scheduler is not None:
-        return search_shards(scheduler, domain, model, build, settings, search)
-    problem = build()
-    return problem, problem.search(**search)
+    budgeted = is_budgeted(checked, domain, model)
+    if scheduler is not None and budgeted:
+        found = search_on_cluster(scheduler, domain, model, data, settings, search)
+    elif scheduler is not None:
+        found = search_shards(scheduler, domain, model, build, settings, search)
+    elif budgeted and (workers or 1) > 1:
+        found = search_on_threads(domain, model, data, settings, search)
+    else:
+        found = (problem := build()), problem.search(**search)
+    if (budgeted or domain.weights is not None) and found[1].broken:
+        logging.getLogger("saltus").warning(BROKEN, found[1].broken)
+    return found
 
 
 def run(
@@ -162,11 +175,15 @@ def evaluate(
 def discover(
     model: Model | FilePath, data: Any, *, templates: Names | None = None, **settings: Any
 ) -> Discovery:
-    """Find options for a model's proposers, from searches of `data`."""
+    """Find options for a model's proposers, from searches of `data` and any instances in `more`."""
     model = _in_use(model, templates)
     owner = _domain_of(model)
     own = take_settings(owner, "discover", settings, (*RACING_SETTINGS, *DISCOVERY_SETTINGS))
+    if not isinstance(more := own.pop("more", ()), list | tuple):
+        raise InputError("more must be a list of further instances.")
+    instances = [data, *more]
     if owner.excerpt:
         given = domain_settings(owner, model.settings, settings)
-        data = call_plugin(str(owner), owner.excerpt, read_data(owner, data, given), given)
-    return discover_in(Problem(model, data, **settings), **own)
+        read = (read_data(owner, each, given) for each in instances)
+        instances = [call_plugin(str(owner), owner.excerpt, each, given) for each in read]
+    return discover_in([Problem(model, each, **settings) for each in instances], **own)

@@ -198,7 +198,7 @@ def test_an_option_that_leaves_runs_stuck_is_dropped():
         saltus.accuracy_metric("ones", variables=toys.cells, truth=lambda _: np.ones(40)),
     ]
     with toys.installed(*parts):
-        race = Race(toys.problem(table), {"proposers": "step-up", "metric": "ones"}, 1.0, seed=1)
+        race = Race([toys.problem(table)], {"proposers": "step-up", "metric": "ones"}, 1.0, seed=1)
         option, selection = Option("step-up", "any-one", "leap"), Selection(race)
         selection.consider([Candidate(option, 1, 1.0)])
         assert np.median([run.samples for run in race.runs((option,), 9, 1000)]) < 10

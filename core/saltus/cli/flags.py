@@ -10,6 +10,7 @@ from saltus.parts.domain import Domain
 from saltus.parts.setting import Setting
 
 COUNT, POSITIVE = click.IntRange(min=0), click.IntRange(min=1)
+AMOUNT = click.FloatRange(min=0, min_open=True)
 
 
 def flag(names: str, text: str, metavar: str | None = None, **more: Any) -> click.Option:
@@ -21,6 +22,8 @@ def output(what: str) -> click.Option:
 
 
 def model(domain: Domain) -> click.Option:
+    if domain.weights is not None:
+        return flag("--model", "A trained model. Default: the domain's own weights.", "FILE")
     if domain.shipped_model is None:
         return flag("--model", "A trained model.", "FILE", required=True)
     return flag("--model", "A trained model. Default: the one shipped.", "FILE")
@@ -34,23 +37,31 @@ def _own(setting: Setting) -> click.Option:
     return flag(names, setting.help, type=setting.convert)
 
 
+def yielding(domain: Domain, *flags: click.Option) -> list[click.Parameter]:
+    """Return those of the core's later flags whose names the domain has not taken."""
+    own = list(map(_own, domain.settings))
+    taken = {name for each in own for name in (each.name, *each.opts)}
+    return [each for each in flags if not taken & {each.name, *each.opts}]
+
+
 def common(domain: Domain, verb: str) -> list[click.Parameter]:
     return [
-        click.Argument(["data"]),
+        click.Argument(["data"], nargs=-1 if verb == "discover" else 1, required=True),
         *(_own(each) for each in domain.settings if verb in each.verbs),
         flag("--seed", "The same seed gives the same result. Default: 0.", "N", type=COUNT),
-        flag("--workers", "Threads for bulk work. Default: one a core.", "N", type=POSITIVE),
+        flag("--workers", "Threads for bulk work, and chains under a budget.", "N", type=POSITIVE),
         flag("--samples", "Make exactly this many samples.", "N", type=COUNT),
         flag("--proposers", "Proposers to use, with commas.", "NAMES"),
         flag("--options", "An options file to use, or 'none'.", "FILE"),
         flag("--mappings", "Mappings that options may use. Default: all.", "NAMES"),
         flag("--start", "The state to start from.", type=click.Choice(list(domain.starts))),
-        flag("--mix", "How to pick the next move. Default: uniform.", type=click.Choice(MIXES)),
+        flag("--mix", "How to pick the next move.", type=click.Choice(MIXES)),
         flag("--metric", "The metric to learn from, trace or race to.", "NAME"),
     ]
 
 
 def searching(domain: Domain, verb: str) -> list[click.Parameter]:
+    levels: dict[str, Any] = {"flag_value": False, "default": None, "hidden": not domain.levels}
     return [
         model(domain),
         *common(domain, verb),
@@ -58,15 +69,20 @@ def searching(domain: Domain, verb: str) -> list[click.Parameter]:
         flag("--search", "The search to use. Default: the model's.", "NAME"),
         flag("--temperature", "Hold the temperature here.", "T", type=float),
         flag("--templates", "Use only these of the model's templates.", "NAMES"),
+        *yielding(
+            domain,
+            flag("--work", "Use up this much work, in each search.", "N", type=AMOUNT),
+            flag("--no-levels levels", "Search no coarser levels.", **levels),
+        ),
     ]
 
 
 def applying(domain: Domain, verb: str) -> list[click.Parameter]:
-    limit = click.FloatRange(min=0, min_open=True)
     return [
         *searching(domain, verb),
-        flag("--time-limit", "Stop searching after this long.", "SECONDS", type=limit),
-        flag("--scheduler", "Search shards on this cluster.", "ADDRESS", hidden=not domain.shards),
+        flag("--time-limit", "Stop searching after this long.", "SECONDS", type=AMOUNT),
+        *yielding(domain, flag("--seconds", "Search for this long.", "S", type=AMOUNT)),
+        flag("--scheduler", "Search shards, or under a budget chains, on a cluster.", "ADDRESS"),
     ]
 
 
@@ -79,6 +95,7 @@ def discovering() -> list[click.Parameter]:
         flag("--threshold", "The least savings that an option needs.", "X", type=float),
         flag("--tail", "Weigh moves by their lateness to this power.", "X", type=float),
         flag("--target", "Share of the limit to race to. Default: 0.95.", "X", type=float),
+        flag("--learner", "A policy learner, to fit the priorities of agendas.", "NAME"),
         flag("--trajectories", "Read trajectories, as JSON lines.", "FILE"),
         flag("--save-trajectories", "Write the trajectories, as JSON lines.", "FILE"),
     ]

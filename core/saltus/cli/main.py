@@ -48,7 +48,7 @@ def _merged(commands: list[click.Command]) -> click.Command:
 )
 @click.version_option(package_name="saltus", prog_name="saltus")
 def launcher() -> None:
-    """Fast search in structured prediction. Each domain has train, run, evaluate and discover."""
+    """Fast search in structured prediction. A domain has train, run, evaluate and discover."""
 
 
 def main() -> None:

@@ -7,38 +7,60 @@ from typing import Any
 import click
 
 from saltus.cli.terminal import print_table
+from saltus.compiler.routine import call_plugin
 from saltus.discovery.discovery import Discovery
 from saltus.inference.result import Result
+from saltus.parts.domain import Domain
 
 SHOWN = 15  # candidates listed besides the kept ones
 TRACED = ("samples", "calls", "accepted", "seconds", "metric")
 
 
-def totals(result: Result) -> dict[str, Any]:
+def totals(result: Result, scored: bool) -> dict[str, Any]:
     sampled = {name: getattr(result, name) for name in ("samples", "calls", "accepted")}
-    return (result.counts or sampled) | {"seconds": result.seconds}
+    found: dict[str, Any] = (result.counts or sampled) | {"seconds": result.seconds}
+    if scored:  # JSON has no infinity
+        score = None if result.broken else result.score
+        found |= {"work": round(result.work), "score": score, "broken": result.broken}
+    return found
 
 
 def write_trace(path: Path, result: Result) -> None:
-    columns = [result.trace[name].tolist() for name in TRACED if result.trace]
+    names = [name for name in TRACED if name in result.trace]
+    if result.trace and ("metric" not in names or result._problem.domain.metric is None):
+        names = [*TRACED[:-1], "score"]
     with path.open("w", encoding="utf-8") as file:
-        for row in zip(*columns, strict=True):
-            file.write(json.dumps(dict(zip(TRACED, row, strict=True))) + "\n")
+        for row in zip(*(result.trace[name].tolist() for name in names), strict=True):
+            file.write(json.dumps(dict(zip(names, row, strict=True))) + "\n")
 
 
-def print_evaluation(result: Result) -> None:
-    rows = [[name, f"{value:.4f}"] for name, value in result.metrics.items()]
-    rows += [[k, f"{v:.3f}" if k == "seconds" else f"{v:,}"] for k, v in totals(result).items()]
+def print_evaluation(metrics: dict[str, float], totals: dict[str, Any]) -> None:
+    forms = {"seconds": ".3f", "score": ",.9g"}
+    rows = [[name, f"{value:.4f}"] for name, value in metrics.items()]
+    rows += [[k, "-" if v is None else format(v, forms.get(k, ","))] for k, v in totals.items()]
     print_table(["measure", "value"], rows, numeric=[1])
 
 
+def print_run(result: Result, domain: Domain, to_stderr: bool) -> None:
+    """The world must be in the result's state."""
+    score = "No feasible state" if result.broken else f"Score {result.score:,.9g}"
+    click.echo(f"{score}, after {result.seconds:.2f} s of search.", err=to_stderr)
+    if domain.report:
+        click.echo(call_plugin(str(domain), domain.report, result._problem.instance), err=to_stderr)
+
+
+def _shown(value: float | None, form: str) -> str:
+    return "-" if value is None else format(value, form)
+
+
 def print_discovery(discovery: Discovery, everything: bool = False) -> None:
+    by_score = discovery.gain is not None
     shown = discovery.candidates[: None if everything else len(discovery.options) + SHOWN]
     rows = [
         [
             f"{each.count:,}",
             f"{each.savings:,.0f}",
-            "-" if each.effect is None else f"{each.effect:.3f}",
+            _shown(each.gain, "+.2f") if by_score else _shown(each.effect, ".3f"),
             str(each.round),
             each.verdict,
             str(each.option),
@@ -46,13 +68,26 @@ def print_discovery(discovery: Discovery, everything: bool = False) -> None:
         for each in shown
     ]
     if rows:
-        print_table(["count", "savings", "effect", "round", "verdict", "option"], rows, range(4))
+        header = [
+            "count",
+            "savings",
+            "gain" if by_score else "effect",
+            "round",
+            "verdict",
+            "option",
+        ]
+        print_table(header, rows, range(4))
     if hidden := len(discovery.candidates) - len(shown):
         click.echo(f"... and {hidden} more that were not kept (discover --all lists them).")
     if discovery.target is not None:
         click.echo(f"The searches raced until the metric reached {discovery.target:.3f}.")
     if not discovery.options:
         click.echo("No option helped, so none was kept." if rows else "No option was found.")
+    elif by_score:
+        click.echo(
+            f"Kept {len(discovery.options)}. At equal work, the score is now higher by "
+            f"{discovery.gain:.1f} times its spread over seeds."
+        )
     elif discovery.effect is None:
         click.echo(
             f"Kept {len(discovery.options)}, by savings alone: their effect is not measured."

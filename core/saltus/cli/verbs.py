@@ -4,7 +4,7 @@ import contextlib
 import functools
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,10 @@ from saltus import verbs
 from saltus.cli import flags, reports
 from saltus.cli.flags import flag
 from saltus.errors import InputError
-from saltus.files.drafts import replacing
+from saltus.files.drafts import is_stream, replacing
 from saltus.files.model import Model
 from saltus.files.outputs import check_outputs
+from saltus.inference.models import own_model
 from saltus.inference.trajectory_file import save_trajectories
 from saltus.parts.domain import Domain
 
@@ -27,12 +28,13 @@ def _files_among(settings: dict[str, Any]) -> list[str]:
     return [each for each in settings.values() if isinstance(each, str) and os.path.isfile(each)]  # noqa: PTH113, as it never raises
 
 
-def _load(domain: Domain, data: str, settings: dict[str, Any], *outputs: str | None) -> Model:
+def _load(
+    domain: Domain, data: Sequence[str], settings: dict[str, Any], *outputs: str | None
+) -> Model:
     """Check the outputs, and load the model that `settings` names."""
-    named = settings.pop("model")
-    path = str(domain.shipped_model) if named is None else named
-    check_outputs(outputs, [data, path, *_files_among(settings)])
-    model = Model.load(path)
+    path = settings.pop("model")
+    check_outputs(outputs, [*data, path or domain.shipped_model, *_files_among(settings)])
+    model = own_model(domain) if path is None else Model.load(path)
     if model.domain != domain.name:
         raise InputError(
             f"{path}: this is a model of {model.domain}, not of {domain.name}. "
@@ -63,30 +65,47 @@ def _train(domain: Domain, /, data: str, output: str, discover: bool, **settings
 
 
 def _run(domain: Domain, /, data: str, output: str, stats: str | None, **settings: Any) -> None:
-    result = verbs.run(_load(domain, data, settings, output, stats), data, **settings)
+    result = verbs.run(_load(domain, [data], settings, output, stats), data, **settings)
     with _draft(stats) as draft:
         if draft:
-            draft.write_text(json.dumps(reports.totals(result)) + "\n", "utf-8")
+            totals = reports.totals(result, _is_scored(domain, settings))
+            draft.write_text(json.dumps(totals) + "\n", "utf-8")
         result.write(output)
+    if domain.weights is not None or domain.report:
+        piped = any(is_stream(Path(each)) for each in (output, stats) if each)
+        reports.print_run(result, domain, to_stderr=piped)
+
+
+def _is_scored(domain: Domain, settings: dict[str, Any]) -> bool:
+    budgets = {"seconds", "work"} - {each.name for each in domain.settings}
+    return domain.weights is not None or any(settings.get(name) for name in budgets)
 
 
 def _evaluate(
     domain: Domain, /, data: str, as_json: bool, trace: str | None, **settings: Any
 ) -> None:
-    model = _load(domain, data, settings, trace)
+    model = _load(domain, [data], settings, trace)
     result = verbs.evaluate(model, data, trace=trace is not None, **settings)
     with _draft(trace) as draft:
         if draft:
             reports.write_trace(draft, result)
+    totals = reports.totals(result, _is_scored(domain, settings))
     if as_json:
-        click.echo(json.dumps(result.metrics | reports.totals(result)))
+        click.echo(json.dumps(result.metrics | totals))
     else:
-        reports.print_evaluation(result)
+        reports.print_evaluation(result.metrics, totals)
 
 
-def _discover(domain: Domain, /, data: str, output: str, everything: bool, **settings: Any) -> None:
+def _discover(
+    domain: Domain, /, data: Sequence[str], output: str, everything: bool, **settings: Any
+) -> None:
     saved = settings.pop("save_trajectories")
-    discovery = verbs.discover(_load(domain, data, settings, output, saved), data, **settings)
+    model = _load(domain, data, settings, output, saved)
+    if len(data) > 1:
+        if any(each.name == "more" for each in domain.settings):
+            raise InputError(f"The {domain} discovers from one file at a time. Give one.")
+        settings["more"] = data[1:]
+    discovery = verbs.discover(model, data[0], **settings)
     with _draft(saved) as draft:
         if draft:
             save_trajectories(draft, discovery.trajectories)
@@ -105,6 +124,8 @@ def domain_group(domain: Domain) -> click.Group:
             epilog=f"Example: saltus {domain.name} {name} DATA {example}",
         )
 
+    is_known = domain.weights is not None
+    model = "" if is_known else "--model model.saltus "
     commands = [
         command(
             _train,
@@ -118,8 +139,8 @@ def domain_group(domain: Domain) -> click.Group:
         ),
         command(
             _run,
-            "Apply a model to new data.",
-            "--model model.saltus -o OUT",
+            "Search for the best state." if is_known else "Apply a model to new data.",
+            "--seconds 5 -o OUT" if is_known else f"{model}-o OUT",
             flags.output("the result"),
             *flags.applying(domain, "run"),
             flag("--stats", "Write the search's totals, as JSON.", "FILE"),
@@ -127,7 +148,7 @@ def domain_group(domain: Domain) -> click.Group:
         command(
             _evaluate,
             "Apply a model to labelled data, and measure the result.",
-            "--model model.saltus --json",
+            f"{model}--json",
             *flags.applying(domain, "evaluate"),
             flag("--json as_json", "Print one JSON object.", is_flag=True),
             flag("--trace", "Write a JSON line for each accepted move.", "FILE"),
@@ -135,12 +156,13 @@ def domain_group(domain: Domain) -> click.Group:
         command(
             _discover,
             "Find options: chains of moves that speed up the search.",
-            "--model model.saltus -o options.json",
+            f"{model}-o options.json",
             flags.output("the options"),
             *flags.searching(domain, "discover"),
             *flags.discovering(),
             flag("--all everything", "List every candidate.", is_flag=True),
         ),
     ]
-    example = f"Example: saltus {domain.name} train --help"
+    commands = commands if domain.metric else commands[1:]  # there is nothing to learn from
+    example = f"Example: saltus {domain.name} {commands[0].name} --help"
     return click.Group(domain.name, commands, help=domain.summary, epilog=example)

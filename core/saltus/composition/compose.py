@@ -29,13 +29,15 @@ def compose(
     weights: Mapping[str, float] | None = None,
     scales: Mapping[str, float] | None = None,
     starts: Mapping[str, Mapping[str, str]] | None = None,
+    bridge_weights: Mapping[str, Sequence[float]] | None = None,
     **fields: Any,
 ) -> Domain:
     """Join domains: one world, the union of their parts, and the bridges between them.
 
     `templates` and `proposers` name the bridging parts. `weights` weighs each domain's metric.
     A domain in `scales` is trained first, as it would be alone, and its score is then multiplied
-    by its scale. Other keywords replace the fields of the Domain. The manual has the details.
+    by its scale. If every domain has weights, and `bridge_weights` has the bridges', so has this.
+    Other keywords replace the fields of the Domain. The manual has the details.
     """
     joined = [each if isinstance(each, Domain) else find(Domain, each) for each in domains]
     names = [each.name for each in joined]
@@ -46,13 +48,14 @@ def compose(
             raise InputError(f"{each} fits a policy, and only factor graphs can be composed.")
     weights, scales = _numbers(weights, names), _numbers(scales, names)
     joint, rename = Joint(name, joined, split, bridge), functools.partial(inherited_name, joined)
-    shares = {each: weights.get(each, 1.0) for each in names}
+    shares = {each.name: weights.get(each.name, 1.0) for each in joined if each.metric}
     measured, learned = (
         {
             rename(
                 each, "metric", (each.training_metric if training else None) or each.metric
             ): shares[each.name] / sum(shares.values())
             for each in joined
+            if each.metric
         }
         for training in (False, True)
     )
@@ -87,6 +90,17 @@ def compose(
             weighted_metric(WEIGHTED[1], name, learned),
         ],
     }
+    if all(each.weights is not None for each in joined) and set(templates) <= set(
+        bridge_weights or ()
+    ):
+        given = (stage.given for stage in _stages(joined, scales, [], known=True))
+        defaults["weights"] = {
+            k: v for each in (*given, bridge_weights or {}) for k, v in each.items()
+        }
+    if not shares:
+        if "weights" not in defaults:
+            raise InputError(f"'{name}' has no metric to learn from. Give it `bridge_weights`.")
+        defaults |= {"metric": None, "training_metric": None, "_parts": ()}
     return Domain(name, summary, **defaults | fields)
 
 
@@ -112,23 +126,26 @@ def _starts(
     return shared | {first: {}} | dict(more)
 
 
-def _stages(joined: Sequence[Domain], scales: Mapping[str, float], rest: list[str]) -> list[Stage]:
+def _stages(
+    joined: Sequence[Domain], scales: Mapping[str, float], rest: list[str], known: bool = False
+) -> list[Stage]:
     """The scaled domains' own stages, then one for the rest. Given weights stay given."""
     stages, given_to_rest = [], dict[str, Sequence[float]]()
     for domain in joined:
         rename, scale = functools.partial(inherited_name, joined, domain), scales.get(domain.name)
         usual = dict.fromkeys([*domain.templates, *(domain.learner_templates or ())])
-        for stage in domain.stages:
+        is_given = domain.weights is not None and (known or domain.metric is None)
+        for stage in [Stage(given=domain.weights or {})] if is_given else domain.stages:
             given = {
                 rename("template", key): [(scale or 1) * weight for weight in weights]
                 for key, weights in stage.given.items()
             }
-            if scale is None:
+            if scale is None or is_given:
                 given_to_rest |= given
                 continue
             own = [rename("template", each) for each in stage.templates or usual]
             moves = [rename("proposer", each) for each in stage.proposers or domain.proposers]
-            metric = rename("metric", stage.metric or domain.training_metric or domain.metric)
+            metric = rename("metric", str(stage.metric or domain.training_metric or domain.metric))
             named = attrs.evolve(stage, templates=own, proposers=moves, metric=metric)
             stages.append(attrs.evolve(named, scale=stage.scale * scale, given=given))
             rest = [each for each in rest if each not in own and each not in given]

@@ -7,7 +7,7 @@ import numpy as np
 
 from saltus.compiler.layout import Array
 from saltus.discovery.abstraction import Explainer, most_specific
-from saltus.discovery.dependencies import dependencies
+from saltus.discovery.dependencies import Near, dependencies
 from saltus.inference.trajectory import Trajectory
 from saltus.moves.mapping import Mapping
 from saltus.moves.option import Step
@@ -20,6 +20,7 @@ class Tally(NamedTuple):
 
 
 Counts = dict[tuple[Step, ...], Tally]  # keyed by steps and mappings, alternating
+ANY = ""  # in place of a mapping: whichever, or none
 
 
 class _Graph(NamedTuple):
@@ -36,6 +37,7 @@ def _graphs(
     binder: Binder | None,
     single_parent: bool,
     among: Callable[[Step], bool] | None = None,
+    near: Near | None = None,
 ) -> Iterator[_Graph]:
     explainers: dict[object, Explainer] = {}
     for each in trajectories:
@@ -43,7 +45,8 @@ def _graphs(
         if key not in explainers:
             explainers[key] = Explainer(each, mappings, binder)
         marked = np.array([among(step) for step in each._steps]) if among else None
-        graph, explainer = dependencies(each, single_parent, marked), explainers[key]
+        explainer = explainers[key]
+        graph = dependencies(each, single_parent, marked, near if explainer.replays else None)
         names = [mapping.name for mapping in explainer.mappings]
         yield _Graph(each, names, *graph, explainer.choices(each, graph))
 
@@ -125,21 +128,22 @@ def count_links(
     binder: Binder | None,
     tail: float,
     among: Callable[[Step], bool] | None = None,
+    near: Near | None = None,
 ) -> Counts:
     """Count every parent of every move, under every mapping that explains it.
 
     This shows what the single-parent rule hides: a merge usually has two parents. A mapping that
     needs a state which the trajectory lacks cannot be ruled out, so it counts everywhere.
-    `among` picks the steps whose moves are looked at.
+    `among` picks the steps whose moves are looked at. Every link also counts under ANY.
     """
     counts: Counts = {}
-    for graph in _graphs(trajectories, mappings, binder, single_parent=False, among=among):
+    for graph in _graphs(trajectories, mappings, binder, False, among, near):
         steps, moves = graph.trajectory._steps, graph.trajectory._moves
         pairs = np.column_stack([moves[graph.parent], moves[graph.child]])
         weights = _tail_weights(graph.trajectory, graph.child, tail)
         explained = dict(zip(graph.mappings, graph.choices.T > 0, strict=True))
-        for mapping in mappings:
-            rows = explained.get(mapping.name, slice(None))
+        for name in (*(each.name for each in mappings), ANY):
+            rows = explained.get(name, slice(None))
             for (first, second), occurrences, weight in _distinct(pairs[rows], weights[rows]):
-                _add(counts, (steps[first], mapping.name, steps[second]), occurrences, weight)
+                _add(counts, (steps[first], name, steps[second]), occurrences, weight)
     return counts

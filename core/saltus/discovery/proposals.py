@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from saltus.discovery.chains import Counts, Tally
+from saltus.discovery.chains import ANY, Counts, Tally
 from saltus.discovery.ranking import Candidate, rank
 from saltus.moves.option import Option, primitives
 
@@ -50,12 +50,12 @@ def _loops(links: Counts) -> Counts:
 
 def _distinct(links: Counts) -> Counts:
     """Of mappings that explain just the same links between two steps, keep the first."""
-    first = {(key[0], key[2], tally): key for key, tally in reversed(links.items())}
+    first = {(key[0], key[2], tally): key for key, tally in reversed(links.items()) if key[1]}
     return {key: links[key] for key in first.values()}
 
 
 def _usable(counts: Counts, kept: Sequence[Option]) -> list[Candidate]:
-    ranked = rank(counts, **MANNER)
+    ranked = rank({key: tally for key, tally in counts.items() if ANY not in key}, **MANNER)
     return [each for each in ranked if each.option not in kept and len(each.option) <= MAX_STEPS]
 
 

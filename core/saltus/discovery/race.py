@@ -9,7 +9,6 @@ import numpy as np
 from saltus.compiler.layout import Array
 from saltus.inference.problem import Problem
 from saltus.inference.result import Result
-from saltus.moves.mix import work
 from saltus.moves.option import Option
 
 SEEDS = 24
@@ -26,35 +25,48 @@ class Run(NamedTuple):
 
 
 class Race:
-    """Runs are seeded and remembered, and their cost is counted, so a race always ends alike."""
+    """Runs are seeded and remembered, and their cost is counted, so a race always ends alike.
 
-    def __init__(self, problem: Problem, settings: dict[str, Any], share: float, seed: int) -> None:
-        self.problem, self.settings, self.share, self.spent = problem, settings, share, 0.0
+    Successive runs take the instances in turn.
+    """
+
+    def __init__(
+        self, problems: Sequence[Problem], settings: dict[str, Any], share: float, seed: int
+    ) -> None:
+        self.problems, self.settings, self.share, self.spent = problems, settings, share, 0.0
         self.seeds = np.random.default_rng(seed).integers(2**62, size=SEEDS).tolist()
-        self.longest = max(LONG_RUN * problem.size, MIN_LONG_RUN)
+        self.size = max(each.size for each in problems)
+        self.longest = max(LONG_RUN * self.size, MIN_LONG_RUN)
         self._runs: dict[tuple[Options, int], Run] = {}
-        self.target = self._target_of(())
+        for each in problems:
+            each._preparer.meters = True
+        self.targets = self._targets_of(())
 
-    def _target_of(self, options: Options) -> float:
-        limits = []
-        for run in range(3):
-            self.search(options, run, max_samples=self.settings.get("max_samples", self.longest))
-            limits.append(self.problem.measure(self.settings.get("metric")))
-        limit = float(np.median(limits))
-        return limit - (1 - self.share) * abs(limit)
+    def _targets_of(self, options: Options) -> Array:
+        limits, most = [], self.settings.get("max_samples", self.longest)
+        for run, problem in enumerate([*self.problems] * 3):
+            self.search(options, run, max_samples=most)
+            limits.append(problem.measure(self.settings.get("metric")))
+        limit = np.median(np.reshape(limits, (3, -1)), axis=0)
+        targets: Array = limit - (1 - self.share) * abs(limit)
+        return targets
 
     def aim_higher(self, options: Options) -> None:
-        """Raise the target if the options show that the plain searches were cut short."""
-        target = self._target_of(options)
-        if target > self.target + 0.01 * abs(self.target):
-            self.target = target
+        """Raise a target if the options show that the plain searches were cut short."""
+        targets = self._targets_of(options)
+        if (higher := targets > self.targets + 0.01 * abs(self.targets)).any():
+            self.targets = np.where(higher, targets, self.targets)
             self._runs.clear()
 
     def search(self, options: Sequence[Option], run: int, **settings: Any) -> Result:
-        given = self.settings | settings
-        result = self.problem.search(options=options, seed=self.seeds[run % SEEDS], **given)
+        problem, given = self.problems[run % len(self.problems)], self.settings | settings
+        result = problem.search(options=options, seed=self.seeds[run % SEEDS], **given)
         self.spent += _work_of(result)
         return result
+
+    def _to_target(self, options: Options, run: int, samples: int) -> Result:
+        target = float(self.targets[run % len(self.problems)])
+        return self.search(options, run, samples=samples, until=target)
 
     def runs(self, options: Options, count: int, cap: float = math.inf) -> list[Run]:
         """Return the first `count` runs, each given up after `cap` samples."""
@@ -62,7 +74,7 @@ class Race:
         for at in range(count):
             known = self._runs.get((options, at))
             if known is None or not (known.reached or known.samples >= samples):
-                result = self.search(options, at, samples=samples, until=self.target)
+                result = self._to_target(options, at, samples)
                 self._runs[options, at] = Run(result.samples, _work_of(result), result.reached)
         return [self._runs[options, at] for at in range(count)]
 
@@ -83,9 +95,9 @@ class Race:
         """Tell whether the options leave a run below the target that arrives without them."""
         cap = max(SLACK * self.typical_samples(options), 2 * self.typical_samples(()))
         failed = (at for at, run in enumerate(self.runs(options, count, cap)) if not run.reached)
-        plain = (self.search((), at, samples=int(cap), until=self.target) for at in failed)
+        plain = (self._to_target((), at, int(cap)) for at in failed)
         return any(result.reached for result in plain)
 
 
 def _work_of(result: Result) -> float:
-    return 1 + work(result.samples, result.calls, result._writes)
+    return 1 + result.work

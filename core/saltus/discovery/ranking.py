@@ -12,7 +12,8 @@ class Candidate:
 
     `savings` is its weighted count times its length. `effect` is the work to reach the target
     with it over the work without it, beside the options kept in that `round`; None if it was not
-    measured, or its runs were given up. `verdict` says why it was kept or not.
+    measured, or its runs were given up. In a race on the score, `gain` is the score with it less
+    the score without, in spreads over seeds. `verdict` says why it was kept or not.
     """
 
     option: Option
@@ -22,6 +23,7 @@ class Candidate:
     round: int = 1
     kept: bool = False
     verdict: str = ""
+    gain: float | None = None
 
 
 def rank(counts: Counts, **manner: bool) -> list[Candidate]:

@@ -60,7 +60,7 @@ class Selection:
         race = self.race
         typical = race.typical_samples(self.kept)
         times = int(np.clip(CHEAP / np.exp(self._log_work(self.kept).mean()), 1, MORE))
-        cap = typical / 16 if typical > 50 * race.problem.size else (1 + times) * typical + 10
+        cap = typical / 16 if typical > 50 * race.size else (1 + times) * typical + 10
         while not (ratios := self._heat(options, times, cap, True)) and cap < 2 * typical:
             cap = min(4 * cap, 2 * typical)
         for (_, places), (count, _) in itertools.pairwise(HEATS):

@@ -12,7 +12,11 @@ from numpy.typing import ArrayLike
 
 from saltus.compiler.kernel import is_kernel, kernel
 from saltus.compiler.layout import Array
+from saltus.factors.adjacency import incidence, pairs_in
+from saltus.factors.easy_gains import offering
 from saltus.factors.features import Features
+from saltus.factors.gains import Gains
+from saltus.factors.tabulation import checked_indices
 from saltus.factors.template import Edges, FactorTemplate
 from saltus.state.variables import Variables
 from saltus.state.world import World
@@ -35,19 +39,8 @@ def _template(
     return FactorTemplate(name, own_size, whole, delta, **more)
 
 
-def _indices(table: ArrayLike, variables: Variables) -> Array:
-    indices = np.asarray(table)
-    if indices.size and indices.dtype.kind not in "iu":
-        raise TypeError(f"indices must be integers, not {indices.dtype}")
-    if indices.size and not 0 <= indices.min() <= indices.max() < len(variables):
-        raise IndexError(f"a factor joins a {variables._kind} outside 0..{len(variables) - 1}")
-    return indices.astype(np.int64)
-
-
-def _incidence(owner: Array, count: int) -> tuple[Array, Array]:
-    """Return offsets for each owner, and the entries sorted by owner."""
-    start = np.r_[0, np.cumsum(np.bincount(owner, minlength=count))]
-    return start, np.argsort(owner, kind="stable")
+def _offering(features: Any, call: Any) -> Any:
+    return offering(kernel(call) if is_kernel(features) else call)
 
 
 class _Unary(NamedTuple):
@@ -79,8 +72,15 @@ def unary_factors(
     def make(world: World, instance: Any) -> _Unary:
         return _Unary(instance, variables(instance))
 
-    given = "instance, index, value, out"
-    return _template(name, size, features, given, whole, delta, data=make, domain=domain)
+    offer = _offering(features, lambda data, at, values, out: features(data, at, values[0], out))
+
+    def gains(data: _Unary, weights: Array) -> Gains | None:
+        each = np.arange(len(data.variables))
+        found: Gains | None = offer(data.instance, weights, data.variables, each[:, None], each)
+        return found
+
+    given, more = "instance, index, value, out", {"data": make, "gains": gains, "domain": domain}
+    return _template(name, size, features, given, whole, delta, **more)
 
 
 class _Pairwise(NamedTuple):
@@ -93,9 +93,9 @@ class _Pairwise(NamedTuple):
 
 
 def _pairwise(instance: Any, variables: Variables, pairs: Array, numbers: Array) -> _Pairwise:
-    factors = np.column_stack([pairs, numbers]).astype(np.int32)
+    factors = np.column_stack([pairs.astype(np.int32, copy=False), numbers.astype(np.int32)])
     two_ended = factors[pairs[:, 0] != pairs[:, 1]]
-    start, order = _incidence(np.r_[factors[:, 0], two_ended[:, 1]], len(variables))
+    start, order = incidence(np.r_[factors[:, 0], two_ended[:, 1]], len(variables))
     other, number = np.r_[factors[:, 1], ~two_ended[:, 0]], np.r_[factors[:, 2], two_ended[:, 2]]
     return _Pairwise(instance, variables, factors, start, other[order], number[order])
 
@@ -137,8 +137,15 @@ def _pairwise_template(
         each = np.broadcast_to(np.asarray(given, float), len(data.factors))
         return Edges(data.variables, data.factors[:, :2], each)
 
+    offer = _offering(features, lambda data, at, two, out: features(data, at, two[0], two[1], out))
+
+    def gains(data: _Pairwise, weights: Array) -> Gains | None:
+        scopes, numbers = data.factors[:, :2], data.factors[:, 2]
+        found: Gains | None = offer(data.instance, weights, data.variables, scopes, numbers)
+        return found
+
     given = "instance, edge or index, left_value, right_value, out"
-    more = {"data": make, "neighbours": neighbours, "domain": domain}
+    more = {"data": make, "neighbours": neighbours, "gains": gains, "domain": domain}
     return _template(name, size, features, given, whole, delta, **more)
 
 
@@ -158,7 +165,7 @@ def pairwise_factors(
     """
 
     def make(world: World, instance: Any) -> _Pairwise:
-        pairs = _indices(edges(instance), variables(instance))
+        pairs = checked_indices(edges(instance), variables(instance))
         if pairs.size and pairs.shape[1:] != (2,):
             raise ValueError(f"edges must have the shape (edges, 2), not {pairs.shape}")
         pairs = pairs.reshape(-1, 2)
@@ -196,6 +203,7 @@ class _Joint(NamedTuple):
     start: Array  # int64[cells + 1], offsets into `incident`
     incident: Array  # factors, once for each distinct cell that they join
     values: Array  # int64[arity], scratch
+    kinds: list[Variables]  # by place
 
 
 @kernel
@@ -243,11 +251,30 @@ def joint_factors(
                     features(data.instance, factor, _read(data, world._cells, factor), out)
 
     def make(world: World, instance: Any) -> _Joint:
-        cells = np.column_stack([v._first + _indices(each, v) for v, each in joins(instance)])
+        places = list(joins(instance))
+        columns = [v._first + checked_indices(each, v).astype(np.int64) for v, each in places]
+        cells = np.column_stack(columns)
         codes = np.unique(cells * len(cells) + np.arange(len(cells))[:, None])
         cell, factor = np.divmod(codes, max(len(cells), 1))
-        start, order = _incidence(cell, len(world._cells))
-        return _Joint(instance, cells, start, factor[order], np.zeros(cells.shape[1], np.int64))
+        start, order = incidence(cell, len(world._cells))
+        scratch, kinds = np.zeros(cells.shape[1], np.int64), [v for v, _ in places]
+        return _Joint(instance, cells, start, factor[order], scratch, kinds)
 
-    given = "instance, factor, values, out"
-    return _template(name, size, features, given, whole, delta, data=make, domain=domain)
+    offer = offering(features)
+
+    def gains(data: _Joint, weights: Array) -> Gains | None:
+        kind, numbers = data.kinds[0], np.arange(len(data.cells))
+        if any(each is not kind for each in data.kinds) or kind._members >= 0:
+            return None
+        return offer(data.instance, weights, kind, data.cells - kind._first, numbers)
+
+    more = {"data": make, "gains": gains, "_joins": _joint_edges, "domain": domain}
+    return _template(name, size, features, "instance, factor, values, out", whole, delta, **more)
+
+
+def _joint_edges(data: _Joint) -> list[Edges]:
+    found = []
+    for kind in {id(each): each for each in data.kinds}.values():
+        pairs = pairs_in(data.cells[:, [each is kind for each in data.kinds]] - kind._first)
+        found.append(Edges(kind, pairs, np.ones(len(pairs))))
+    return found

@@ -1,5 +1,7 @@
 """Where a template puts its features."""
 
+import math
+
 from saltus.compiler.buffer import FloatBuffer, IntBuffer
 from saltus.compiler.layout import Array
 from saltus.compiler.struct import Constant, FloatPointer, Struct, struct
@@ -30,17 +32,23 @@ class Features(Struct):
     _log: FeatureLog
     _score: float
     _sign: float  # -1 while the factors of the old state are taken away
+    _penalty: float  # stands for an infinite score, so that broken constraints can be compared
+    _infinite: int  # scores of minus infinity met
 
     def __init__(self, weights: Array, first: int, count: int, log: FeatureLog) -> None:
         self._weights, self._first, self._count, self._log = weights, first, count, log
-        self._sign = 1.0
+        self._sign, self._penalty = 1.0, math.inf
 
     def add(self, index: int, value: float) -> None:
         """Add `value` to the feature `index`, counted from 0 within the template."""
         if not 0 <= index < self._count:
             raise IndexError("no feature has this index: check the template's size")
         signed = self._sign * value
-        self._score += signed * self._weights[self._first + index]
+        score = signed * self._weights[self._first + index]
+        if abs(score) == math.inf:
+            self._infinite += score < 0
+            score = math.copysign(self._penalty, score)
+        self._score += score
         if self._log.recording:
             self._log.indices.push(self._first + index)
             self._log.values.push(signed)

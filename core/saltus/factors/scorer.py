@@ -1,17 +1,24 @@
 """Scores the factors that a move touches, across all of a model's templates."""
 
+import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import Routine, call_plugin
-from saltus.compiler.struct import Struct, python_only, struct
+from saltus.compiler.struct import Int32Pointer, Int64Pointer, Struct, python_only, struct
 from saltus.errors import InputError, PluginError
 from saltus.factors.features import FeatureLog, Features
-from saltus.factors.template import FactorTemplate, list_neighbours
+from saltus.factors.tabulation import Table, catch_up, checked, fingerprint, make_table, roll_back
+from saltus.factors.template import Edges, FactorTemplate, list_neighbours
 from saltus.parts.part import Binder
+from saltus.state.effort import Effort
 from saltus.state.world import World
+
+TIE = 1e-9
+LARGEST = 1e9  # stands for infinity in a weight or a table, where no penalty has been fitted
 
 
 @struct
@@ -35,13 +42,24 @@ class BoundTemplate(Struct):
 
 @struct
 class Scorer(Struct):
-    """`total` is the change in score since the proposal began."""
+    """`total` is the change in score since the proposal began. Scores within `tie` are equal.
+
+    If `tabulated`, a gain table scores in place of the templates.
+    """
 
     world: World
     templates: list[BoundTemplate]
     count: int
     log: FeatureLog
     total: float
+    tie: float
+    effort: Effort
+    metered: bool
+    degree: Int32Pointer  # if metered, the factors that a change to each cell reads
+    tabulated: bool
+    catch_up: Routine
+    roll_back: Routine
+    mark: Int64Pointer  # for `roll_back`
 
     def __init__(self, binder: Binder, parts: Sequence[FactorTemplate]) -> None:
         self.binder, self.world, self.log = binder, binder.world, FeatureLog()
@@ -62,12 +80,23 @@ class Scorer(Struct):
             bound.append(template)
             first += size
         self.templates, self.count = bound, len(bound)
+        self.tie, self.effort, self.degree, self.mark = TIE, Effort(), np.zeros(0), np.zeros(1)
+        self.catch_up = self.roll_back = Routine(float)  # compiled code may read any field early
+        self.typical = 1.0  # change in score, where a survey has measured it
+        self.table: Table | None = None
+        self.hard, self.penalty = np.zeros(len(self.weights)), math.inf
+        self._made: tuple[bytes, Table | None] = b"", None
 
     def update(self) -> float:
         """Score what has changed since the last checkpoint, and return the new total."""
         if self.world._touches == 0:
             return self.total
-        for at in range(self.count):
+        if self.tabulated:
+            self.total += self.catch_up.run()
+        elif self.metered:
+            for at in range(self.world._touches):
+                self.effort.accesses += self.degree[self.world._touched[at]]
+        for at in range(0 if self.tabulated else self.count):
             template = self.templates[at]
             if self.log.recording or not template.has_score_delta:
                 template.features._score = 0.0
@@ -80,6 +109,91 @@ class Scorer(Struct):
                 raise FloatingPointError("a score is NaN")
         self.world._checkpoint()
         return self.total
+
+    def undo(self, mark: int) -> None:
+        """Take the world back to a checkpoint, and the gain table with it."""
+        if self.tabulated and self.world._journal.length > mark:
+            self.mark[0] = mark
+            self.roll_back.run()
+        self.world._undo(mark)
+
+    @python_only
+    def tabulate(self) -> Table | None:
+        """Return the gain table of the present weights, if every template offers its gains."""
+        offers = []
+        for part, data, weights in self._once("gains"):
+            gains = part.gains and call_plugin(str(part), part.gains, data, weights)
+            offers.append(call_plugin(str(part), checked, gains, min(self.penalty, LARGEST)))
+            if offers[-1] is None:
+                return None
+        if (key := fingerprint(offers)) != self._made[0]:
+            self._made = key, make_table(offers, self.effort)
+        return self._made[1]
+
+    @python_only
+    def use(self, table: Table | None) -> None:
+        """Score with a gain table from now on, or with the templates."""
+        if table is not None:
+            self.catch_up = Routine(catch_up, self.world, table)
+            self.roll_back = Routine(roll_back, self.world, table, np.asarray(self.mark))
+            table.load()
+        self.table, self.tabulated = table, table is not None
+
+    @python_only
+    def _once(self, field: str) -> list[tuple[FactorTemplate, Any, Array]]:
+        """List the templates, less those that share their data and this function with another."""
+        own = [(t.part, t.data, self.weights[self.slices[t.part.name]]) for t in self.templates]
+        return list({(getattr(each[0], field), id(each[1])): each for each in own}.values())
+
+    @python_only
+    def edges(self, joint: bool = False) -> list[Edges]:
+        """Return the templates' neighbours. Mappings do not see the `joint` factors'."""
+        found = [
+            call_plugin(str(part), part.neighbours, data, weights)
+            for part, data, weights in self._once("neighbours")
+            if part.neighbours
+        ]
+        more = (t.part._joins(t.data) for t in self.templates if joint and t.part._joins)
+        return found + [edges for each in more for edges in each]
+
+    @python_only
+    def meter(self, metered: bool) -> None:
+        """Count the factors that the templates read as work, or stop doing so."""
+        if metered and len(self.degree) != len(self.world._cells):
+            degree = np.full(len(self.world._cells), self.count)
+            for kind, pairs, _ in self.edges(joint=True):
+                ends = kind._first + np.ravel(pairs).astype(np.int64)
+                degree += 2 * np.bincount(ends, minlength=len(degree))  # before, and after
+            self.degree = degree
+        self.metered = metered
+
+    @python_only
+    def penalise(self, penalty: float) -> None:
+        """Have each broken hard constraint cost so much. Infinity forbids them."""
+        self.penalty = penalty
+        for each in self.templates:
+            each.features._penalty = penalty
+        if self.hard.any():
+            self.weights[self.hard != 0] = self.hard[self.hard != 0] * min(penalty, LARGEST)
+            self.prepare()
+
+    @python_only
+    def whole(self) -> tuple[float, int]:
+        """Return the score from nothing, without hard constraints, and how many are broken."""
+        score, broken = self._weighed(np.where(self.hard, 0.0, self.weights))
+        if self.hard.any():
+            broken += max(math.ceil(-self._weighed(self.hard)[0] - TIE), 0)
+        return score, broken
+
+    @python_only
+    def _weighed(self, weights: Array) -> tuple[float, int]:
+        score, infinite = 0.0, 0
+        for each in self.templates:
+            features = Features(weights, each.features._first, each.features._count, FeatureLog())
+            features._penalty = 0.0
+            self.binder.bind(each.part, each.part.features, features).run()
+            score, infinite = score + features._score, infinite + features._infinite
+        return score, infinite
 
     @python_only
     def record_features(self, recording: bool) -> None:
@@ -102,9 +216,11 @@ class Scorer(Struct):
             if len(values) != len(mine):
                 raise InputError(
                     f"{source}: it has {len(values)} weights for the template '{name}', which "
-                    f"needs {len(mine)} here. Train the model again."
+                    f"needs {len(mine)} here. Train the model again, or mend the domain's weights."
                 )
             mine[:] = values
+        self.hard = np.where(np.isinf(self.weights), np.sign(self.weights), 0.0)
+        self.weights[self.hard != 0] = self.hard[self.hard != 0] * LARGEST
         self.prepare()
 
     @python_only
@@ -114,14 +230,7 @@ class Scorer(Struct):
         for part, data, mine in own:
             if part.prepare:
                 call_plugin(str(part), part.prepare, data, self.weights[mine])
-        listers = {(part.neighbours, id(data)): (part, data, mine) for part, data, mine in own}
-        list_neighbours(
-            [
-                call_plugin(str(part), part.neighbours, data, self.weights[mine])
-                for part, data, mine in listers.values()
-                if part.neighbours
-            ]
-        )
+        list_neighbours(self.edges())
 
     @python_only
     def reset(self) -> None:

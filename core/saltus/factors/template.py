@@ -7,7 +7,9 @@ import attrs
 import numpy as np
 
 from saltus.compiler.layout import Array
+from saltus.factors.adjacency import incidence
 from saltus.factors.features import Features
+from saltus.factors.gains import Gains
 from saltus.parts.part import KernelPart
 from saltus.state.variables import Variables
 from saltus.state.world import World
@@ -31,6 +33,7 @@ class FactorTemplate(KernelPart):
     The rest is optional. `score_delta` returns that change's score more quickly, from tables
     that `prepare(data, weights)` fills; templates that share it and their data are scored by
     one call. `reset` rebuilds caches before a search. `neighbours(data, weights)` lists edges.
+    `gains(data, weights)` gives the same factors as numbers, for a gain table, or None.
     """
 
     kind: ClassVar[str] = "template"
@@ -41,6 +44,11 @@ class FactorTemplate(KernelPart):
     prepare: Callable[[Any, Array], object] | None = attrs.field(default=None, kw_only=True)
     reset: Callable[[World, Any], object] | None = attrs.field(default=None, kw_only=True)
     neighbours: Callable[[Any, Array], Edges] | None = attrs.field(default=None, kw_only=True)
+    gains: Callable[[Any, Array], Gains | None] | None = attrs.field(default=None, kw_only=True)
+    # Edges that an agenda follows, though mappings do not.
+    _joins: Callable[[Any], list[Edges]] | None = attrs.field(
+        default=None, kw_only=True, alias="_joins"
+    )
 
 
 def list_neighbours(edge_sets: list[Edges]) -> None:
@@ -52,10 +60,10 @@ def list_neighbours(edge_sets: list[Edges]) -> None:
         variables = same_kind[0].variables
         pairs = np.concatenate([np.reshape(edges.pairs, (-1, 2)) for edges in same_kind])
         strength = np.concatenate([edges.strength for edges in same_kind])
-        pairs = pairs[np.argsort(-strength, kind="stable")].astype(np.int64)
-        source, target = pairs.ravel(), pairs[:, ::-1].ravel()
-        order = np.argsort(source, kind="stable")
-        degree = np.bincount(source, minlength=len(variables))
-        rank = np.arange(len(source)) - np.repeat(np.cumsum(degree) - degree, degree)
-        variables._neighbours = target[order[rank < MAX_NEIGHBOURS]]
+        ends = pairs.astype(np.int32)[np.argsort(-strength, kind="stable")].ravel()
+        start, order = incidence(ends, len(variables))
+        degree = np.diff(start)
+        if degree.max(initial=0) > MAX_NEIGHBOURS:
+            order = order[np.arange(len(ends)) < np.repeat(start[:-1] + MAX_NEIGHBOURS, degree)]
+        variables._neighbours = ends[order ^ 1]
         variables._neighbour_start = np.r_[0, np.cumsum(np.minimum(degree, MAX_NEIGHBOURS))]

@@ -1,13 +1,14 @@
 """Reads the JSON in our files, with errors that say what is wrong and where."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from saltus.errors import InputError
 from saltus.files.reading import FilePath, read_bytes
-from saltus.moves.option import Option, Step, interleave
+from saltus.moves.agenda import FEATURES, REACH, Agenda
+from saltus.moves.option import Option, Step, has_agenda, interleave
 
 MAX_DEPTH = 16
 _REQUIRED: Any = object()
@@ -77,12 +78,32 @@ def check_format(document: Any, path: object, what: str, newest: int) -> None:
         )
 
 
+def version_for(options: Iterable[Option]) -> int:
+    """Return the oldest version of a format that holds these, so that older releases read it."""
+    return 2 if any(map(has_agenda, options)) else 1
+
+
+def _link_to_json(link: str | Agenda) -> dict[str, Any]:
+    if isinstance(link, str):
+        return {"mapping": link}
+    policy = {"policy": dict(zip(FEATURES, link.policy, strict=True))} if link.policy else {}
+    return {"agenda": link.kind, "reach": link.reach} | policy
+
+
+def _link_from_json(entry: Any) -> str | Agenda:
+    if (kind := field(entry, "agenda", str, None)) is None:
+        return str(field(entry, "mapping", str))
+    policy = field(entry, "policy", dict, None)
+    weights = None if policy is None else [field(policy, name, float) for name in FEATURES]
+    return Agenda(kind, entry.get("reach", REACH), policy=weights)
+
+
 def option_to_json(option: Option) -> dict[str, Any]:
     steps = [
         {"proposer": step} if isinstance(step, str) else {"option": option_to_json(step)}
         for step in option.steps
     ]
-    linked = [{"mapping": m} | step for m, step in zip(option.mappings, steps[1:], strict=True)]
+    linked = [_link_to_json(m) | step for m, step in zip(option.mappings, steps[1:], strict=True)]
     return {
         "steps": [steps[0], *linked],
         "termination": option.termination,
@@ -99,7 +120,7 @@ def option_from_json(document: Any, depth: int = 0) -> Option:
         raise InputError("'steps' is empty")
     steps = [step_from_json(entry, depth) for entry in entries]
     return Option(
-        *interleave(steps, [field(entry, "mapping", str) for entry in entries[1:]]),
+        *interleave(steps, [_link_from_json(entry) for entry in entries[1:]]),
         termination=field(document, "termination", float, 0.0),
         pass_on=field(document, "pass_on", bool, False),
         best_prefix=field(document, "best_prefix", bool, False),

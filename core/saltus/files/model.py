@@ -21,7 +21,7 @@ from saltus.files.reading import FilePath, read_bytes
 from saltus.moves.option import Option
 from saltus.parts.schedule import Schedule
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 2**31  # unpacked
 _FIX = "Train the model again, or get a whole copy."
 
@@ -45,9 +45,10 @@ class Model:
         fitted = {k: v for k, v in self.settings.items() if isinstance(v, np.ndarray)}
         arrays = {f"weights/{name}.npy": np.asarray(w, float) for name, w in self.weights.items()}
         arrays |= {f"settings/{name}.npy": array for name, array in fitted.items()}
+        is_hard = any(np.isinf(each).any() for each in self.weights.values())
         manifest = {
             "format": "saltus-model",
-            "version": VERSION,
+            "version": 2 if is_hard else documents.version_for(self.options),
             "domain": self.domain,
             "learner": self.learner,
             "search": self.search,
@@ -75,7 +76,8 @@ class Model:
         with documents.located(f"{path}: the model is damaged", _FIX):
             listed = field(manifest, "arrays", dict)
             arrays = {name: _array(name, members.get(name, b""), listed[name]) for name in listed}
-            weights = {n: _weights(n, arrays) for n in documents.names(manifest, "templates")}
+            names, version = documents.names(manifest, "templates"), manifest["version"]
+            weights = {name: _weights(name, arrays, version) for name in names}
             fitted = {
                 name.removeprefix("settings/").removesuffix(".npy"): array
                 for name, array in arrays.items()
@@ -126,9 +128,11 @@ def _array(name: str, content: bytes, listed: Any) -> Array:
     return array
 
 
-def _weights(template: str, arrays: Mapping[str, Array]) -> Array:
+def _weights(template: str, arrays: Mapping[str, Array], version: int) -> Array:
     array = arrays.get(f"weights/{template}.npy", np.zeros(()))
-    if array.ndim != 1 or array.dtype != np.float64 or not np.isfinite(array).all():
+    # From version 2, an infinite weight is a hard constraint.
+    is_bad = np.isnan if version > 1 else lambda values: ~np.isfinite(values)
+    if array.ndim != 1 or array.dtype != np.float64 or is_bad(array).any():
         raise InputError(f"the weights of '{template}' are not a list of finite numbers")
     return array
 

@@ -12,7 +12,7 @@ from saltus.files.drafts import replacing
 from saltus.files.reading import FilePath
 from saltus.moves.option import Option
 
-VERSION = 1
+VERSION = 2
 _FIX = "Correct the file, or run discover again."
 
 
@@ -26,7 +26,7 @@ class OptionsFile:
 def write_options(path: FilePath, content: OptionsFile) -> None:
     document = {
         "format": "saltus-options",
-        "version": VERSION,
+        "version": documents.version_for(content.options),
         "domain": content.domain,
         "roles": dict(content.roles),
         "options": [{"name": str(o)} | documents.option_to_json(o) for o in content.options],

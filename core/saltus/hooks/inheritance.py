@@ -12,7 +12,7 @@ WEIGHTED = ("weighted", "weighted-training")  # the metrics of every composed do
 
 
 def default_names(domain: Domain, kind: str) -> Sequence[str]:
-    metrics = [domain.metric, domain.training_metric or domain.metric]
+    metrics = [each for each in (domain.metric, domain.training_metric) if each]
     names = {"proposer": domain.proposers, "template": domain.templates, "metric": metrics}
     return [name.rpartition(".")[2] for name in names.get(kind, ())]
 

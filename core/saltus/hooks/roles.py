@@ -1,5 +1,7 @@
 """Finds the proposers that stand for another domain's, by their roles."""
 
+from collections.abc import Sequence
+
 from saltus.errors import InputError
 from saltus.files.options_file import OptionsFile
 from saltus.hooks.registry import find, serving
@@ -22,22 +24,32 @@ def signature(proposer: Proposer, domain: Domain) -> str | None:
     return f"{proposer.role}({', '.join(words[kind] for kind in proposer.arguments)})"
 
 
-def rebuild(option: Option, content: OptionsFile, domain: Domain) -> Option:
+def rebuild(
+    option: Option, content: OptionsFile, domain: Domain, among: Sequence[str] | None = None
+) -> Option:
+    """Return an option in a domain's own proposers: any of them, or those `among`."""
+
     def proposer(name: str) -> str:
+        short = name.rpartition(".")[2]
         if content.domain == domain.name:
-            return find(Proposer, name, domain.name).name
-        if any(each.name == content.domain for each in domain._joins):
-            return find(Proposer, f"{content.domain}.{name.rpartition('.')[2]}", domain.name).name
-        return _by_role(name.rpartition(".")[2], content.roles.get(name), domain)
+            own = find(Proposer, name, domain.name).name
+        elif any(each.name == content.domain for each in domain._joins):
+            own = find(Proposer, f"{content.domain}.{short}", domain.name).name
+        else:
+            own = None
+        if own and (among is None or own in among):
+            return own
+        return _by_role(short, content.roles.get(name), domain, among)
 
     return renamed(option, proposer, lambda name: find(Mapping, name, domain.name).name)
 
 
-def _by_role(name: str, role: object, domain: Domain) -> str:
+def _by_role(name: str, role: object, domain: Domain, among: Sequence[str] | None) -> str:
     candidates = [
         part.name
         for part in serving(Proposer, domain.name)
         if (signature(part, domain) == role if role else part.name == name)
+        if among is None or part.name in among
     ]
     if not candidates:
         raise InputError(

@@ -18,8 +18,10 @@ from saltus.compiler.struct import (
     struct,
 )
 from saltus.factors.scorer import Scorer
-from saltus.moves.action import TIE, Action, Actions, Effort
+from saltus.moves.action import Action
+from saltus.moves.binding import Actions
 from saltus.moves.mix import Mix
+from saltus.state.effort import Effort
 from saltus.state.world import World
 
 
@@ -45,14 +47,14 @@ class Chain(Struct):
     _mix: Mix
     _scorer: Scorer
     _effort: Effort
-    _writes: int
+    _accesses: int
     _metric: Routine
     _has_metric: bool
     _attempt: Routine
     _active: Int64Array  # the features in `feature_delta`
     _active_count: int
     _is_active: Int8Pointer
-    _tickets: Int64Pointer  # the generator as it was for this proposal, and for the one remembered
+    _saved_rng_state: Int64Pointer  # for this proposal, and for the one remembered
     _remembered: int
 
     def __init__(
@@ -61,9 +63,9 @@ class Chain(Struct):
         scorer = actions.scorer
         self.world, self.weights, self._scorer = scorer.world, scorer.weights, scorer
         self._actions, self._mix, self._effort = list(bound), mix, actions.effort
-        self._effort.calls = self._effort.writes = 0
+        self._effort.calls = self._effort.accesses = 0
         self.feature_delta, self._active, self._is_active = np.zeros((3, len(scorer.weights)))
-        self._tickets, self._remembered = np.zeros(8), -1
+        self._saved_rng_state, self._remembered = np.zeros(8), -1
         self._attempt = Routine(_attempt, self)
         self._attempt.guard = scorer.recover
         self._metric, self._has_metric = metric or self._attempt, metric is not None
@@ -81,12 +83,12 @@ class Chain(Struct):
         """Keep the proposal."""
         self.accepted += 1
         self.world._commit()
-        self._mix.reward(self._action, self.score_delta, self.length, self._writes)
+        self._mix.reward(self._action, self.score_delta, self.length, self._accesses)
 
     def reject(self) -> None:
         """Undo the proposal."""
-        self.world._undo(0)
-        self._mix.reward(self._action, 0.0, self.length, self._writes)
+        self._scorer.undo(0)
+        self._mix.reward(self._action, 0.0, self.length, self._accesses)
 
     def metropolis(self, temperature: float) -> bool:
         """Draw whether Metropolis-Hastings would accept. At 0, any move but a loss is."""
@@ -103,25 +105,20 @@ class Chain(Struct):
         """Note the latest proposal, so that `recall` can make it again."""
         self._remembered = self._action
         for at in range(4):
-            self._tickets[4 + at] = self._tickets[at]
+            self._saved_rng_state[4 + at] = self._saved_rng_state[at]
 
     def recall(self) -> bool:
         """Make the remembered proposal again, from the same state. It is not a new sample."""
         if self._remembered < 0:
             return False
         self._action = self._remembered
-        self._swap_generator()
+        self.world._swap_generator(self._saved_rng_state)
         changed = self._attempt.run() != 0
-        self._swap_generator()
+        self.world._swap_generator(self._saved_rng_state)
         self._remembered = -1
         if not changed:
             self.reject()
         return changed
-
-    def _swap_generator(self) -> None:
-        generator, tickets = self.world._generator, self._tickets
-        for at in range(4):
-            generator[at], tickets[4 + at] = tickets[4 + at], generator[at]
 
     def _measure(self) -> float:
         """Return the metric's change under the whole proposal."""
@@ -147,8 +144,8 @@ def _attempt(chain: Chain) -> bool:
     """Run the picked action and score it. Compiled once, and called by address."""
     action, scorer, effort = chain._actions[chain._action], chain._scorer, chain._effort
     for at in range(4):
-        chain._tickets[at] = chain.world._generator[at]
-    calls, writes = effort.calls, effort.writes
+        chain._saved_rng_state[at] = chain.world._generator[at]
+    calls, accesses = effort.calls, effort.accesses
     scorer.total = 0.0
     scorer.log.truncate(0)
     changed = False
@@ -156,7 +153,7 @@ def _attempt(chain: Chain) -> bool:
         changed = action.act(scorer, effort)
     else:
         effort.calls += 1  # the proposer ran, and found no arguments
-    chain.length, chain._writes = effort.calls - calls, effort.writes - writes
+    chain.length, chain._accesses = effort.calls - calls, effort.accesses - accesses
     if not changed:
         return False
     chain.score_delta, chain.log_q_ratio = scorer.update(), action.move.log_q_ratio
@@ -164,7 +161,8 @@ def _attempt(chain: Chain) -> bool:
         chain._gather(scorer.log.indices, scorer.log.values)
         chain.metric_delta = chain._measure() if chain._has_metric else 0.0
     # Steps that only put things back are no move.
-    return not (action.is_option and abs(chain.score_delta) < TIE and _is_restored(chain.world))
+    is_level = abs(chain.score_delta) < scorer.tie
+    return not (action.is_option and is_level and _is_restored(chain.world))
 
 
 @kernel

@@ -9,7 +9,6 @@ from saltus.compiler.struct import Struct, struct
 from saltus.inference.best import Best
 from saltus.inference.chain import Chain
 from saltus.inference.trajectory import Recorder
-from saltus.moves.action import TIE
 
 TRACE_COLUMNS = ("samples", "calls", "accepted", "seconds", "metric", "score", "step")
 
@@ -67,14 +66,14 @@ def _metropolis(loop: Loop) -> bool:
 @kernel
 def _greedy(loop: Loop) -> bool:
     """Take the best of several samples, if it is a gain (Singh 2009, 3.2)."""
-    chain, best = loop.chain, TIE
+    chain, best = loop.chain, loop.chain._scorer.tie
     for _ in range(min(loop.candidates, loop.limit - chain.samples)):
         if chain.propose():
             if chain.score_delta > best:
                 best = chain.score_delta
                 chain.remember()
-            chain.world._undo(0)
-            chain._mix.reward(chain._action, chain.score_delta, chain.length, chain._writes)
+            chain._scorer.undo(0)
+            chain._mix.reward(chain._action, chain.score_delta, chain.length, chain._accesses)
     return chain.recall()
 
 

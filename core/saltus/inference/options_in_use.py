@@ -50,4 +50,9 @@ def chosen_options(search: Search, default: Sequence[Option], domain: str) -> tu
     if search.mappings is None:
         return options
     allowed = {find(Mapping, name, domain).name for name in search.mappings}
-    return tuple(o for o in options if all(allowed >= set(each.mappings) for each in nested(o)))
+
+    def is_allowed(option: Option) -> bool:
+        links = (link for each in nested(option) for link in each.mappings)
+        return all(link in allowed for link in links if isinstance(link, str))
+
+    return tuple(filter(is_allowed, options))

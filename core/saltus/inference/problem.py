@@ -1,6 +1,7 @@
 """A model applied to one set of data: built once, searched as often as wanted."""
 
 import functools
+import math
 import os
 import time
 from pathlib import Path
@@ -16,20 +17,25 @@ from saltus.factors.scorer import Scorer
 from saltus.factors.template import FactorTemplate
 from saltus.files.documents import located
 from saltus.files.model import Model
+from saltus.files.reading import FilePath
 from saltus.hooks.registry import find
+from saltus.inference.budgeted import BudgetedSearch, is_budgeted
 from saltus.inference.chain import Chain
+from saltus.inference.models import as_model
 from saltus.inference.options_in_use import chosen_options
 from saltus.inference.result import Result
 from saltus.inference.search import SEARCHES, make_loop, run_loop
 from saltus.inference.settings import Search, domain_settings, search_settings
+from saltus.inference.setup import Preparer
 from saltus.metrics.metric import Metric
-from saltus.moves.action import Action, Actions
+from saltus.moves.binding import Actions
 from saltus.moves.mapping import Mapping
 from saltus.moves.mix import Mix
-from saltus.moves.option import Step
+from saltus.moves.option import Step, primitives
 from saltus.moves.proposer import Proposer
 from saltus.parts.domain import Domain, OwnSearch, Settings
 from saltus.parts.part import Binder
+from saltus.state.effort import work
 from saltus.state.partition import Partition
 from saltus.state.variables import Variables
 from saltus.state.world import World
@@ -49,7 +55,8 @@ class Problem:
     `size` counts the variables that are not groups. An empty array of weights stands for zeros.
     """
 
-    def __init__(self, model: Model, data: Any, **settings: Any) -> None:
+    def __init__(self, model: Model | FilePath, data: Any, **settings: Any) -> None:
+        model = as_model(model)
         with located(model.name):
             domain = find(Domain, model.domain)
             self._templates = [find(FactorTemplate, name, domain.name) for name in model.weights]
@@ -64,7 +71,6 @@ class Problem:
         if not self.size:
             raise PluginError(f"{domain} built no variables. Refuse empty data with an InputError.")
         self._binder = Binder(self.world, self.instance)
-        self._bound: dict[Step, Action] = {}
         self._bind_metric = functools.cache(self._binder.bind)
         if not callable(domain.searches.get(model.search)):
             _ = self._actions  # a search of the domain's own needs no factors, so they can wait
@@ -84,16 +90,23 @@ class Problem:
             functools.cache(lambda name: find(Mapping, name, domain)),
         )
 
+    @functools.cached_property
+    def _preparer(self) -> Preparer:
+        return Preparer(self._actions)
+
     def search(self, **settings: Any) -> Result:
         """Run one search, and leave the world in the best state that it found."""
         search = search_settings(settings)
+        if is_budgeted(search, self.domain, self.model):
+            return self._result(**self._budgeted(search).run([False]))
         meant = self._meant(search)
         if not isinstance(meant, str):
             return self._own_search(meant, search)
         search = attrs.evolve(search, search=meant)
         if search.search not in SEARCHES:
             raise unknown("search", str(search.search), [*SEARCHES, *self.domain.searches])
-        measured = search.until is not None or search.trace or search.metric is not None
+        traced = search.trace and self.domain.metric is not None
+        measured = search.until is not None or traced or search.metric is not None
         metric = self._metric(search.metric) if measured else None
         steps = self._steps(search)
         chain = self._chain(steps, search, metric, learning=False)
@@ -107,6 +120,9 @@ class Problem:
         )
         loop.metric = self.measure(search.metric) if measured else 0.0
         seconds, trace = run_loop(loop, search.keep_best, search.time_limit)
+        if self._scorer.tabulated:
+            self._preparer.clear()
+            self._scorer.reset()  # a gain table leaves the templates' caches behind
         moves = [action.move for action in chain._actions]
         return self._result(
             samples=chain.samples,
@@ -120,8 +136,13 @@ class Problem:
             trajectory=loop.recorder.trajectory(self.world, steps, moves)
             if search.record
             else None,
-            writes=chain._effort.writes,
+            work=work(chain.samples, chain._effort.calls, chain._effort.accesses),
         )
+
+    def _budgeted(self, search: Search) -> BudgetedSearch:
+        steps = self._steps(search)
+        self._begin(steps, search, None, learning=False)
+        return BudgetedSearch(self._preparer, steps, search, self.domain.levels, self.size)
 
     def _meant(self, search: Search) -> str | OwnSearch:
         """Return a sampler's name, or a search of the domain's own. No setting goes unheeded."""
@@ -151,6 +172,9 @@ class Problem:
 
     def score(self) -> float:
         """Return the present state's score, computed from nothing."""
+        if self._scorer.hard.any():
+            score, broken = self._scorer.whole()
+            return -math.inf if broken else score
         return float(self.features() @ self._scorer.weights)
 
     def measure(self, metric: str | None = None) -> float:
@@ -159,7 +183,9 @@ class Problem:
         return self._bind_metric(part, part.value).run()
 
     def _metric(self, name: str | None) -> Metric:
-        part = find(Metric, name or self.domain.metric, self.domain.name)
+        if (name := name or self.domain.metric) is None:
+            raise InputError(f"The {self.domain} has no metric of its own. Name one with --metric.")
+        part = find(Metric, name, self.domain.name)
         self._binder.data(part)  # its caches must exist before the state is copied
         return part
 
@@ -179,21 +205,28 @@ class Problem:
     def _chain(
         self, steps: tuple[Step, ...], search: Search, metric: Metric | None, learning: bool
     ) -> Chain:
-        for step in steps:
-            if step not in self._bound:
-                self._bound[step] = self._actions.bind(step)
-        self._scorer.record_features(learning)
         delta: Routine | None = self._bind_metric(metric, metric.delta) if metric else None
+        self._begin(steps, search, metric, learning)
+        known = self.domain.weights is not None
+        actions = self._actions if learning else self._preparer.prepare(steps, known, False)
         mix = Mix(len(steps), search.mix == "learned")
-        chain = Chain(self._actions, [self._bound[step] for step in steps], mix, delta)
-        self._start(search.start, search.seed, metric)
-        return chain
+        return Chain(actions, list(map(actions.bind, steps)), mix, delta)
 
-    def _start(self, name: str | None, seed: int, metric: Metric | None) -> None:
+    def _begin(
+        self, steps: tuple[Step, ...], search: Search, metric: Metric | None, learning: bool
+    ) -> None:
+        for name in (each for step in steps for each in primitives(step)):
+            self._actions.bind(name)  # its caches must exist before the start
+        self._preparer.clear()
+        self._scorer.record_features(learning)
+        self._start(search.start, search.seed if search._reseeds else None, metric)
+
+    def _start(self, name: str | None, seed: int | None, metric: Metric | None) -> None:
         starts = self.domain.starts
         name = name or next(iter(starts))
         self.world._undo(0)
-        self.world._seed(seed)
+        if seed is not None:
+            self.world._seed(seed)
         if name in starts:
             call_plugin(str(self.domain), starts[name], self.instance, np.random.default_rng(seed))
         elif name != "current":

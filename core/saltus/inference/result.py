@@ -1,5 +1,9 @@
 """What a search reports."""
 
+import contextlib
+import functools
+import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +31,7 @@ class Result:
     accepted: int = 0
     seconds: float
     gain: float = 0.0
+    work: float = 0.0
     reached: bool = False  # the metric got to `until`
     counts: dict[str, int] = attrs.field(factory=dict)
     metrics: dict[str, float] = attrs.field(factory=dict)
@@ -34,9 +39,43 @@ class Result:
     steps: tuple[str, ...] = attrs.field(default=(), repr=False)
     trace: dict[str, Array] = attrs.field(factory=dict, repr=False)
     trajectory: Trajectory | None = attrs.field(default=None, repr=False)
-    _writes: int = attrs.field(default=0, repr=False)
     _problem: Any = attrs.field(repr=False)
     _state: Array = attrs.field(repr=False)
+
+    @functools.cached_property
+    def _whole(self) -> tuple[float, int]:
+        with self._in_place():
+            whole: tuple[float, int] = self._problem._scorer.whole()
+        return whole
+
+    @contextlib.contextmanager
+    def _in_place(self) -> Iterator[None]:
+        world = self._problem.world
+        present = world._snapshot()
+        world._restore(self._state)
+        try:
+            yield
+        finally:
+            world._restore(present)
+
+    @property
+    def score(self) -> float:
+        """The state's whole weighted sum: minus infinity if a hard constraint is broken."""
+        return -math.inf if self.broken else self._whole[0]
+
+    @property
+    def broken(self) -> int:
+        """How many hard constraints the state breaks."""
+        return self._whole[1]
+
+    @property
+    def answer(self) -> Any:
+        """The state in the domain's own terms or, if it has none, the `values`."""
+        domain = self._problem.domain
+        if domain.answer is None:
+            return self.values
+        with self._in_place():
+            return call_plugin(str(domain), domain.answer, self._problem.instance)
 
     def write(self, path: FilePath) -> None:
         """Write the state as the domain's output file."""

@@ -1,6 +1,7 @@
 """The settings of a search, which every domain shares."""
 
 import math
+import numbers
 import os
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -32,7 +33,7 @@ def _count(_: Any, field: Any, value: Any) -> None:
 
 
 def _amount(_: Any, field: Any, value: float | None) -> None:
-    if value is not None and not 0 <= value < math.inf:
+    if value is not None and not (isinstance(value, numbers.Real) and 0 <= float(value) < math.inf):
         raise InputError(f"{field.name} must be a number from 0 up, not {value!r}.")
 
 
@@ -70,11 +71,20 @@ class Search:
     search: str | None = None
     temperature: float | None = attrs.field(default=None, validator=_amount)  # held constant
     time_limit: float | None = attrs.field(default=None, validator=_amount)  # seconds
+    seconds: float | None = attrs.field(default=None, validator=_amount)  # a budget, to use up
+    work: float | None = attrs.field(default=None, validator=_amount)  # the same, reproducibly
+    levels: bool = attrs.field(default=True, validator=_switch)
     metric: str | None = None
     until: float | None = None  # stop when the metric gets here
     trace: bool = attrs.field(default=False, validator=_switch)
     record: bool = attrs.field(default=False, validator=_switch)
     keep_best: bool = attrs.field(default=True, validator=_switch)
+    # The names that the caller gave, where a default depends on the kind of search.
+    _given: frozenset[str] = attrs.field(default=frozenset(), alias="_given")
+
+    @property
+    def _reseeds(self) -> bool:
+        return self.start != "current" or "seed" in self._given
 
     def for_sampling(self) -> list[str]:
         """Return the settings given that only sampling would heed."""
@@ -83,11 +93,17 @@ class Search:
             each.name
             for each in attrs.fields(Search)
             if getattr(given, each.name) != each.default
-            and each.name not in ("seed", "metric", "time_limit", "search")
+            and each.name not in ("seed", "metric", "time_limit", "search", "_given")
         ]
 
+    def for_steady_sampling(self) -> list[str]:
+        """Return the settings given that have no place in a search under a budget."""
+        steady = ("samples", "max_samples", "search", "temperature", "until", "record", "keep_best")
+        fields = attrs.fields_dict(Search)
+        return [name for name in steady if getattr(self, name) != fields[name].default]
 
-SEARCH_SETTINGS = tuple(attrs.fields_dict(Search))
+
+SEARCH_SETTINGS = tuple(name for name in attrs.fields_dict(Search) if name[0] != "_")
 
 
 TRAINING_SETTINGS = (
@@ -100,13 +116,14 @@ TRAINING_SETTINGS = (
     "start",
     "metric",
 )
-RACING_SETTINGS = (*TRAINING_SETTINGS, "max_samples", "search", "temperature")
+RACING_SETTINGS = (*TRAINING_SETTINGS, "max_samples", "search", "temperature", "work", "levels")
 
 
 def take_settings(
     domain: Domain, verb: str, given: dict[str, Any], wanted: Iterable[str]
 ) -> dict[str, Any]:
     """Take the `wanted` settings out, leaving the domain's. None stands for a default."""
+    wanted = [name for name in wanted if name not in {each.name for each in domain.settings}]
     taken = {name: given.pop(name) for name in wanted if name in given}
     usable = {"workers", *(each.name for each in domain.settings if verb in each.verbs)}
     elsewhere = {*SEARCH_SETTINGS, *(each.name for each in domain.settings)}
@@ -121,7 +138,7 @@ def take_settings(
 def search_settings(given: dict[str, Any]) -> Search:
     for name in given.keys() - set(SEARCH_SETTINGS):
         raise unknown("setting", name, SEARCH_SETTINGS)
-    return Search(**given)
+    return Search(**given, _given=frozenset(given))
 
 
 def domain_settings(domain: Domain, saved: Any, given: dict[str, Any]) -> dict[str, Any]:

@@ -24,7 +24,7 @@ from saltus.parts.executor import Executor
 from saltus.progress import progress
 
 Values = dict[str, Array]
-TOTALS = ("samples", "calls", "accepted", "gain")
+TOTALS = ("samples", "calls", "accepted", "gain", "work")
 
 
 def search_shards(
@@ -38,14 +38,15 @@ def search_shards(
     """Build the whole problem here, search its shards there, and put their states together."""
     checked = search_settings(search)
     if (cut := domain.shards) is None:
-        raise InputError(f"The {domain} cannot be cut into shards. Leave out --scheduler.")
+        raise InputError(
+            f"The {domain} cannot be cut into shards. Leave out --scheduler, or give --seconds to "
+            "run a chain on each worker."
+        )
     for name in ("trace", "record", "until"):
         if search.get(name, False) is not False:
             raise InputError(f"'{name}' follows one whole search. Leave out it or --scheduler.")
-    if checked.options not in (None, "none"):  # workers may not see the file
-        search = search | {"options": chosen_options(checked, (), domain.name)}
-    proposers = (f"{domain.name}.{name}" for name in checked.proposers or model.proposers)
-    with connect(address, [domain.name, *model.weights, *proposers]) as executor:
+    search = with_options_read(search, domain)
+    with connect(address, needs_of(model, search)) as executor:
         problem, began = build(), time.perf_counter()
         shards = call_plugin(str(domain), lambda: list(cut(problem.instance)))
         found = _search_all(executor, model, shards, settings, search)
@@ -57,6 +58,19 @@ def search_shards(
         logging.getLogger("saltus").warning(OUT_OF_TIME)
     totals = {name: sum(each[name] for _, each, _ in found) for name in TOTALS}
     return problem, problem._result(seconds=seconds, counts=dict(counts), **totals)
+
+
+def with_options_read(search: dict[str, Any], domain: Domain) -> dict[str, Any]:
+    """Workers may not see an options file."""
+    checked = search_settings(search)
+    if checked.options in (None, "none"):
+        return search
+    return search | {"options": chosen_options(checked, (), domain.name)}
+
+
+def needs_of(model: Model, search: dict[str, Any]) -> list[str]:
+    proposers = search_settings(search).proposers or model.proposers
+    return [model.domain, *model.weights, *(f"{model.domain}.{name}" for name in proposers)]
 
 
 def _search_all(
@@ -100,11 +114,11 @@ def _join(problem: Problem, found: list[Values]) -> None:
     if domain.join_shards:
         call_plugin(str(domain), domain.join_shards, problem.instance, found)
     else:
-        _lay_end_to_end(problem, found)
+        lay_end_to_end(problem, found)
     problem.world._commit()
 
 
-def _lay_end_to_end(problem: Problem, found: list[Values]) -> None:
+def lay_end_to_end(problem: Problem, found: list[Values]) -> None:
     partitions = {each.items._kind: each for each in problem.partitions}
     for kind, variables in problem.variables.items():
         if variables._members >= 0:  # groups follow from their items

@@ -4,20 +4,13 @@ import math
 
 import numpy as np
 
-from saltus.compiler.kernel import kernel
 from saltus.compiler.struct import Constant, FloatPointer, Struct, struct
+from saltus.state.effort import work
 from saltus.state.world import World
 
 MIXES = ("uniform", "learned")
 MEMORY = 0.98  # share of an action's record that outlasts its next try
 EXPLORATION = 0.03  # share of the picks that stay uniform
-WRITES_PER_CALL = 10.0  # journal writes that, with their scoring, take about as long as a call
-
-
-@kernel
-def work(samples: int, calls: int, writes: int) -> float:
-    """Stand in for time, so that a seed fixes the result and no option hides its cost."""
-    return samples + calls + writes / WRITES_PER_CALL
 
 
 @struct
@@ -50,11 +43,11 @@ class Mix(Struct):
             rest -= self.preference[at]
         return at
 
-    def reward(self, action: int, score_delta: float, calls: int, writes: int) -> None:
+    def reward(self, action: int, score_delta: float, calls: int, accesses: int) -> None:
         if not self.learned:
             return
         # Gains have a long tail, and one windfall says little about the next try.
         gain = math.log1p(min(max(score_delta, 0.0), 1e9))
         self.gain[action] = max(MEMORY * self.gain[action] + gain, 1e-6)
-        self.work[action] = MEMORY * self.work[action] + work(1, calls, writes)
+        self.work[action] = MEMORY * self.work[action] + work(1, calls, accesses)
         self.preference[action] = (self.gain[action] / self.work[action]) ** 2

@@ -6,6 +6,7 @@ from typing import Any
 import attrs
 
 from saltus.errors import InputError
+from saltus.moves.agenda import Agenda
 
 MAX_CALLS = 256
 
@@ -17,18 +18,19 @@ class Option:
     Proposers and mappings alternate, and a proposer may itself be an Option. `termination` is
     the chance of stopping before each step after the first. With `pass_on`, a step that has
     nothing to do hands its arguments to the next mapping, where otherwise the option would end.
-    With `best_prefix`, the steps after the best-scoring one are undone.
+    With `best_prefix`, the steps after the best-scoring one are undone. An Agenda in place of a
+    mapping makes the next step a loop.
     """
 
     steps: tuple["str | Option", ...]
-    mappings: tuple[str, ...]
+    mappings: tuple[str | Agenda, ...]
     termination: float
     pass_on: bool
     best_prefix: bool
 
     def __init__(
         self,
-        *chain: "str | Option",
+        *chain: "str | Option | Agenda",
         termination: float = 0.0,
         pass_on: bool = False,
         best_prefix: bool = False,
@@ -37,10 +39,13 @@ class Option:
             raise InputError("an option needs two or more proposers, with a mapping between each")
         if not 0 <= termination <= 1:
             raise InputError("an option's termination must be a probability, from 0 to 1")
-        mappings = tuple(each for each in chain[1::2] if isinstance(each, str))
+        mappings = tuple(each for each in chain[1::2] if isinstance(each, str | Agenda))
         if len(mappings) != len(chain) // 2:
             raise InputError("every second part of an option must be the name of a mapping")
-        self.__attrs_init__(chain[::2], mappings, termination, pass_on, best_prefix)
+        steps = tuple(each for each in chain[::2] if not isinstance(each, Agenda))
+        if len(steps) != len(mappings) + 1:
+            raise InputError("an agenda goes between two steps of an option")
+        self.__attrs_init__(steps, mappings, termination, pass_on, best_prefix)
         if len(self) > MAX_CALLS:
             raise InputError(f"an option may have at most {MAX_CALLS} primitive steps")
 
@@ -50,8 +55,8 @@ class Option:
 
     def __str__(self) -> str:
         names = [f"[{step}]" if isinstance(step, Option) else step for step in self.steps]
-        links = zip(self.mappings, names[1:], strict=True)
-        return names[0] + "".join(f" ({mapping}) {name}" for mapping, name in links)
+        links = [f"<{each}>" if isinstance(each, Agenda) else f"({each})" for each in self.mappings]
+        return " ".join(map(str, interleave(names, links)))
 
 
 Step = str | Option
@@ -65,12 +70,17 @@ def nested(option: Option) -> Iterator[Option]:
             yield from nested(step)
 
 
+def has_agenda(step: Step) -> bool:
+    options = nested(step) if isinstance(step, Option) else ()
+    return any(isinstance(link, Agenda) for each in options for link in each.mappings)
+
+
 def primitives(step: Step) -> list[str]:
     """Return the primitive proposers that a step runs, in order."""
     return [step] if isinstance(step, str) else [p for s in step.steps for p in primitives(s)]
 
 
-def interleave(steps: Any, mappings: Any) -> list[Step]:
+def interleave(steps: Any, mappings: Any) -> list[Any]:
     return [steps[0], *(each for pair in zip(mappings, steps[1:], strict=True) for each in pair)]
 
 
@@ -83,7 +93,7 @@ def renamed(
         for step in option.steps
     ]
     return Option(
-        *interleave(steps, [mapping(name) for name in option.mappings]),
+        *interleave(steps, [mapping(m) if isinstance(m, str) else m for m in option.mappings]),
         termination=option.termination,
         pass_on=option.pass_on,
         best_prefix=option.best_prefix,

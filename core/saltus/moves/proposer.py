@@ -9,7 +9,7 @@ from saltus.moves.move import Move
 from saltus.parts.part import KernelPart
 from saltus.state.world import World
 
-ROLES = ("split", "detach", "merge", "pull", "relabel")
+ROLES = ("split", "detach", "merge", "pull", "relabel", "move")
 
 
 def _as_kinds(kinds: Any) -> tuple[str, ...]:

@@ -36,7 +36,8 @@ class Domain(Part):
     proposers: Sequence[str] = attrs.field(kw_only=True)
     templates: Sequence[str] = attrs.field(kw_only=True)
     learner_templates: Sequence[str] | None = attrs.field(default=None, kw_only=True)
-    metric: str = attrs.field(kw_only=True)
+    weights: Mapping[str, Sequence[float]] | None = attrs.field(default=None, kw_only=True)
+    metric: str | None = attrs.field(default=None, kw_only=True)
     training_metric: str | None = attrs.field(default=None, kw_only=True)
     learner: str = attrs.field(default="samplerank", kw_only=True)
     options: Sequence[Option] = attrs.field(default=(), kw_only=True)
@@ -52,6 +53,9 @@ class Domain(Part):
     )
     item: str | None = attrs.field(default=None, kw_only=True)
     group: str | None = attrs.field(default=None, kw_only=True)
+    levels: bool = attrs.field(default=False, kw_only=True)
+    answer: Callable[[Any], Any] | None = attrs.field(default=None, kw_only=True)
+    report: Callable[[Any], str] | None = attrs.field(default=None, kw_only=True)
     schedule: Schedule = attrs.field(default=Schedule(), kw_only=True)
     searches: Mapping[str, OwnSearch | str] = attrs.field(factory=dict, kw_only=True)
     default_search: str | None = attrs.field(default=None, kw_only=True)
@@ -66,3 +70,14 @@ class Domain(Part):
     # Set by `compose`: the domains that this one joins, and the metrics that come with it.
     _joins: Sequence["Domain"] = attrs.field(default=(), kw_only=True, alias="_joins")
     _parts: Sequence[Part] = attrs.field(default=(), kw_only=True, alias="_parts")
+
+    def __attrs_post_init__(self) -> None:
+        if self.weights is None and self.metric is None:
+            raise TypeError(f"{self} needs `weights`, or a `metric` to learn them from")
+        given = {name.rpartition(".")[2]: each for name, each in (self.weights or {}).items()}
+        wanted = {name.rpartition(".")[2] for name in self.templates}
+        if self.weights is not None and (missing := wanted - given.keys()):
+            raise TypeError(f"{self} gives no weights for its template '{min(missing)}'")
+        for name, each in given.items():
+            if np.ndim(each) != 1 or np.isnan(np.asarray(each, float)).any():
+                raise TypeError(f"the weights of '{name}' must be a list of numbers, such as [1.0]")

@@ -66,8 +66,7 @@ class Partition(Struct):
     def detach(self, item: int) -> int:
         """Give an item a group of its own, unless it has one. Return that group."""
         if self.groups[self.items[item]] > 1:
-            cells, pool = self._world._cells, self.groups._pool
-            self.move(item, cells[pool + 1 + cells[pool]])
+            self.move(item, self._spare())
         return self.items[item]
 
     @native
@@ -107,6 +106,12 @@ class Partition(Struct):
             self._resize(kept, self.groups[kept] + self.groups[emptied])
             self._resize(emptied, 0)
         return kept
+
+    def _spare(self) -> int:
+        """Return the empty group that `detach` would fill. There is one unless all are alone."""
+        cells, pool = self._world._cells, self.groups._pool
+        group: int = cells[pool + 1 + cells[pool]] + 0
+        return group
 
     def _prepend(self, head: int, tail: int, group: int) -> None:
         world = self._world

@@ -1,5 +1,6 @@
 """The variables of one kind."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ class Variables(Struct):
     """`count` integer variables of one kind, all 0 at first.
 
     Read and write them like a list. Writes go through the journal, so they can be undone.
+    `values` promises that each is from 0 to `values` - 1, which lets saltus keep a gain table.
     """
 
     _world: World
@@ -39,7 +41,11 @@ class Variables(Struct):
     _neighbour_start: Int64Pointer
     _neighbours: Int32Array
 
-    def __init__(self, world: World, kind: str, count: int) -> None:
+    def __init__(self, world: World, kind: str, count: int, *, values: int | None = None) -> None:
+        if values is not None and not (hasattr(values, "__index__") and values > 0):
+            raise ValueError(f"values must be a whole number from 1 up, not {values!r:.60}")
+        self._declared = values is not None
+        self._values: Sequence[int] = range(values or 0)  # those that a gain table holds
         if kind in world._kinds:  # another of the joined domains may have taken the name
             kind = "-".join((*world._scope, kind))
         if kind in world._kinds:

@@ -77,6 +77,11 @@ class World(Struct):
         state[3] = (count + 1) & MASK
         return bits
 
+    def _swap_generator(self, saved: Any) -> None:
+        """Trade the generator's state for the one in `saved[4:8]`."""
+        for at in range(4):
+            self._generator[at], saved[4 + at] = saved[4 + at], self._generator[at]
+
     def _write(self, cell: int, value: int) -> None:
         cells = self._cells
         self._journal.push(entry_of(cell, cells[cell]))

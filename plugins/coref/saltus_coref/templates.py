@@ -146,3 +146,13 @@ def neighbours(graph: Graph, weights: Array) -> saltus.Edges:
     # Before there are weights, the first similarity breaks the tie.
     strength += 1e-9 * graph.features[:, 1:2].sum(axis=1)
     return saltus.Edges(graph.clusters.items, graph.pairs, strength)
+
+
+def gains(graph: Graph, weights: Array) -> saltus.Affinities:
+    """Offer all that `score_delta` scores."""
+    score, sizes = np.zeros(len(graph.pairs)), np.arange(len(graph.clean) + 1)
+    score[graph.pair] = graph.score
+    by_size = graph.default[0] * (sizes * (sizes - 1) // 2) + graph.vote_weights[ENTITY] * (
+        sizes > 0
+    )
+    return saltus.Affinities(graph.clusters, graph.pairs, score, by_size=by_size)

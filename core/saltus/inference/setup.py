@@ -1,0 +1,61 @@
+"""Binds a search's moves, with a gain table where there is one, and puts its chain at the start."""
+
+import math
+from collections.abc import Sequence
+
+from saltus.factors.scorer import TIE
+from saltus.inference.survey import survey
+from saltus.moves.binding import Actions, Manner
+from saltus.moves.option import Step, has_agenda, primitives
+
+PENALTY = 2.0  # of a broken constraint at first, in the largest changes that the survey met
+
+
+class Preparer:
+    """Keeps the bound moves of one problem, since binding takes longer than a short search."""
+
+    def __init__(self, plain: Actions) -> None:
+        self.plain = self._latest = plain
+        self.infers = True  # that a kind which shows two values has no more
+        self.meters = False  # count factor reads as work in every search
+
+    def clear(self) -> None:
+        """Score with the templates alone, and forbid what is impossible."""
+        scorer = self.plain.scorer
+        scorer.use(None)
+        scorer.meter(False)
+        scorer.tie = TIE
+        if scorer.penalty != math.inf:
+            scorer.penalise(math.inf)
+
+    def prepare(
+        self, steps: Sequence[Step], known: bool, budgeted: bool, harder: float = 1
+    ) -> Actions:
+        """Return the moves to use from the present state. `harder` multiplies the penalty.
+
+        Only a `known` objective or a budget brings penalties, and only a budget or an agenda a
+        gain table: other searches keep, to the last bit, the results that they have always had.
+        """
+        scorer, kinds = self.plain.scorer, self.plain.scorer.world._kinds
+        tabulates, single = budgeted or any(map(has_agenda, steps)), frozenset[str]()
+        self.clear()
+        for kind in (each for each in kinds.values() if not each._declared):
+            kind._values = ()
+        if known or budgeted or (tabulates and any(each._declared for each in kinds.values())):
+            found = survey(self.plain, dict.fromkeys(p for s in steps for p in primitives(s)))
+            single = found.single
+            scorer.penalise(harder * PENALTY * found.largest if known or budgeted else math.inf)
+            scorer.tie, scorer.typical = TIE * found.typical, found.typical
+            for name, values in found.seen.items():
+                if budgeted and self.infers and len(values) == 2 and not kinds[name]._declared:
+                    kinds[name]._values = sorted(values)
+            scorer.reset()
+        if not tabulates:
+            scorer.meter(self.meters)
+            return self.plain
+        manner, plain = Manner(scorer.tabulate(), single, budgeted), self.plain
+        if manner != self._latest.manner:
+            self._latest = Actions(scorer, plain.proposer, plain.mapping, manner)
+        scorer.use(manner.table)
+        scorer.meter(manner.table is None)
+        return self._latest

@@ -1,0 +1,1 @@
+"""Clusters a graph, by modularity or by the signed objective."""
