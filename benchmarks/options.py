@@ -19,7 +19,7 @@ from saltus_coref import examples
 from saltus_coref.measuring import arrivals, final_f1, target_f1
 from saltus_coref.reproduce.protocol import PAPER_MAPPINGS
 
-SETS = ("cora1295", "cora", "citeseer", "affiliations")
+SETS = ("cora1295", "cora", "citeseer", "affiliations", "febrl3", "restaurants")
 SEEDS = range(20)
 CAP = 3_000_000  # samples; a run that has not arrived by then counts as stuck, and in full
 BASE, OPTIONS = "primitives", "+ options"

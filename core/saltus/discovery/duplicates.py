@@ -5,7 +5,7 @@ from typing import Any
 
 from saltus.discovery.ranking import Candidate
 from saltus.inference.problem import Problem
-from saltus.moves.option import Option, has_agenda, primitives
+from saltus.moves.option import Option, primitives
 
 TRIES = 48
 
@@ -17,7 +17,7 @@ def distinct(
     first: dict[Any, Candidate] = {}
     for each in candidates:
         option = each.option
-        effects = option if has_agenda(option) else _effects(problem, option, start)
+        effects = _effects(problem, option, start)
         first.setdefault((tuple(primitives(option)), effects), each)
     return list(first.values())
 

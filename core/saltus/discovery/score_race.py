@@ -13,7 +13,7 @@ from saltus.discovery.ranking import Candidate
 from saltus.inference.problem import Problem
 from saltus.moves.option import Option, interleave
 
-WORK, LEAST_WORK, MOST_WORK = 2000, 5e5, 4e6  # of a search: for each variable, and its bounds
+WORK, LEAST_WORK, MOST_WORK = 500, 3e5, 6e6  # of a search: for each variable, and its bounds
 EASIEST = 2e4  # where every seed reaches the same score, the work is cut, but no further
 BUDGET = 220  # searches of each instance, after which no new candidate is tried
 PLAIN = 6  # seeds that measure the spread without options

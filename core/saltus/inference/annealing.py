@@ -17,9 +17,12 @@ COOLER = 0.4  # the hot end with levels, whose sweeps are quenched, and of a pla
 RACE = 0.24  # share of the budget that the plans' trials have between them
 DESCENT = 0.003  # the descent ends when a step adds less than this share to its gain
 # In steps.
-FEW = 3  # the least for a trial
+FEW = 2  # the least for a trial
 WARMED, FUSED = 20, 40  # the least for levels at full heat, and for a fusion
-ROUND, EPOCH = 1500, 250  # the most in one round, and in one fusion
+EPOCH = 250  # the most in one fusion
+ROUND = 25_000  # sweeps at most in one round
+VISITS, MOST_SWEEPS = 40_000, 100  # of variables, and sweeps, at most in a step
+GRAINS = 600  # times that a step's visits fit into the budget's work, at least
 REHEATS = (1.0, 2.0, 1.0, 0.5)  # of the hot end, in successive rounds
 FUSING = 0.05  # share of the budget that fuses the rounds of a plan without levels
 
@@ -49,8 +52,9 @@ class Annealer:
             harden,
             improved,
         )
-        self.rounds, self._hardened = Rounds(walker, budget), 0
-        self.best = self.first = self._present()
+        self.rounds = Rounds(walker, budget)
+        self.best = self._present()
+        self._set_grain()
         self.plan = Plan(bool(walker.levels), bool(walker.is_option.any()), 0.0)
         self._step: dict[bool, float] = {}  # its share of the budget, with levels and without
         self._elite: list[tuple[float, Array]] = []
@@ -58,6 +62,11 @@ class Annealer:
     @property
     def walker(self) -> Walker:
         return self.rounds.walker
+
+    def _set_grain(self) -> None:
+        """Make a step long enough to hide Python's part in it, and short against the budget."""
+        visits = min(VISITS, self.budget.likely_work() / GRAINS)
+        self.walker.grain = int(min(max(visits / self.walker.size, 1), MOST_SWEEPS))
 
     def _present(self) -> State:
         score, broken = self.walker.scorer.whole()
@@ -73,6 +82,7 @@ class Annealer:
             self._elite = sorted(self._elite, key=lambda each: -each[0])[:4]
         if self.best.kept < 0 and self.budget.spent() < 1:
             self.rounds.walker = self._harden()
+            self._set_grain()
         return state
 
     def run(self) -> None:
@@ -99,20 +109,19 @@ class Annealer:
     def _plans(self) -> list[Plan]:
         """List the plans worth a trial. In a tie the earlier wins."""
         walker, (naive, options) = self.walker, self.walker.listen()
-        fitted = [
-            temperature_for(each, ACCEPTANCE, walker.scorer.tie) for each in (naive, *options)
-        ]
-        own = [each for each in fitted[1:] if each]
-        hot = fitted[0] or max(own, default=walker.scorer.typical)
-        has, plans = bool(options), []
-        if walker.levels:
-            plans.append(Plan(True, has, COOLER * hot))
-        plans.append(Plan(False, has, hot))
-        if has and self.races_options and not walker.levels:
-            plans.append(Plan(False, False, hot))
+        tie, has = walker.scorer.tie, bool(options)
+        # This is no local optimum to an option, so its gains show the scale as well as its losses.
+        own = list(filter(None, (temperature_for(-abs(each), ACCEPTANCE, tie) for each in options)))
+        hot = temperature_for(naive, ACCEPTANCE, tie) or max(own, default=walker.scorer.typical)
         # Where strong factors bind variables together, what matters is on the options' scale.
         cooler = min(float(np.median(own or [hot])), hot if walker.sweeps else COOLER * hot)
-        return plans + [Plan(False, has, cooler)] * (cooler < hot / 2)
+        plans = [
+            (Plan(True, has, COOLER * hot), walker.levels),
+            (Plan(False, has, cooler), cooler < hot / 2),
+            (Plan(False, has, hot), True),
+            (Plan(False, False, hot), has and self.races_options and not walker.levels),
+        ]
+        return [plan for plan, is_apt in plans if is_apt]
 
     def _race(self, plans: list[Plan]) -> Plan:
         """Return the plan that does best from the same state."""
@@ -139,7 +148,9 @@ class Annealer:
         while (left := end - (began := self.budget.spent())) > 0:
             steps = left / max(self._step[plan.levels], 1e-12)
             fuses = plan.levels and steps > FUSED
-            until = rounds.after(1 / math.ceil(steps / (EPOCH if fuses else ROUND)), end)
+            until = rounds.after(
+                1 / math.ceil(steps / (EPOCH if fuses else ROUND / self.walker.grain)), end
+            )
             hot = plan.hot * REHEATS[(len(results) - 1) % len(REHEATS)]
             if plan.levels and not fuses:
                 hot *= min(steps / WARMED, 1)

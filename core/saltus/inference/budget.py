@@ -7,6 +7,8 @@ from typing import Any
 
 from saltus.compiler.routine import loading_seconds
 
+WORK_A_SECOND = 2e7  # roughly
+
 
 class Budget:
     """Seconds are those of the clock, less any spent compiling. `halt[0]` ends it early."""
@@ -21,6 +23,9 @@ class Budget:
 
     def elapsed(self) -> float:
         return time.perf_counter() - loading_seconds() - self._began
+
+    def likely_work(self) -> float:
+        return min(self.work, self.seconds * WORK_A_SECOND)
 
     def spent(self) -> float:
         """Return the share that is gone, which is 1 or more at the end."""

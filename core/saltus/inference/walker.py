@@ -20,8 +20,9 @@ from saltus.moves.shares import Shares
 # In work, unless they say otherwise.
 SLICE = 5e5  # after which a pass lets Python look at the clock
 WARM, QUENCH = 2, 50  # sweeps on a level: at the temperature, and then at most at 0
-COARSE = 60  # for options, for each of a level's first hundred items, on top of the sweeps'
-SAMPLE = 4  # for each variable, in a step that has no sweep
+WARM_SHARE, COLD_SHARE = 0.3, 1.5  # of the other moves on a level, for each unit of the sweeps'
+OVERHEAD = 15_000  # reads that take as long as Python does over a step
+SAMPLE = 2  # for each variable, in a step that has no sweep
 LEAST, MOST = 0.03, 8.0  # of the other moves, for each unit of the sweeps'
 MEMORY = 0.8  # share of the record of stirring that outlasts a step
 UNSWEPT = 0.1  # such a proposer's prior share, where an option's is 1
@@ -55,6 +56,7 @@ class Walker:
             self.levels = Levels(table, actions.trials)
         self.is_over: Callable[[], bool] = lambda: False
         self._overrun = 0.0
+        self.grain = 1  # sweeps in a step without levels
         self._size = sum(len(kind) for kind in self.world._kinds.values() if kind._members < 0)
 
     @property
@@ -77,7 +79,7 @@ class Walker:
     def step(self, plan: Plan, temperature: float) -> None:
         """Search a little, on this level and, if the plan says so, on all those above it."""
         if not (plan.levels and self.levels):
-            sweeps = min(4 + 4000 // self.size, 20) if temperature else 0
+            sweeps = self.grain if temperature else 0
             self._improve(plan, temperature, sweeps, quench=not temperature)
             return
         walk, depth, keeping = self.walk, len(self.levels.finer), self.walk.keeping
@@ -100,13 +102,15 @@ class Walker:
         marks.append((walk.stirred, walk.work()))
         swept = marks[1][1] - marks[0][1]
         if not self.sweeps:
-            work = SAMPLE * max(self.size, 100.0)
+            work = float(SAMPLE * self.size * self.grain)
         elif plan.levels:
-            work = plan.options * (swept + COARSE * min(self.size, 100))
+            work = plan.options * swept * (WARM_SHARE if temperature else COLD_SHARE)
         else:
-            work = swept * (self._ratio() if plan.options else LEAST)
+            nominal = max(swept, self.size * sweeps)  # frozen sweeps cost next to nothing
+            work = nominal * self._ratio() if plan.options else swept * LEAST
         prior = np.where(self.is_option, float(plan.options), UNSWEPT if self.sweeps else 1.0)
         self._try_others(temperature, work, prior)
+        self.scorer.effort.accesses += OVERHEAD
         marks.append((walk.stirred, walk.work()))
         self._stirring = MEMORY * self._stirring + np.diff(marks, axis=0)
 

@@ -1,0 +1,50 @@
+"""Discovers the options that the graph domain ships, on generated graphs of both objectives.
+
+Usage: python plugins/graph/find_options.py. It rewrites saltus_graph/shipped.py.
+"""
+
+from pathlib import Path
+
+import numpy as np
+
+import saltus
+from saltus_graph import examples
+
+SIZES = {"roads": 3000, "coauthors": 4000, "hubs": 4000, "planted": 2000}
+SIGNED_SIZES = {"signed_trust": 2000, "signed_likeness": 400, "signed_noise": 300}
+COPIES = 4  # of each shape: an option adds little to levels, so it takes many searches to show
+HEAD = '''"""The options that `discover` kept. plugins/graph/find_options.py writes this file."""
+
+from saltus import Agenda, Option
+
+OPTIONS = [
+'''
+
+
+def source(part: str | saltus.Agenda | saltus.Option) -> str:
+    if isinstance(part, str):
+        return f'"{part}"'
+    if isinstance(part, saltus.Agenda):
+        return f'Agenda("{part.kind}", {part.reach})'
+    links = (each for pair in zip(part.mappings, part.steps[1:], strict=True) for each in pair)
+    switches = [f"{name}=True" for name in ("pass_on", "best_prefix") if getattr(part, name)]
+    return f"Option({', '.join([*map(source, (part.steps[0], *links)), *switches])})"
+
+
+def main() -> None:
+    rng, options = np.random.default_rng(0), tuple[saltus.Option, ...]()
+    for objective, sizes in (("modularity", SIZES), ("signed", SIGNED_SIZES)):
+        first, *more = (
+            examples.SHAPES[name](size, rng) for name, size in [*sizes.items()] * COPIES
+        )
+        found = saltus.discover("graph", first, more=more, objective=objective, options=options)
+        options = tuple(dict.fromkeys(options + found.options))
+        print(objective)
+        for each in found.candidates[:8]:
+            print(f"{each.gain or 0:+8.2f}  {each.verdict:12}{each.option}")
+    lines = "".join(f"    {source(option)},\n" for option in options)
+    (Path(__file__).parent / "saltus_graph/shipped.py").write_text(HEAD + lines + "]\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()
