@@ -41,6 +41,7 @@ def one_fold(name: str, fold: int, from_names: Any, totals: dict[str, list[Any]]
         began = time.perf_counter()
         found = saltus.discover(model, train, proposers=PRIMITIVES, **LABELLED).options
         totals["discovery"].append(time.perf_counter() - began)
+        print(f"{name}, fold {fold}:", *found, sep="\n  ", flush=True)
         rows: dict[str, dict[str, Any]] = {
             BASE: {},
             "primitives, learned mix": {"mix": "learned"},
@@ -50,6 +51,7 @@ def one_fold(name: str, fold: int, from_names: Any, totals: dict[str, list[Any]]
             "default proposers": {"proposers": None, "options": ()},
             "default proposers, learned mix": {"proposers": None, "options": (), "mix": "learned"},
             "default proposers + shipped options": {"proposers": None},
+            "default proposers + those discovered": {"proposers": None, "options": found},
         }
         if name.startswith("cora"):
             given = {"proposers": PRIMITIVES, "mappings": PAPER_MAPPINGS, **LABELLED}

@@ -12,7 +12,12 @@ from saltus_graph import examples
 
 SIZES = {"roads": 3000, "coauthors": 4000, "hubs": 4000, "planted": 2000}
 SIGNED_SIZES = {"signed_trust": 2000, "signed_likeness": 400, "signed_noise": 300}
-COPIES = 4  # of each shape: an option adds little to levels, so it takes many searches to show
+COPIES = 2  # of each shape
+# Levels leave options little to add to modularity, so those for it are found without.
+STAGES = [
+    (SIZES, {"objective": "modularity", "levels": False}),
+    (SIGNED_SIZES, {"objective": "signed"}),
+]
 HEAD = '''"""The options that `discover` kept. plugins/graph/find_options.py writes this file."""
 
 from saltus import Agenda, Option
@@ -33,13 +38,13 @@ def source(part: str | saltus.Agenda | saltus.Option) -> str:
 
 def main() -> None:
     rng, options = np.random.default_rng(0), tuple[saltus.Option, ...]()
-    for objective, sizes in (("modularity", SIZES), ("signed", SIGNED_SIZES)):
+    for sizes, settings in STAGES:
         first, *more = (
             examples.SHAPES[name](size, rng) for name, size in [*sizes.items()] * COPIES
         )
-        found = saltus.discover("graph", first, more=more, objective=objective, options=options)
+        found = saltus.discover("graph", first, more=more, options=options, **settings)
         options = tuple(dict.fromkeys(options + found.options))
-        print(objective)
+        print(settings)
         for each in found.candidates[:8]:
             print(f"{each.gain or 0:+8.2f}  {each.verdict:12}{each.option}")
     lines = "".join(f"    {source(option)},\n" for option in options)

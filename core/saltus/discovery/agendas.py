@@ -11,7 +11,7 @@ from saltus.moves.option import Option, has_agenda, interleave, primitives
 FOLLOWS = (Agenda("follow", 4), Agenda("follow", 48))
 SPREADS = (Agenda("spread", 16), Agenda("spread", 200))
 SETTLE = Agenda("settle", 300)
-MOST = 28  # candidates a round
+MOST, TWOFOLD = 28, 6  # candidates a round: with one loop or a ball, and with two loops
 MAX_STEPS = 4
 
 
@@ -31,6 +31,15 @@ def propose_loops(links: Counts, actions: Actions, leaders: Sequence[Option]) ->
                 if first in repeated and first in on_items:
                     yield from (Option(first, each, first, SETTLE, step) for each in SPREADS)
 
+    # What gains by itself is done everywhere first, and only then are the pieces put together.
+    singly = [each for each in repeated if len(actions.kinds(each)) == 1 and each in on_items]
+    twofold = [
+        Option(first, SETTLE, first, SETTLE, step, pass_on=True)
+        for first in singly
+        for step in repeated
+        if step not in singly and (first, step) in seen
+    ]
+
     def candidate(option: Option) -> Candidate:
         *_, first, second = primitives(option)
         count, weight = seen.get((first, second), (0, 0.0))
@@ -44,4 +53,4 @@ def propose_loops(links: Counts, actions: Actions, leaders: Sequence[Option]) ->
         if (each.mappings[-1], each.steps[-1]) != (SETTLE, step)
     ]
     fresh = sorted(map(candidate, loops()), key=lambda each: -each.count)
-    return [*map(candidate, longer), *fresh[:MOST]]
+    return [*map(candidate, longer + twofold[:TWOFOLD]), *fresh[:MOST]]

@@ -13,12 +13,12 @@ from saltus.discovery.ranking import Candidate
 from saltus.moves.option import Option
 
 HEATS = ((1, 10), (3, 5), (5, 3))  # runs each, and how many candidates go through
-CHEAP, MORE = 5e4, 5  # runs of less work than this are made more often, up to so many times
+CHEAP, MORE = 1.5e5, 5  # runs of less work than this are made more often, up to so many times
 SLACK = 8  # a run is given up at this many times the kept options' samples
 GAIN = 0.05  # the least saving, in log work, that is worth another option
 CONFIDENCE = 2.0  # standard errors by which it must show
-BUDGET = 150e6  # work, after which no new candidate is tried
-FINAL = 5e5  # work for each side of a final
+BUDGET = 8e8  # work, after which no new candidate is tried
+FINAL = 1.5e6  # work for each side of a final
 
 
 class Selection:
