@@ -5,6 +5,7 @@ A compatible change, such as a new optional keyword, only adds lines.
 
 import ast
 import inspect
+import re
 import textwrap
 from importlib.metadata import metadata
 from pathlib import Path
@@ -86,7 +87,11 @@ def python_facts():
                         yield from signature(f"{name}.{member}", value)
     yield from (f"an installed entry has {each}" for each in members(Entry))
     for user, kind in KEYWORDS.items():
-        yield from (f"{user} takes {each.name}={each.default!r}" for each in attrs.fields(kind))
+        yield from (
+            f"{user} takes {each.name}={each.default!r}"
+            for each in attrs.fields(kind)
+            if each.name[0] != "_"
+        )
     for domain, (kind, names) in INSTANCES.items():
         yield from (f"the instance of {domain} has {n}" for n in names.split() if hasattr(kind, n))
 
@@ -130,6 +135,28 @@ def command_facts(command=launcher, name="saltus"):
 
 def facts():
     return {*python_facts(), *plugin_facts(), *command_facts()}
+
+
+def demands(line):
+    """Split a line into its subject and what it requires of a caller, if it is such a line."""
+    if found := re.fullmatch(r"(.*) requires \((.*)\)", line):
+        return found[1], set(found[2].split(", ")) - {""}
+    if found := re.fullmatch(r"(\$ .* [A-Z]+)(?:\.\.\.)?((?: --[\w-]+)*)", line):
+        return found[1], {*found[2].split(), *(() if "..." in line else ["only one"])}
+    if found := re.fullmatch(r"(.* takes \w+)(=None)?( in place \d+)?", line):
+        return (found[1], found[3]), set() if found[2] else {"a value"}
+    return line, set()
+
+
+def lost():
+    """Return the recorded lines that no longer hold. To require less is no break."""
+    now = [demands(line) for line in facts()]
+    return sorted(
+        line
+        for line in recorded() - facts()
+        for subject, required in [demands(line)]
+        if not any(each == subject and needs <= required for each, needs in now)
+    )
 
 
 def recorded():

@@ -15,7 +15,8 @@ class Row(NamedTuple):
 
 
 def build(world, worth, settings):
-    return Row(saltus.Variables(world, "cell", len(worth)), worth, worth.argmax(axis=1))
+    cell = saltus.Variables(world, "cell", len(worth), values=worth.shape[1])
+    return Row(cell, worth, worth.argmax(axis=1))
 
 
 @saltus.kernel

@@ -91,7 +91,7 @@ def train(
 
 
 def shipped_model(domain: str) -> Model:
-    """Return the model that comes with a domain."""
+    """Return the model that comes with a domain, or that of its own weights."""
     return own_model(find(Domain, domain))
 
 

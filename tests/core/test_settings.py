@@ -14,6 +14,7 @@ from saltus.inference.settings import SEARCH_SETTINGS
 from saltus.parts.setting import RESERVED
 
 TABLE = np.array([[0.0, 1.0]] * 4)
+LATER = ["levels", "more", "no_levels", "seconds", "work"]  # than the reserved names
 
 
 def row_with(**fields):
@@ -24,12 +25,30 @@ def row_with(**fields):
     return saltus.using(*changed)
 
 
-def test_every_keyword_and_flag_of_the_verbs_is_reserved():
+def test_every_keyword_and_flag_of_the_verbs_is_reserved_or_gives_way():
     with toys.installed():
         (domain,) = (each.part for each in saltus.installed() if each.name == "row")
     flags = [p for verb in domain_group(domain).commands.values() for p in verb.params]
     spelt = {p.opts[-1].lstrip("-").replace("-", "_") for p in flags} | {p.name for p in flags}
-    assert {*spelt, *SEARCH_SETTINGS, *DISCOVERY_SETTINGS} <= RESERVED
+    assert {*spelt, *SEARCH_SETTINGS, *DISCOVERY_SETTINGS} - RESERVED == set(LATER)
+
+
+@pytest.mark.parametrize("name", LATER)
+def test_a_later_setting_of_the_core_gives_way_to_a_domains_own(name, cli, tmp_path):
+    seen = []
+
+    def build(world, worth, settings):
+        seen.append(settings[name])
+        return toys.build(world, worth, settings)
+
+    np.savetxt(data := tmp_path / "row.txt", TABLE)
+    saltus.Model("row", {"worth": np.ones(1)}, ("redraw",)).save(model := tmp_path / "m")
+    with row_with(settings=[saltus.Setting(name, "", 0)], build=build):
+        assert saltus.run(model, TABLE, samples=7, **{name: 3}).samples == 7
+        saltus.discover(model, TABLE, method="paper", **{name: 4})
+        flag = name.replace("_", "-")
+        assert cli(f"row run {data} --model {model} -o {tmp_path}/o --{flag} 5 --samples 7")[0] == 0
+    assert seen == [3, 4, 5]
 
 
 @pytest.mark.parametrize("name", ["target", "output", "time_limit", "seed_", "two-words"])

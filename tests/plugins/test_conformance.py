@@ -70,7 +70,19 @@ def nan_features(row, index, value, out):
     out.add(0, float("nan") if value == 2 else 1.0)
 
 
+def lopsided_gains(row, weights):
+    scopes = np.arange(len(row.cell))[:, None]
+    return saltus.FactorTables(
+        row.cell, scopes, np.tile([0.0, 1.0, 3.0], (len(scopes), 1)) * weights
+    )
+
+
 FAULTS = [
+    (
+        FactorTemplate("faulty", 1, total, change, gains=lopsided_gains, domain="row"),
+        "gains-are-right",
+        "gains and its features differ",
+    ),
     (proposer(silent), "reports-changes", "Call move.report"),
     (proposer(assigns), "writes-through-the-journal", "bypassed the journal"),
     (proposer(scribbles), "writes-through-the-journal", "IntCache"),

@@ -178,6 +178,11 @@ class Scorer(Struct):
             self.prepare()
 
     @python_only
+    def has_constraints(self) -> bool:
+        """Tell whether a weight is infinite, or a feature has been."""
+        return bool(self.hard.any()) or any(each.features._infinite for each in self.templates)
+
+    @python_only
     def whole(self) -> tuple[float, int]:
         """Return the score from nothing, without hard constraints, and how many are broken."""
         score, broken = self._weighed(np.where(self.hard, 0.0, self.weights))

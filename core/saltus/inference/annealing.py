@@ -1,4 +1,4 @@
-"""Spends a budget: descend, fit the temperature, race a few plans, and give the best the rest."""
+"""Spends a budget: descend, fit the temperature, try a few plans, and give the best the rest."""
 
 import math
 from collections.abc import Callable
@@ -13,18 +13,23 @@ from saltus.inference.temperature import temperature_for
 from saltus.inference.walker import Plan, Walker
 
 ACCEPTANCE = 0.3  # of the losses at a local optimum, at the hot end
-COOLER = 0.4  # the hot end with levels, whose sweeps are quenched, and of a plan that keeps order
-RACE = 0.24  # share of the budget that the plans' trials have between them
+COOLER = 0.4  # of the hot end: with levels, whose sweeps are quenched, or where nothing is swept
+REHEATS = (1.0, 2.0, 1.0, 0.5)  # of the hot end, in successive rounds
 DESCENT = 0.003  # the descent ends when a step adds less than this share to its gain
+ELITE = 4  # states kept for the last fusion
+HARDER, HARDEST = 16.0, 2.0**20  # times the penalty: a raise, and the repair of a broken state
+# Shares of the budget.
+TRIALS = 0.24  # for all the plans' trials
+FUSING = 0.05  # fuses the rounds of a plan without levels
+REPAIRING = 0.02  # is kept back where there are hard constraints
+DOUBTING = 0.1  # the most for a round, until one has met them
 # In steps.
 FEW = 2  # the least for a trial
-WARMED, FUSED = 20, 40  # the least for levels at full heat, and for a fusion
-EPOCH = 250  # the most in one fusion
-ROUND = 25_000  # sweeps at most in one round
-VISITS, MOST_SWEEPS = 40_000, 100  # of variables, and sweeps, at most in a step
-GRAINS = 600  # times that a step's visits fit into the budget's work, at least
-REHEATS = (1.0, 2.0, 1.0, 0.5)  # of the hot end, in successive rounds
-FUSING = 0.05  # share of the budget that fuses the rounds of a plan without levels
+WARMED, FUSED, EPOCH = 20, 40, 250  # least for levels at full heat; least and most for a fusion
+GRAINS = 600  # whose visits to variables fit into the budget's work, at least
+# In sweeps.
+ROUND, ROUND_PER_VARIABLE = 25_000, 50  # at most in a round
+GRAIN, VISITS = 100, 40_000  # at most in a step, and their visits to variables
 
 
 class State(NamedTuple):
@@ -36,54 +41,27 @@ class State(NamedTuple):
 
 
 class Annealer:
-    """`harden` raises the penalty of broken constraints, and returns the walker for that."""
+    """`penalised(times)` returns a walker for which a broken constraint costs so much more."""
 
     def __init__(
         self,
         walker: Walker,
         budget: Budget,
-        races_options: bool,
-        harden: Callable[[], Walker],
+        penalised: Callable[[float], Walker],
         improved: Callable[[State], None],
     ) -> None:
-        self.budget, self.races_options, self._harden, self._improved = (
-            budget,
-            races_options,
-            harden,
-            improved,
-        )
-        self.rounds = Rounds(walker, budget)
-        self.best = self._present()
-        self._set_grain()
-        self.plan = Plan(bool(walker.levels), bool(walker.is_option.any()), 0.0)
+        self.budget, self._penalised, self._improved = budget, penalised, improved
+        self._use(walker)
+        self.best, self._harder = self._present(), 1.0
+        self._doubts = self._is_hard = walker.scorer.has_constraints() or self.best.kept < 0
         self._step: dict[bool, float] = {}  # its share of the budget, with levels and without
         self._elite: list[tuple[float, Array]] = []
 
-    @property
-    def walker(self) -> Walker:
-        return self.rounds.walker
-
-    def _set_grain(self) -> None:
+    def _use(self, walker: Walker) -> None:
         """Make a step long enough to hide Python's part in it, and short against the budget."""
+        self.walker, self.rounds = walker, Rounds(walker, self.budget)
         visits = min(VISITS, self.budget.likely_work() / GRAINS)
-        self.walker.grain = int(min(max(visits / self.walker.size, 1), MOST_SWEEPS))
-
-    def _present(self) -> State:
-        score, broken = self.walker.scorer.whole()
-        return State(-broken, score, self.walker.world._snapshot())
-
-    def _keep(self) -> State:
-        state = self._present()
-        if state[:2] > (self.best.kept, self.best.score + self.walker.scorer.tie):
-            self.best = state
-            self._improved(state)
-        if self.walker.levels and all(score != state.score for score, _ in self._elite):
-            self._elite.append((state.score, self.walker.levels.labels()))
-            self._elite = sorted(self._elite, key=lambda each: -each[0])[:4]
-        if self.best.kept < 0 and self.budget.spent() < 1:
-            self.rounds.walker = self._harden()
-            self._set_grain()
-        return state
+        walker.grain = int(min(max(visits / walker.size, 1), GRAIN))
 
     def run(self) -> None:
         """Leave the world in the best state found."""
@@ -95,19 +73,47 @@ class Annealer:
             self.walker.world._undo(0)
             self.walker.world._restore(self.best.cells)
 
+    def _present(self) -> State:
+        score, broken = self.walker.scorer.whole()
+        return State(-broken, score, self.walker.world._snapshot())
+
+    def _keep(self) -> State:
+        """Take stock of the present state, repaired if it breaks a constraint."""
+        state = self._present()
+        if state.kept < 0 and self.budget.spent() < 1:
+            state = self._repaired(state)
+        if state[:2] > (self.best.kept, self.best.score + self.walker.scorer.tie):
+            self.best = state
+            self._improved(state)
+        if self.walker.levels and all(score != state.score for score, _ in self._elite):
+            self._elite.append((state.score, self.walker.levels.labels()))
+            self._elite = sorted(self._elite, key=lambda each: -each[0])[:ELITE]
+        return state
+
+    def _repaired(self, state: State) -> State:
+        """If a huge penalty mends anything at once, the usual one was too small."""
+        walker = self._penalised(HARDEST)
+        walker.step(Plan(False, True, 0.0), 0.0)
+        repaired = self._present()
+        if repaired.kept > state.kept:
+            self._harder = min(self._harder * HARDER, HARDEST)
+        self._use(self._penalised(self._harder))
+        self._is_hard = self._doubts = True
+        return max(state, repaired, key=lambda each: each[:2])
+
     def _descend(self) -> None:
         """Take only gains, while they are large."""
-        walker, walk, steps = self.walker, self.walker.walk, 0
-        plan, gain = self.plan._replace(options=not walker.sweeps), math.inf
+        walker, walk, steps, gain = self.walker, self.walker.walk, 0, math.inf
+        plan = Plan(bool(walker.levels), not walker.sweeps, 0.0)
         while self.budget.spent() < 1 and gain > DESCENT * walk.score + walker.scorer.tie:
             before, steps = walk.score, steps + 1
             walker.step(plan, 0.0)
             gain = walk.score - before
-        self._keep()
         self._step = dict.fromkeys((True, False), self.budget.spent() / max(steps, 1))
+        self._keep()
 
     def _plans(self) -> list[Plan]:
-        """List the plans worth a trial. In a tie the earlier wins."""
+        """List the plans worth a trial. Without one, or in a tie, the earlier wins."""
         walker, (naive, options) = self.walker, self.walker.listen()
         tie, has = walker.scorer.tie, bool(options)
         # This is no local optimum to an option, so its gains show the scale as well as its losses.
@@ -119,46 +125,44 @@ class Annealer:
             (Plan(True, has, COOLER * hot), walker.levels),
             (Plan(False, has, cooler), cooler < hot / 2),
             (Plan(False, has, hot), True),
-            (Plan(False, False, hot), has and self.races_options and not walker.levels),
+            (Plan(False, False, hot), has and walker.walk.shares.learned and not walker.levels),
         ]
         return [plan for plan, is_apt in plans if is_apt]
 
     def _race(self, plans: list[Plan]) -> Plan:
         """Return the plan that does best from the same state."""
-        start, results = self.best.cells, {}
-        share = RACE / len(plans)
+        start, share = self.best.cells, TRIALS / len(plans)
         if len(plans) == 1 or share < FEW * self._step[plans[0].levels]:
             return plans[0]
-        for plan in plans:
-            results[plan] = self._spend(plan, min(self.budget.spent() + share, 1), start)
-        return max(plans, key=results.__getitem__)
+        return max(plans, key=lambda p: self._spend(p, min(self.budget.spent() + share, 1), start))
 
     def _finish(self, plan: Plan) -> None:
-        fuses = self.walker.levels and not plan.levels
-        self._spend(plan, 1 - FUSING if fuses else 1.0)
+        fuses = bool(self.walker.levels) and not plan.levels
+        self._spend(plan, 1 - FUSING * fuses - REPAIRING * self._is_hard)
         if fuses and self.budget.spent() < 1:
             self.walker.restore(self.best.cells)
             elite = [labels for _, labels in self._elite]
-            self.rounds.fuse(plan._replace(levels=True, hot=COOLER * plan.hot), 1.0, elite)
+            plan = plan._replace(levels=True, hot=COOLER * plan.hot)
+            self.rounds.fuse(plan, 1 - REPAIRING * self._is_hard, elite)
             self._keep()
 
     def _spend(self, plan: Plan, end: float, start: Array | None = None) -> tuple[int, float]:
         """Make rounds until `end`, from `start` or else the best state. Return their best."""
-        rounds, results = self.rounds, [(-(2**62), -math.inf)]
+        results = [(-(2**62), -math.inf)]
         while (left := end - (began := self.budget.spent())) > 0:
             steps = left / max(self._step[plan.levels], 1e-12)
             fuses = plan.levels and steps > FUSED
-            until = rounds.after(
-                1 / math.ceil(steps / (EPOCH if fuses else ROUND / self.walker.grain)), end
-            )
+            sweeps = min(ROUND, ROUND_PER_VARIABLE * self.walker.size)
+            most = EPOCH if fuses else max(sweeps / self.walker.grain, WARMED)
+            until = began + min(left / math.ceil(steps / most), DOUBTING if self._doubts else 1)
             hot = plan.hot * REHEATS[(len(results) - 1) % len(REHEATS)]
-            if plan.levels and not fuses:
-                hot *= min(steps / WARMED, 1)
+            hot *= min(steps / WARMED, 1) if plan.levels else 1
             self.walker.restore(self.best.cells if start is None else start)
             if fuses:
-                rounds.fuse(plan._replace(hot=hot), until)
+                self.rounds.fuse(plan._replace(hot=hot), until)
             else:
-                count = rounds.cool(plan._replace(hot=hot), until)
-                self._step[plan.levels] = (until - began) / count
+                count = self.rounds.cool(plan._replace(hot=hot), until)
+                self._step[plan.levels] = (min(self.budget.spent(), 1) - began) / count
+            self._doubts = False
             results.append(self._keep()[:2])
         return max(results)

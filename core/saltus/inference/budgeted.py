@@ -21,7 +21,6 @@ from saltus.moves.option import Step
 from saltus.parts.domain import Domain
 from saltus.progress import progress
 
-HARDER, HARDEST = 4.0, 4.0**10  # factors of the penalty: after each round that breaks a constraint
 TRACED = ("samples", "calls", "accepted", "seconds", "score")
 # With no budget, the work is so much for each variable, within these bounds.
 DEFAULT_WORK, LEAST_WORK, MOST_WORK, PER_LARGE = 20_000, 2e5, 5e7, 500
@@ -54,6 +53,8 @@ class BudgetedSearch:
         self.preparer, self.steps, self.search, self.size = preparer, steps, search, size
         self.levels, self.harder, self._rows = levels and search.levels, 1.0, list[Any]()
         self.learned = search.mix == "learned" or "mix" not in search._given
+        for each in preparer.plain.scorer.templates:
+            each.features._infinite = 0
         self.walker = self._walker()
         self.first = self.walker.scorer.whole()[0]
 
@@ -71,11 +72,9 @@ class BudgetedSearch:
             (effort.calls, effort.accesses), self.walker.is_over = counts, old.is_over
         return self.walker
 
-    def _harden(self) -> Walker:
-        if self.harder < HARDEST:
-            self.harder *= HARDER
-            self._walker(self.walker)
-        return self.walker
+    def _penalised(self, harder: float) -> Walker:
+        self.harder = harder
+        return self._walker(self.walker)
 
     def run(self, halt: Any) -> dict[str, Any]:
         """Search, leave the world in the best state, and return the totals of a Result."""
@@ -110,7 +109,7 @@ class BudgetedSearch:
             counts = chain.samples, chain._effort.calls, chain.accepted
             self._rows.append((*counts, budget.elapsed(), state.score - self.first))
 
-        annealer = Annealer(self.walker, budget, self.learned, self._harden, improved)
+        annealer = Annealer(self.walker, budget, self._penalised, improved)
         improved(annealer.best)
         try:
             annealer.run()

@@ -163,7 +163,8 @@ class Problem:
     def chain(self, *, learning: bool = False, **settings: Any) -> Chain:
         """Return a chain at its start, to drive step by step. It takes a search's settings."""
         search = search_settings(settings)
-        metric = self._metric(search.metric) if learning else None
+        has_metric = search.metric or self.domain.metric
+        metric = self._metric(search.metric) if learning and has_metric else None
         return self._chain(self._steps(search), search, metric, learning)
 
     def features(self) -> Array:

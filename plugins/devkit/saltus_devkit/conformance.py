@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import saltus
-from saltus_devkit.checks import domains, learners, mappings, proposers, scores
+from saltus_devkit.checks import domains, gains, learners, mappings, proposers, scores
 from saltus_devkit.checks.case import Skip, Violation
 
 CHECKS: dict[str, Sequence[Callable[[Any, saltus.Domain], None]]] = {
@@ -60,7 +60,8 @@ def check(name: str | None = None) -> Iterator[Outcome]:
     for entry in chosen:
         exact = proposers.EXACT_CHECKS if entry.kind == "proposer" and entry.part.exact else ()
         cut = domains.SHARD_CHECKS if getattr(entry.part, "shards", None) else ()
-        for each in (*CHECKS[entry.kind], *exact, *cut):
+        offered = (gains.gains_are_right,) if getattr(entry.part, "gains", None) else ()
+        for each in (*CHECKS[entry.kind], *exact, *cut, *offered):
             yield _run(each, entry.part, _hosts(entry, installed))
 
 

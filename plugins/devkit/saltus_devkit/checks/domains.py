@@ -60,8 +60,13 @@ def trains_saves_and_writes(_: Domain, domain: Domain) -> None:
     data, settings = example(domain)
     with tempfile.TemporaryDirectory() as folder:
         path, output = Path(folder, "model"), Path(folder, "output")
-        saltus.train(domain.name, data, samples=2000, **_for("train", domain, settings)).save(path)
-        saltus.run(path, data, samples=200, **_for("run", domain, settings)).write(output)
+        if domain.metric is None:
+            model = saltus.shipped_model(domain.name)
+        else:
+            model = saltus.train(domain.name, data, samples=2000, **_for("train", domain, settings))
+        model.save(path)
+        budget = {"samples": 200} if domain.weights is None else {}
+        saltus.run(path, data, **budget, **_for("run", domain, settings)).write(output)
         if not output.exists():
             raise Violation("its `write` made no file. Write to the path that it is given.")
 
