@@ -41,6 +41,7 @@ MODELS = {
     "dedupe-1": (PEOPLE, "aab", 5.408),
     "segmentation-1": (REFERENCES[:1], "aabcccddd", 21.71),
     "citations-1": (REFERENCES, "aab", 160.1),
+    "graph-2": ([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5), (3, 5)], "aaabbb", 5 / 14),
     "parser-1": (["The dog slept."], None, -10.62),
 }
 
@@ -88,6 +89,17 @@ def test_options_still_run():
     given = {"truth": "cluster", "options": SAMPLES / "options-1.json"}
     result = saltus.evaluate(SAMPLES / "names-1.saltus", examples.names(), **given)
     assert result.metrics["pairwise-f1"] > 0.9 and result.calls > result.samples
+
+
+def test_options_with_agendas_still_run():
+    options = saltus.load_options(SAMPLES / "options-2.json", "graph")
+    assert [str(each) for each in options] == [
+        "move <follow 16, learned> move",
+        "detach <spread 8> detach <settle 300> move",
+    ]
+    assert options[0].mappings[0].policy == (1, 0.25, 0, -0.5, -1, 1, 0.125, 0)
+    result = saltus.run("graph", MODELS["graph-2"][0], options=options)
+    assert result.score == pytest.approx(5 / 14)
 
 
 def rewritten(name, path, change):

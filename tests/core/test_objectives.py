@@ -54,6 +54,21 @@ def test_a_third_value_that_the_survey_missed_is_still_reached():
     assert 2 in result.values["spin"]
 
 
+def test_a_proposers_own_draw_is_respected():
+    def draw_even(world, field, move):
+        move.arguments[0] = 2 * world.randint(len(field.spin) // 2)
+        return True
+
+    with spins.installed(saltus.Proposer("even", ["spin"], spins.step, draw=draw_even)):
+        result = saltus.run("spins", spins.random_field(20, 0), proposers="even", work=2e4)
+    assert result.values["spin"][::2].any() and not result.values["spin"][1::2].any()
+
+
+def test_a_trained_model_takes_a_budget_too(model, unseen):
+    converged = saltus.run(model, unseen, start="random")
+    assert saltus.run(model, unseen, start="random", work=1e6).score >= converged.score - 1e-6
+
+
 def test_a_value_past_those_declared_is_named():
     def too_far(world, field, move):
         field.spin[move.arguments[0]] = 5 if world.random() < 0.002 else world.randint(2)

@@ -60,6 +60,7 @@ class Annealer:
     def _use(self, walker: Walker) -> None:
         """Make a step long enough to hide Python's part in it, and short against the budget."""
         self.walker, self.rounds = walker, Rounds(walker, self.budget)
+        walker.slice = self.budget.slice
         visits = min(VISITS, self.budget.likely_work() / GRAINS)
         walker.grain = int(min(max(visits / walker.size, 1), GRAIN))
 
@@ -110,6 +111,7 @@ class Annealer:
             walker.step(plan, 0.0)
             gain = walk.score - before
         self._step = dict.fromkeys((True, False), self.budget.spent() / max(steps, 1))
+        self._use(walker)
         self._keep()
 
     def _plans(self) -> list[Plan]:

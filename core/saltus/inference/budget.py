@@ -7,7 +7,8 @@ from typing import Any
 
 from saltus.compiler.routine import loading_seconds
 
-WORK_A_SECOND = 2e7  # roughly
+SLICE, FIRST_SLICE = 5e5, 2000.0  # work between two looks at the clock: at most, and at first
+SLICE_SECONDS = 0.02
 
 
 class Budget:
@@ -24,8 +25,20 @@ class Budget:
     def elapsed(self) -> float:
         return time.perf_counter() - loading_seconds() - self._began
 
+    def _work_in(self, seconds: float) -> float:
+        """Parts in plain Python work at a hundredth of the compiled pace, so measure it."""
+        return seconds * self._done() / max(self.elapsed(), 1e-4)
+
     def likely_work(self) -> float:
-        return min(self.work, self.seconds * WORK_A_SECOND)
+        return (
+            self.work if self.seconds == math.inf else min(self.work, self._work_in(self.seconds))
+        )
+
+    def slice(self) -> float:
+        """Return the work that a pass may do at a stretch. Only under seconds does it vary."""
+        if self.seconds == math.inf:
+            return SLICE
+        return min(max(self._work_in(SLICE_SECONDS), FIRST_SLICE), SLICE)
 
     def spent(self) -> float:
         """Return the share that is gone, which is 1 or more at the end."""

@@ -43,11 +43,13 @@ class Walk(Struct):
     drawn: bool  # a sweep draws a variable's other value, in place of taking the best
     stirred: float  # the sum of the accepted changes' sizes
     noise: FloatPointer
+    escape: float
     listening: bool
     heard: FloatPointer
 
     def __init__(self, chain: Chain, shares: Shares) -> None:
         self.chain, self.shares, self.best = chain, shares, chain.world._snapshot()
+        self.escape = chain._scorer.penalty
         self.cells, self.heard = len(self.best), np.zeros(0)
         self.noise = np.log((np.random.default_rng(0).permutation(NOISE) + 0.5) / NOISE)
 
@@ -118,7 +120,8 @@ def attempt(walk: Walk) -> None:
             walk.heard[heard] = chain.score_delta
             heard += 1
         if made and not walk.listening and chain.score_delta >= least:
-            change = chain.score_delta
+            # A template's own `score_delta` may give infinity for leaving an impossible state.
+            change = chain.score_delta if chain.score_delta < math.inf else walk.escape
             chain.accept()
             walk.score += change
             walk.stirred += abs(change)

@@ -142,7 +142,10 @@ class Problem:
     def _budgeted(self, search: Search) -> BudgetedSearch:
         steps = self._steps(search)
         self._begin(steps, search, None, learning=False)
-        return BudgetedSearch(self._preparer, steps, search, self.domain.levels, self.size)
+        # The domain vouches only for its own proposers to read nothing but the partition.
+        own = {self._actions.proposer(name).name for name in self.domain.proposers}
+        levels = self.domain.levels and all(own >= set(primitives(step)) for step in steps)
+        return BudgetedSearch(self._preparer, steps, search, levels, self.size)
 
     def _meant(self, search: Search) -> str | OwnSearch:
         """Return a sampler's name, or a search of the domain's own. No setting goes unheeded."""

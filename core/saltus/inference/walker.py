@@ -18,7 +18,7 @@ from saltus.moves.option import Option, Step
 from saltus.moves.shares import Shares
 
 # In work, unless they say otherwise.
-SLICE = 5e5  # after which a pass lets Python look at the clock
+LISTENING = 5e4  # at most, for sampling the gains of one action
 WARM, QUENCH = 2, 50  # sweeps on a level: at the temperature, and then at most at 0
 WARM_SHARE, COLD_SHARE = 0.3, 1.5  # of the other moves on a level, for each unit of the sweeps'
 OVERHEAD = 15_000  # reads that take as long as Python does over a step
@@ -55,6 +55,7 @@ class Walker:
         if levels and isinstance(table, GroupTable):
             self.levels = Levels(table, actions.trials)
         self.is_over: Callable[[], bool] = lambda: False
+        self.slice: Callable[[], float] = lambda: math.inf  # work, after which it is asked
         self._overrun = 0.0
         self.grain = 1  # sweeps in a step without levels
         self._size = sum(len(kind) for kind in self.world._kinds.values() if kind._members < 0)
@@ -129,7 +130,7 @@ class Walker:
         for routine in self.sweeps:
             walk.temperature, walk.sweeps, walk.cursor = temperature, count, -1 if afresh else 0
             while walk.sweeps and not self.is_over():
-                walk.until = walk.work() + SLICE
+                walk.until = walk.work() + self.slice()
                 routine.run()
 
     def _try_others(self, temperature: float, work: float, prior: Array) -> None:
@@ -137,7 +138,7 @@ class Walker:
         walk, end = self.walk, self.walk.work() + work - self._overrun
         np.asarray(walk.shares.prior)[:], walk.temperature = prior, temperature
         while self._attempt and prior.any() and walk.work() < end and not self.is_over():
-            walk.until = min(end, walk.work() + SLICE)
+            walk.until = min(end, walk.work() + self.slice())
             self._attempt.run()
         self._overrun = max(walk.work() - end, 0.0)
 
@@ -149,7 +150,7 @@ class Walker:
             walk.heard = np.full(HEARD, np.nan)
             if self._attempt and (not self.levels if is_option else not self.sweeps):
                 np.asarray(walk.shares.prior)[:] = np.arange(len(self.is_option)) == at
-                walk.until = walk.work() + min(100 * self.size, SLICE / 10)
+                walk.until = walk.work() + min(100 * self.size, LISTENING, self.slice())
                 self._attempt.run()
             heard.append(np.array(walk.heard))
         options = [each for each, is_option in zip(heard, self.is_option, strict=True) if is_option]

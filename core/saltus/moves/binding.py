@@ -136,7 +136,9 @@ class Actions:
         if not isinstance(step, str) or table is None or not link or table.items is not link.items:
             return None
         if isinstance(table, ValueTable):
-            return ValueRater(action, self.scorer, table) if step in self.manner.single else None
+            # A proposer's own draw may keep it from some variables, which a sweep would not.
+            is_free = step in self.manner.single and self.proposer(step).draw is None
+            return ValueRater(action, self.scorer, table) if is_free else None
         shape = "".join("i" if each is table.items else "g" for each in action.move._kinds)
         effect = EFFECTS.get((self.proposer(step).role or "", shape))
         return None if effect is None else GroupRater(action, self.scorer, table, effect)

@@ -9,12 +9,13 @@ from saltus_graph.objective import Graph
 
 @kernel
 def move_node(world: World, communities: Partition, move: Move) -> None:
-    communities.move(move.arguments[0], move.arguments[1])
+    move.report(communities.groups, communities.move(move.arguments[0], move.arguments[1]))
     move.report(communities.items, move.arguments[0])
 
 
 @kernel
 def detach(world: World, communities: Partition, move: Move) -> None:
+    move.report(communities.groups, communities.group_of(move.arguments[0]))
     communities.detach(move.arguments[0])
     move.report(communities.items, move.arguments[0])
 
