@@ -18,7 +18,7 @@ import saltus_coref
 import saltus_devkit
 import saltus_formats
 from saltus.cli.main import launcher
-from saltus.discovery.discovery import _Plan
+from saltus.discovery.plan import Plan
 from saltus.hooks import specs
 from saltus.hooks.loading import Entry
 from saltus.inference.settings import Search
@@ -31,7 +31,7 @@ SNAPSHOT = Path(__file__).with_name("api.txt")
 MODULES = (saltus, saltus_coref, saltus_devkit, saltus_formats)
 # Only saltus makes these, so their constructors are private.
 GIVEN = "Candidate Chain Discovery Features Link Move Outcome Result Training Trajectory Executor"
-KEYWORDS = {"a search": Search, "discover": _Plan, "dedupe": Settings}
+KEYWORDS = {"a search": Search, "discover": Plan, "dedupe": Settings}
 INSTANCES = {
     "coref": (records.Instance, "clusters pairs texts table entities"),
     "segmentation": (

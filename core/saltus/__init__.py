@@ -5,7 +5,8 @@ from importlib.metadata import version as _version
 from saltus.compiler.kernel import kernel, unchecked_kernel
 from saltus.compiler.routine import execute
 from saltus.composition.compose import compose
-from saltus.discovery.discovery import Discovery, rank_options
+from saltus.discovery.discovery import rank_options
+from saltus.discovery.outcome import Discovery
 from saltus.discovery.ranking import Candidate
 from saltus.discovery.transfer import save_options
 from saltus.errors import InputError, PluginError

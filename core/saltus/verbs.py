@@ -9,7 +9,9 @@ import attrs
 import numpy as np
 
 from saltus.compiler.routine import call_plugin
-from saltus.discovery.discovery import DISCOVERY_SETTINGS, Discovery, discover_in
+from saltus.discovery.discovery import discover_in
+from saltus.discovery.outcome import Discovery
+from saltus.discovery.plan import DISCOVERY_SETTINGS
 from saltus.errors import InputError, unknown
 from saltus.factors.template import FactorTemplate
 from saltus.files.documents import located

@@ -4,6 +4,7 @@ Usage: python plugins/graph/find_options.py. It rewrites saltus_graph/shipped.py
 """
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ SIZES = {"roads": 3000, "coauthors": 4000, "hubs": 4000, "planted": 2000}
 SIGNED_SIZES = {"signed_trust": 2000, "signed_likeness": 400, "signed_noise": 300}
 COPIES = 2  # of each shape
 # Levels leave options little to add to modularity, so those for it are found without.
-STAGES = [
+STAGES: list[tuple[dict[str, int], dict[str, Any]]] = [
     (SIZES, {"objective": "modularity", "levels": False}),
     (SIGNED_SIZES, {"objective": "signed"}),
 ]

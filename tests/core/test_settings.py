@@ -9,7 +9,7 @@ import pytest
 import saltus
 import toys
 from saltus.cli.verbs import domain_group
-from saltus.discovery.discovery import DISCOVERY_SETTINGS
+from saltus.discovery.plan import DISCOVERY_SETTINGS
 from saltus.inference.settings import SEARCH_SETTINGS
 from saltus.parts.setting import RESERVED
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from saltus.discovery.discovery import METHODS
+from saltus.discovery.plan import METHODS
 from saltus.moves.mix import MIXES
 from saltus.parts.domain import Domain
 from saltus.parts.setting import Setting

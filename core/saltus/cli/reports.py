@@ -8,7 +8,7 @@ import click
 
 from saltus.cli.terminal import print_table
 from saltus.compiler.routine import call_plugin
-from saltus.discovery.discovery import Discovery
+from saltus.discovery.outcome import Discovery
 from saltus.inference.result import Result
 from saltus.parts.domain import Domain
 

@@ -14,6 +14,7 @@ from saltus.factors.gains import Affinities, FactorTables, Gains
 from saltus.state.variables import Variables
 
 MAX_ENTRIES = 2**26  # of one template's tables: 512 MiB
+MAX_PLAIN = 2**21  # the same, where each takes a call of plain Python
 Call = Callable[[Any, int, Array, Features], object]  # (instance, factor, values, out)
 
 
@@ -40,7 +41,8 @@ def offering(call: Call) -> Callable[[Any, Array, Variables, Array, Array], Gain
             return scores
 
         try:
-            return _gains(scores_of, variables, scopes, numbers)
+            most = MAX_ENTRIES if is_kernel(call) else MAX_PLAIN
+            return _gains(scores_of, variables, scopes, numbers, most)
         except Exception:
             return None  # it was asked about values that the search may never give it
 
@@ -48,7 +50,7 @@ def offering(call: Call) -> Callable[[Any, Array, Variables, Array, Array], Gain
 
 
 def _gains(
-    scores_of: Callable[..., Array], variables: Variables, scopes: Array, numbers: Array
+    scores_of: Callable[..., Array], variables: Variables, scopes: Array, numbers: Array, most: int
 ) -> Gains | None:
     count, arity = scopes.shape
     for partition in variables._world._relations:
@@ -62,7 +64,7 @@ def _gains(
             alike = (scores_of(sizes[some]) == by_size[some]).all()
             return Affinities(partition, by_size=by_size) if alike else None
     width = len(variables._values)
-    if not width or count * width**arity > MAX_ENTRIES:
+    if not width or count * width**arity > most:
         return None
     scores = scores_of(list(itertools.product(variables._values, repeat=arity)))
     if np.isnan(scores).any():

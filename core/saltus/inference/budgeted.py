@@ -12,9 +12,9 @@ from saltus.factors.value_table import UnlistedValueError
 from saltus.files.model import Model
 from saltus.inference.annealing import Annealer, State
 from saltus.inference.budget import Budget
+from saltus.inference.preparer import Preparer
 from saltus.inference.search import OUT_OF_TIME
 from saltus.inference.settings import Search
-from saltus.inference.setup import Preparer
 from saltus.inference.slices import undoing
 from saltus.inference.walker import Walker
 from saltus.moves.option import Step
@@ -65,10 +65,8 @@ class BudgetedSearch:
         actions = self.preparer.prepare(self.steps, True, True, self.harder)
         self.walker = Walker(actions, self.steps, self.levels, self.learned)
         if old:
-            self.walker.chain.samples, self.walker.chain.accepted = (
-                old.chain.samples,
-                old.chain.accepted,
-            )
+            chain = self.walker.chain
+            chain.samples, chain.accepted = old.chain.samples, old.chain.accepted
             (effort.calls, effort.accesses), self.walker.is_over = counts, old.is_over
         return self.walker
 
@@ -90,7 +88,6 @@ class BudgetedSearch:
         if seconds >= budget.time_limit:
             logging.getLogger("saltus").warning(OUT_OF_TIME)
         self.preparer.clear()
-        scorer.reset()  # a gain table leaves the templates' caches behind
         columns = zip(TRACED, map(np.array, zip(*self._rows, strict=True)), strict=False)
         return {
             "samples": chain.samples,
@@ -114,7 +111,8 @@ class BudgetedSearch:
         try:
             annealer.run()
         except UnlistedValueError:
-            if not self.preparer.infers or self.walker.scorer.table.items._declared:  # type: ignore[union-attr]
+            table = self.walker.scorer.table
+            if table is None or table.items._declared:
                 raise
             # The survey met only two values, and there are more.
             self.preparer.infers = False

@@ -23,10 +23,10 @@ from saltus.inference.budgeted import BudgetedSearch, is_budgeted
 from saltus.inference.chain import Chain
 from saltus.inference.models import as_model
 from saltus.inference.options_in_use import chosen_options
+from saltus.inference.preparer import Preparer
 from saltus.inference.result import Result
 from saltus.inference.search import SEARCHES, make_loop, run_loop
 from saltus.inference.settings import Search, domain_settings, search_settings
-from saltus.inference.setup import Preparer
 from saltus.metrics.metric import Metric
 from saltus.moves.binding import Actions
 from saltus.moves.mapping import Mapping
@@ -120,9 +120,7 @@ class Problem:
         )
         loop.metric = self.measure(search.metric) if measured else 0.0
         seconds, trace = run_loop(loop, search.keep_best, search.time_limit)
-        if self._scorer.tabulated:
-            self._preparer.clear()
-            self._scorer.reset()  # a gain table leaves the templates' caches behind
+        self._preparer.clear()
         moves = [action.move for action in chain._actions]
         return self._result(
             samples=chain.samples,

@@ -121,9 +121,8 @@ class Walker:
         A loss counts as much as a gain. So options take over where the sweeps have frozen.
         """
         sweeps, others = (self._stirring[:, 0] + self.scorer.tie) / (self._stirring[:, 1] + 1)
-        return (
-            min(max(math.sqrt(others / sweeps), LEAST), MOST) if self.walk.shares.learned else 1.0
-        )
+        ratio = min(max(math.sqrt(others / sweeps), LEAST), MOST)
+        return ratio if self.walk.shares.learned else 1.0
 
     def _sweep(self, temperature: float, count: int, afresh: bool) -> None:
         walk = self.walk

@@ -65,7 +65,7 @@ def trains_saves_and_writes(_: Domain, domain: Domain) -> None:
         else:
             model = saltus.train(domain.name, data, samples=2000, **_for("train", domain, settings))
         model.save(path)
-        budget = {"samples": 200} if domain.weights is None else {}
+        budget: dict[str, Any] = {"samples": 200} if domain.weights is None else {}
         saltus.run(path, data, **budget, **_for("run", domain, settings)).write(output)
         if not output.exists():
             raise Violation("its `write` made no file. Write to the path that it is given.")

@@ -1,4 +1,4 @@
-"""Binds a search's moves, with a gain table where there is one, and puts its chain at the start."""
+"""Readies the scorer and the moves for a search: its penalty, and a gain table if there is one."""
 
 import math
 from collections.abc import Sequence
@@ -22,7 +22,10 @@ class Preparer:
     def clear(self) -> None:
         """Score with the templates alone, and forbid what is impossible."""
         scorer = self.plain.scorer
-        scorer.use(None)
+        if scorer.tabulated:
+            scorer.world._undo(0)
+            scorer.use(None)
+            scorer.reset()  # a gain table leaves the templates' caches behind
         scorer.meter(False)
         scorer.tie = TIE
         if scorer.penalty != math.inf:
