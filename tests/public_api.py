@@ -140,7 +140,7 @@ def facts():
 def demands(line):
     """Split a line into its subject and what it requires of a caller, if it is such a line."""
     if found := re.fullmatch(r"(.*) requires \((.*)\)", line):
-        return found[1], set(found[2].split(", ")) - {""}
+        return (found[1], "requires"), set(found[2].split(", ")) - {""}
     if found := re.fullmatch(r"(\$ .* [A-Z]+)(?:\.\.\.)?((?: --[\w-]+)*)", line):
         return found[1], {*found[2].split(), *(() if "..." in line else ["only one"])}
     if found := re.fullmatch(r"(.* takes \w+)(=None)?( in place \d+)?", line):

@@ -142,8 +142,10 @@ def test_closed_loop_options_save_most_of_the_calls_on_unseen_data(closed_loop, 
     assert calls(closed_loop.options) < 0.2 * calls(())
 
 
-def test_later_rounds_yield_options_of_options(closed_loop):
-    assert any(isinstance(step, Option) for each in closed_loop.options for step in each.steps)
+def test_later_rounds_yield_options_of_options(model, citations):
+    given = {"truth": "cluster", "proposers": PRIMITIVES, "mappings": "neighbour", "rounds": 2}
+    found = saltus.discover(model, citations, **given)
+    assert any(isinstance(step, Option) for each in found.options for step in each.steps)
 
 
 def test_the_closed_loop_is_repeatable(closed_loop, model, citations):

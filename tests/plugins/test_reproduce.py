@@ -44,8 +44,8 @@ def test_the_cora_protocol_runs_on_any_labelled_citations(workdir, cli):
 
 def test_the_demo_shows_a_saving(cli):
     status, out, _ = cli("demo")
-    shares = [int(line.split("%")[0].split()[-1]) for line in out.splitlines() if "%" in line]
-    assert status == 0 and len(shares) == 2 and max(shares) < 70
+    shares = [float(word[:-1]) for word in out.split() if word.endswith("%")]
+    assert status == 0 and len(shares) == 4 and max(shares) < 70
 
 
 @pytest.fixture

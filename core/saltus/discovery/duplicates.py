@@ -1,11 +1,16 @@
 """Finds the candidates that are spelt differently and do the same."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from saltus.compiler.layout import Array
 from saltus.discovery.ranking import Candidate
 from saltus.inference.problem import Problem
 from saltus.moves.option import Option, primitives
+from saltus.state.world import World
 
 TRIES = 48
 
@@ -22,13 +27,19 @@ def distinct(
     return list(first.values())
 
 
+@functools.cache
+def _generators() -> list[Array]:
+    return [np.array(World(seed)._generator) for seed in range(TRIES)]
+
+
 def _effects(problem: Problem, option: Option, start: str | None) -> Any:
     chain, effects = problem.chain(proposers=(), options=[option], start=start), []
-    for seed in range(TRIES):
-        chain.world._seed(seed)
+    generator = np.asarray(chain.world._generator)
+    for state in _generators():
+        generator[:] = state
         made = chain.propose()
         effects.append((chain.length, chain.score_delta if made else None))
         if made:
-            chain.reject()
+            chain.accept()
     # If the mappings seldom came into it here, that says nothing of them.
     return tuple(effects) if sum(calls > 1 for calls, _ in effects) > TRIES // 2 else option

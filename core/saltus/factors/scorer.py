@@ -84,6 +84,7 @@ class Scorer(Struct):
         self.catch_up = self.roll_back = Routine(float)  # compiled code may read any field early
         self.typical = 1.0  # change in score, where a survey has measured it
         self.table: Table | None = None
+        self._bound: Table | None = None  # the one that the two routines serve
         self.hard, self.penalty = np.zeros(len(self.weights)), math.inf
         self._made: tuple[bytes, Table | None] = b"", None
 
@@ -133,9 +134,11 @@ class Scorer(Struct):
     @python_only
     def use(self, table: Table | None) -> None:
         """Score with a gain table from now on, or with the templates."""
-        if table is not None:
+        if table is not None and table is not self._bound:
+            self._bound = table
             self.catch_up = Routine(catch_up, self.world, table)
             self.roll_back = Routine(roll_back, self.world, table, np.asarray(self.mark))
+        if table is not None:
             table.load()
         self.table, self.tabulated = table, table is not None
 

@@ -71,6 +71,7 @@ class Problem:
         if not self.size:
             raise PluginError(f"{domain} built no variables. Refuse empty data with an InputError.")
         self._binder = Binder(self.world, self.instance)
+        self._find_metric = functools.cache(lambda name: find(Metric, name, domain.name))
         self._bind_metric = functools.cache(self._binder.bind)
         if not callable(domain.searches.get(model.search)):
             _ = self._actions  # a search of the domain's own needs no factors, so they can wait
@@ -187,7 +188,7 @@ class Problem:
     def _metric(self, name: str | None) -> Metric:
         if (name := name or self.domain.metric) is None:
             raise InputError(f"The {self.domain} has no metric of its own. Name one with --metric.")
-        part = find(Metric, name, self.domain.name)
+        part: Metric = self._find_metric(name)
         self._binder.data(part)  # its caches must exist before the state is copied
         return part
 

@@ -30,7 +30,7 @@ def _show(title: str, train: list[Record], test: list[Record], share: float, see
     model = saltus.train(
         "coref", train, truth="cluster", learner="samplerank", proposers=PRIMITIVES, seed=seed
     )
-    found = saltus.discover(model, train, truth="cluster", target=share, rounds=2, seed=seed)
+    found = saltus.discover(model, train, truth="cluster", target=share, rounds=1, seed=seed)
     click.echo(f"  Considered {len(found.candidates)} options and kept {len(found.options)}:")
     for option in found.options:
         click.echo(f"    {option}")
@@ -44,5 +44,6 @@ def _show(title: str, train: list[Record], test: list[Record], share: float, see
         samples, calls, seconds = np.mean([(r.samples, r.calls, r.seconds) for r in runs], axis=0)
         f1 = np.mean(final_f1(problem, range(3), options=options))
         click.echo(f"    {label:<34}{samples:9,.0f}{calls:9,.0f}{1000 * seconds:7.1f}{f1:10.3f}")
-        means.append(samples)
-    click.echo(f"  With options, the search took {means[1] / max(means[0], 1):.0%} of the samples.")
+        means.append((samples, calls))
+    share_of = np.divide(means[1], np.maximum(means[0], 1))
+    click.echo("  With options: {:.2%} of the samples, and {:.0%} of the calls.".format(*share_of))
