@@ -117,7 +117,7 @@ def million() -> None:
         print(f"{edges.read_bytes().count(10):,} edges")
         print_header("Solver", "Modularity", "Search s", "Whole process, CPU s", "Peak GiB")
         print_row("Leiden", f"{score:.5f}", f"{seconds:.1f}", f"{whole:.1f}", f"{peak:.2f}")
-        for share in (0.25, 0.5, 1.0):
+        for share in (0.5, 1.0):
             given = [edges, "--seconds", share * seconds, "--stats", stats, "-o", Path(folder, "o")]
             _, whole, peak = measured([sys.executable, "-m", "saltus", "graph", "run", *given])
             ours = json.loads(stats.read_text())

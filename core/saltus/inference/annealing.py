@@ -20,6 +20,7 @@ ELITE = 4  # states kept for the last fusion
 HARDER, HARDEST = 16.0, 2.0**20  # times the penalty: a raise, and the repair of a broken state
 # Shares of the budget.
 TRIALS = 0.24  # for all the plans' trials
+SETTLING = 0.06  # the most for a descent with the options
 FUSING = 0.05  # fuses the rounds of a plan without levels
 REPAIRING = 0.02  # is kept back where there are hard constraints
 DOUBTING = 0.1  # the most for a round, until one has met them
@@ -67,7 +68,8 @@ class Annealer:
     def run(self) -> None:
         """Leave the world in the best state found."""
         try:
-            self._descend()
+            step = self._descend(not self.walker.sweeps, 1.0)
+            self._step = dict.fromkeys((True, False), step)
             if self.budget.spent() < 1:
                 self._finish(self._race(self._plans()))
         finally:
@@ -102,27 +104,48 @@ class Annealer:
         self._is_hard = self._doubts = True
         return max(state, repaired, key=lambda each: each[:2])
 
-    def _descend(self) -> None:
-        """Take only gains, while they are large."""
+    def _descend(self, options: bool, end: float) -> float:
+        """Take only gains, while they are large. Return a step's share of the budget."""
         walker, walk, steps, gain = self.walker, self.walker.walk, 0, math.inf
-        plan = Plan(bool(walker.levels), not walker.sweeps, 0.0)
-        while self.budget.spent() < 1 and gain > DESCENT * walk.score + walker.scorer.tie:
+        plan, began, first = (
+            Plan(bool(walker.levels), options, 0.0),
+            self.budget.spent(),
+            walk.score,
+        )
+        while (
+            self.budget.spent() < end and gain > DESCENT * (walk.score - first) + walker.scorer.tie
+        ):
             before, steps = walk.score, steps + 1
             walker.step(plan, 0.0)
             gain = walk.score - before
-        self._step = dict.fromkeys((True, False), self.budget.spent() / max(steps, 1))
+        share = (min(self.budget.spent(), 1) - min(began, 1)) / max(steps, 1)
         self._use(walker)
         self._keep()
+        return share
 
-    def _plans(self) -> list[Plan]:
-        """List the plans worth a trial. Without one, or in a tie, the earlier wins."""
-        walker, (naive, options) = self.walker, self.walker.listen()
-        tie, has = walker.scorer.tie, bool(options)
+    def _temperatures(self) -> tuple[float, float]:
+        """Return the hot end for the primitives, and one for the options that is no higher."""
+        walker, (naive, options) = (
+            self.walker,
+            self.walker.listen(),
+        )
+        tie = walker.scorer.tie
         # This is no local optimum to an option, so its gains show the scale as well as its losses.
         own = list(filter(None, (temperature_for(-abs(each), ACCEPTANCE, tie) for each in options)))
         hot = temperature_for(naive, ACCEPTANCE, tie) or max(own, default=walker.scorer.typical)
-        # Where strong factors bind variables together, what matters is on the options' scale.
-        cooler = min(float(np.median(own or [hot])), hot if walker.sweeps else COOLER * hot)
+        return hot, min(float(np.median(own or [hot])), hot if walker.sweeps else COOLER * hot)
+
+    def _plans(self) -> list[Plan]:
+        """List the plans worth a trial. Without one, or in a tie, the earlier wins.
+
+        Where strong factors bind variables together, what matters is on the options' scale.
+        """
+        has, (hot, cooler) = bool(self.walker.is_option.any()), self._temperatures()
+        if has and cooler >= hot / 2 and not self.walker.levels:
+            # Their first large gains may hide that scale.
+            self._descend(True, min(self.budget.spent() + SETTLING, 1))
+            cooler = self._temperatures()[1]
+        walker = self.walker
         plans = [
             (Plan(True, has, COOLER * hot), walker.levels),
             (Plan(False, has, cooler), cooler < hot / 2),

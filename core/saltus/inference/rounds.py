@@ -29,11 +29,13 @@ class Rounds:
     def cool(self, plan: Plan, end: float) -> int:
         """Leave the world in the best state of the round's second half. Return its steps."""
         walker, walk, began, steps = self.walker, self.walker.walk, self.budget.spent(), 0
+        cold = plan._replace(options=plan.options or bool(walker.is_option.any()))
         walk.best_score, temperature = -math.inf, 1.0
         while (now := self.budget.spent()) < end or temperature > 0:
             done = (now - began) / (end - began) if now < end else 1.0
             temperature, walk.keeping = plan.hot * max(1 - done / COLD, 0.0), done >= 0.5
-            walker.step(plan, temperature)
+            # At the cold end the sweeps have nothing left to do, so options cost nothing.
+            walker.step(plan if temperature else cold, temperature)
             steps += 1
         walk.keeping = True
         walker.note()

@@ -43,7 +43,10 @@ def _read(path: Path, settings: Mapping[str, Any]) -> Network:
 
 def _build(world: saltus.World, data: Any, settings: Mapping[str, Any]) -> Graph:
     signed = _is_signed(settings)
-    network = as_network(data, signed=signed, weight=settings["weight"])
+    # A file's weights were chosen as it was read.
+    network = as_network(
+        data, signed=signed, weight=None if isinstance(data, Network) else settings["weight"]
+    )
     return objective.make_graph(world, network, signed, float(settings["resolution"]))
 
 

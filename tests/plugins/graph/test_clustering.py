@@ -173,6 +173,10 @@ def test_the_command_writes_each_node_and_prints_the_score_and_sizes(cli, tmp_pa
     assert json.loads((tmp_path / "s").read_text())["score"] == 5
     written = dict(csv.reader((tmp_path / "o.csv").read_text().splitlines()))
     assert written == {"variable": "value", "a": "0", "b": "0", "c": "0", "007": "1", "e": "1"}
+    assert cli("graph run g.csv --weight none --objective signed -o o.csv")[1].startswith(
+        "Score 5,"
+    )
+    assert cli("graph run g.csv --weight weight --objective signed -o o.csv")[0] == 0
     for flags, message in (
         ("", "g.csv, line 5"),
         ("--objective sined", "Unknown objective"),
