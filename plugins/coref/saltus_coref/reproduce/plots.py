@@ -30,13 +30,12 @@ def _running_time(axes: Any, points: list[dict[str, Any]]) -> None:
 
 
 def _f1_during_inference(axes: Any, curves: list[dict[str, Any]]) -> None:
-    for curve in curves:
-        colour = COLOURS[curve["row"]]
-        axes.plot(curve["samples"], curve["f1"], color=colour, label=curve["row"])
-        axes.fill_between(
-            curve["samples"], *np.transpose(curve["interval"]), color=colour, alpha=0.2, lw=0
-        )
-    axes.set(xscale="log", xlabel="samples", ylabel="pairwise F1", ylim=(0, 1))
+    """The paper counts samples, but one sample of an option with a loop is a thousand calls."""
+    for row, curve in ((each["row"], each["by_calls"]) for each in curves):
+        colour, calls = COLOURS[row], curve["calls"]
+        axes.plot(calls, curve["f1"], color=colour, label=row)
+        axes.fill_between(calls, *np.transpose(curve["interval"]), color=colour, alpha=0.2, lw=0)
+    axes.set(xscale="log", xlabel="calls of a primitive move", ylabel="pairwise F1", ylim=(0, 1))
     axes.set_title("Figure 4: test F1 during inference on Cora\n(mean and 95% interval)")
 
 

@@ -35,7 +35,7 @@ FIGURE_2 = {
     "make-singleton (any-two) similar-mention": 76,
 }
 LONG_RUNS = 700_000  # samples for each row and fold, in the runs that give the F1
-CURVE = np.unique(np.geomspace(10, 100_000, 60).astype(int))  # samples at which F1 is plotted
+CURVE = np.unique(np.geomspace(10, 100_000, 60).astype(int))  # samples, or calls
 
 
 class Trained(NamedTuple):
@@ -77,7 +77,10 @@ def _measure(
     runs = [each._asdict() for each in arrivals(problem, target, seeds, 10 * budget, **settings)]
     for run in runs[: LONG_RUNS // budget]:
         given = {"start": "random", "seed": run["seed"], "samples": budget, "trace": True}
-        result = problem.search(**given, **settings)
+        problem.search(**given | {"samples": 0}, **settings)
+        start, result = problem.measure(), problem.search(**given, **settings)
+        called = np.searchsorted(result.trace["calls"], CURVE, side="right")
+        run |= {"by_calls": np.r_[start, result.trace["metric"]][called]}
         reached = np.searchsorted(result.trace["samples"], CURVE, side="right")
         run |= {"f1": problem.measure(), "curve": np.r_[np.nan, result.trace["metric"]][reached]}
         run |= {"labels": result.values["mention"], "truth": problem.instance.entities()}
@@ -210,7 +213,8 @@ def citations(records: list[Record], learner: str, seed: int, repeats: int) -> J
 
 
 def _curve(row: str, runs: list[Json]) -> Json:
-    """Average F1 against samples, from where every run has accepted a move."""
+    """Average F1 against samples, from where every run has accepted a move, and against calls."""
+    called = np.array([run["by_calls"] for run in runs if "curve" in run])
     curves = np.array([run["curve"] for run in runs if "curve" in run])
     known = ~np.isnan(curves).any(axis=0)
     return {
@@ -218,6 +222,11 @@ def _curve(row: str, runs: list[Json]) -> Json:
         "samples": CURVE[known].tolist(),
         "f1": curves[:, known].mean(axis=0).tolist(),
         "interval": [statistics.interval(column) for column in curves[:, known].T],
+        "by_calls": {
+            "calls": CURVE.tolist(),
+            "f1": called.mean(axis=0).tolist(),
+            "interval": [statistics.interval(column) for column in called.T],
+        },
     }
 
 
