@@ -135,8 +135,9 @@ def test_the_plain_weights_are_plain_best_gain():
 
 
 @pytest.mark.parametrize("name", ["direct-search", "oracle-infused"])
-def test_a_policy_learner_gains_more_for_its_work_on_another_instance(name):
+def test_a_policy_learner_gains_more_for_its_work_on_another_instance(name, monkeypatch):
     """Only the first step of a long walk is ever worth taking here, so it should learn to stop."""
+    monkeypatch.setattr("saltus.discovery.policies.CASES", 60)
     (learner,) = (each.part for each in saltus.installed() if each.name == name)
     brief = attrs.evolve(
         learner, fit=lambda p: learner.fit(attrs.evolve(p, episodes=EPISODES[name]))

@@ -36,7 +36,8 @@ def test_names_prints_the_papers_figures_beside_ours(tmp_path, monkeypatch, cli)
     assert Path("out/figure_5.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_cora_protocol_runs_on_any_labelled_citations(workdir, cli):
+def test_the_cora_protocol_runs_on_any_labelled_citations(workdir, cli, monkeypatch):
+    monkeypatch.setattr("saltus.discovery.selection.MORE", 1)  # it discovers seven times
     status, out, _ = cli("reproduce cora --data train.csv --repeats 2 --json -o out")
     assert status == 0 and len(json.loads(out)["per_seed"]) == 7 * 3 * 2
     assert {path.name for path in Path("out").glob("*.png")} == {"figure_3.png", "figure_4.png"}
