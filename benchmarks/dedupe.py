@@ -1,6 +1,6 @@
 """`saltus dedupe` without labels: accuracy, self-checks, a few answers, and adding records.
 
-Usage: python benchmarks/dedupe.py accuracy|lone|answers|previous [SET...]
+Usage: python benchmarks/dedupe.py accuracy|lone|answers|few|previous|lookup [SET...]
 
 Each set gets a prior that saw no set of its origin, from `common.held_out_prior`.
 """
@@ -11,14 +11,17 @@ from collections import defaultdict
 
 import numpy as np
 
+import saltus_coref
 from accuracy import one_fold
 from common import BY_SOURCE, held_out_prior, labelled_table, pair_scores, print_header, print_row
+from saltus_coref.deduplication.cli.labelling import BATCH
 from saltus_coref.domain.clustering import agreement
 from saltus_coref.domain.graph import votes_of
 from saltus_coref.matching.pairs.adjacency import components
-from saltus_coref.pipeline.explaining import questions
-from saltus_coref.pipeline.local import relearn, resolve
-from saltus_coref.pipeline.resolution import Constraints
+from saltus_coref.pipeline.answering import answer
+from saltus_coref.pipeline.local import resolve
+from saltus_coref.pipeline.questions import questions
+from saltus_coref.pipeline.resolution import Answers, Constraints
 
 SIX = (
     *("febrl3", "restaurants", "dblp_acm", "chicago_sites", "musicbrainz20k"),
@@ -34,7 +37,12 @@ OTHERS = (
     "aminer_authors",
 )
 CLEAN = {"walmart_amazon": None, "imdb_dbpedia": None, "dblp_scholar": ["dblp"]}  # None: all
-ANSWERS, BATCH = 50, 10
+LABELLED = (
+    *("restaurants", "dblp_acm", "chicago_sites", "abt_buy", "cora1295", "citeseer"),
+    *("musicbrainz20k", "splink_historical_50k", "sysreview_respiratory", "affiliations"),
+    "amazon_google",
+)
+ANSWERS, FEW = 50, 10
 SURE = 0.95
 
 
@@ -49,7 +57,7 @@ def run(name, table, **more):
 
 def greedy(found):
     """Join the two entities whose pairs' votes add up highest, while that is above 0."""
-    count, clean, links = len(found.prepared.rows), found.constraints.clean, defaultdict(dict)
+    count, clean, links = len(found.prepared.rows), found.task.constraints.clean, defaultdict(dict)
     votes = votes_of(found.scored.log_odds).tolist()
     for (one, other), vote in zip(found.scored.pairs.tolist(), votes, strict=True):
         links[one][other] = links[other][one] = vote
@@ -110,29 +118,53 @@ def lone(names):
     print_row("Mean", "", "", f"{np.mean(shares):.2%}")
 
 
-def answers(names):
+def told(found, pairs, truth):
+    return answer(found, Answers(pairs, truth[pairs[:, 0]] == truth[pairs[:, 1]]))
+
+
+def asked(found, truth, count):
     """The truth answers the questions that `saltus coref label` would ask."""
+    for _ in range(count // BATCH):
+        found = told(found, np.vstack([found.answers.pairs, questions(found, BATCH)]), truth)
+    return found
+
+
+def answers(names):
     print_header("Set", "No labels", f"{ANSWERS} answers", "All labels", "Share of the way")
-    for name in names or (
-        "restaurants",
-        "dblp_acm",
-        "chicago_sites",
-        "abt_buy",
-        "cora1295",
-        "citeseer",
-    ):
+    for name in names or LABELLED:
         table, truth = labelled_table(name)
         with held_out_prior(name):
-            found, asked = run(name, table), np.zeros((0, 2), int)
+            found = run(name, table)
             before = pair_scores(found.entity, truth)[2]
-            for _ in range(ANSWERS // BATCH):
-                asked = np.vstack([asked, questions(found, BATCH)])
-                same = truth[asked[:, 0]] == truth[asked[:, 1]]
-                found = relearn(found, Constraints(asked[same], asked[~same]))
-        after = pair_scores(found.entity, truth)[2]
+            after = pair_scores(asked(found, truth, ANSWERS).entity, truth)[2]
         full = np.mean([one_fold(name, None, fold)[0] for fold in range(3)])
         share = f"{(after - before) / (full - before):.2f}" if full > before else ""
         print_row(name, f"{before:.3f}", f"{after:.3f}", f"{full:.3f}", share)
+
+
+def few(names):
+    """Ten true labels, chosen in five ways: the worst change in precision, and what else moved."""
+    print_header("Set", "Precision", "Worst change", "Mean change", "Other entities changed")
+    for name in names or (*SIX, *SEVEN, *REVIEWS, *OTHERS):
+        table, truth = labelled_table(name)
+        with held_out_prior(name):
+            found = run(name, table)
+        pairs, rng = found.pairs, np.random.default_rng(0)
+        same, joined = (np.ptp(each[pairs], axis=1) == 0 for each in (truth, found.entity))
+        near = found.log_odds > -4
+        kinds = near, near & same & ~joined, ~same & joined, near & (same != joined)
+        drawn = [rng.permutation(pairs[each])[:FEW] for each in kinds for _ in range(3)]
+        results = [asked(found, truth, FEW), *(told(found, each, truth) for each in drawn)]
+        before = pair_scores(found.entity, truth)[0]
+        changes = [pair_scores(each.entity, truth)[0] - before for each in results]
+        others = max(bystanders(found.entity, each) for each in results)
+        print_row(name, f"{before:.3f}", f"{min(changes):+.4f}", f"{np.mean(changes):+.4f}", others)
+
+
+def bystanders(before, found):
+    """Count the earlier entities that changed, though they held no labelled record."""
+    changed = before[agreement(before, found.entity)[0] < 1]
+    return len(np.setdiff1d(changed, before[found.answers.pairs]))
 
 
 def previous(names):
@@ -147,8 +179,45 @@ def previous(names):
         print_row(name, f"{full:.4f}", f"{added:.4f}", f"{added - full:+.4f}")
 
 
+def lookup(names):
+    """The last 1% are looked up in a run on the rest, and join an entity from even odds."""
+    print_header(
+        *("Set", "Full run", "1% looked up", "Difference", "Their pairs: full run", "looked up"),
+        "in combined records",
+    )
+    for name in names or (*SIX, *SEVEN, *REVIEWS, *OTHERS):
+        table, truth = labelled_table(name)
+        table = table.with_column("cluster", [""] * len(table))
+        old, rows = len(table) * 99 // 100, np.arange(len(table))
+        flags = {"id": "id", "source": "source" if name in (*BY_SOURCE, *CLEAN) else None}
+        with held_out_prior(name):
+            full = entities(saltus_coref.dedupe(table, **flags))
+            found = saltus_coref.dedupe(table.take(rows[:old]), **flags)
+            placed = entities(saltus_coref.lookup(table.take(rows[old:]), found, **flags))
+            merged = saltus_coref.dedupe(table.take(rows[:old]), combine=True, **flags)
+            again = entities(saltus_coref.lookup(table.take(rows[old:]), merged, **flags))
+        both = full, *(np.r_[entities(found), each] for each in (placed, again))
+        scores = [pair_scores(each, truth)[2] for each in both[:2]]
+        own = (f"{new_pairs_f1(each, truth, old):.3f}" for each in both)
+        print_row(name, *(f"{e:.4f}" for e in scores), f"{scores[1] - scores[0]:+.4f}", *own)
+
+
+def entities(table):
+    """A record with no entity gets one of its own."""
+    return np.array([int(each or 2**30 + at) for at, each in enumerate(table.column("entity"))])
+
+
+def new_pairs_f1(found, truth, old):
+    """Of the pairs of a new record and an old one."""
+    both, claimed, true = (
+        sum(np.count_nonzero(labels[:old] == each) for each in labels[old:])
+        for labels in (found << 32 | truth, found, truth)
+    )
+    return 2 * both / (claimed + true) if claimed + true else 1.0
+
+
 if __name__ == "__main__":
-    tables = {each.__name__: each for each in (accuracy, lone, answers, previous)}
+    tables = {each.__name__: each for each in (accuracy, lone, answers, few, previous, lookup)}
     if len(sys.argv) < 2 or sys.argv[1] not in tables:
         sys.exit(__doc__)
     tables[sys.argv[1]](sys.argv[2:])

@@ -2,20 +2,26 @@
 
 import os
 import shutil
+import sys
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from saltus.errors import InputError
-from saltus.files.reading import FilePath
+from saltus.files.reading import STANDARD, FilePath
 
 _drafts: set[Path] = set()
 
 
 def is_stream(path: Path) -> bool:
     """Tell a pipe or a device, which can be written to but not replaced."""
-    return path.exists() and not path.is_file() and not path.is_dir()
+    return is_stdout(path) or (path.exists() and not path.is_file() and not path.is_dir())
+
+
+def is_stdout(path: FilePath) -> bool:
+    return os.fspath(path) in (STANDARD, "/dev/stdout", "/dev/fd/1")
 
 
 @contextmanager
@@ -25,6 +31,15 @@ def replacing(path: FilePath, *, folder: bool = False) -> Iterator[Path]:
     With `folder` it is an empty folder, and all that `path` held before is deleted on success.
     """
     try:
+        if is_stdout(path):
+            # Not reopened by name, which would empty a file that the shell appends to.
+            with _beside(Path(tempfile.gettempdir(), "output")) as draft:
+                draft.touch(0o600)
+                yield draft
+                with draft.open("rb") as file:
+                    shutil.copyfileobj(file, sys.stdout.buffer)
+                sys.stdout.flush()
+            return
         if is_stream(Path(path)):
             yield Path(path)
             return
@@ -42,6 +57,8 @@ def replacing(path: FilePath, *, folder: bool = False) -> Iterator[Path]:
                 _swap(draft, target)
             else:
                 draft.replace(target)
+    except BrokenPipeError:
+        raise  # the reader has seen enough, as `head` has, and click exits quietly
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
         raise InputError(f"{path}: cannot write it ({cause}). Choose another place.") from None

@@ -7,7 +7,7 @@ from typing import Any
 
 from saltus.errors import InputError
 from saltus.files.drafts import is_stream
-from saltus.files.reading import FilePath
+from saltus.files.reading import STANDARD, FilePath
 
 
 def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[Any]) -> None:
@@ -15,8 +15,16 @@ def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[Any]) -> 
 
     An output that is None is passed over, as is an input that is no path.
     """
-    paths = (each for each in inputs if isinstance(each, str | os.PathLike))
-    read = [Path(each) for each in paths if os.path.exists(each)]  # noqa: PTH110, as it never raises
+    paths = [os.fspath(each) for each in inputs if isinstance(each, str | os.PathLike)]
+    outputs = list(outputs)
+    if paths.count(STANDARD) > 1:
+        raise InputError("Only one input can be '-', standard input. Name a file for the others.")
+    if sum(os.fspath(each) == STANDARD for each in outputs if each is not None) > 1:
+        raise InputError("Only one output can be '-', standard output. Name a file for the others.")
+    read = [each for each in map(_holder, paths) if each is not None]
+    # A file is added to by an output that names a part of it, and no other may replace it.
+    parts = (os.fspath(each) for each in outputs if each is not None)
+    read += [file for each in parts if (file := _holder(each)) and file != Path(each)]
     written: list[Path] = []
     for name in (each for each in outputs if each is not None):
         path = Path(os.path.realpath(name))
@@ -39,6 +47,14 @@ def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[Any]) -> 
         if any(_same_file(path, other) for other in written):
             raise InputError(f"{name}: two outputs would be written to it. Choose another name.")
         written.append(path)
+
+
+def _holder(name: str) -> Path | None:
+    """Return what exists at a path or, for a name such as FILE:TABLE, the file."""
+    if os.path.exists(name):  # noqa: PTH110, as it never raises
+        return Path(name)
+    heads = (name[:at] for at, letter in enumerate(name) if letter == ":")
+    return next(map(Path, filter(os.path.isfile, heads)), None)
 
 
 def _obstacle(name: Path, path: Path) -> str | None:

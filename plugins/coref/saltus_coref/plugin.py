@@ -159,6 +159,7 @@ def saltus_factor_templates() -> list[saltus.FactorTemplate]:
             entity_values.feature_delta,
             gains=entity_values.gains,
         ),
+        Template("must-agree", 1, entity_values.rule_features, entity_values.rule_delta),
         Template("one-per-source", 1, odds_templates.source_features, odds_templates.source_delta),
         Template(
             "pairwise-affinity",

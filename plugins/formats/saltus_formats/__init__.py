@@ -2,6 +2,7 @@
 
 from saltus_formats.assignments import write_values
 from saltus_formats.blanks import is_blank
+from saltus_formats.databases.places import locate_table
 from saltus_formats.encoding import read_text
 from saltus_formats.frames import as_table
 from saltus_formats.graphs.network import Network
@@ -25,6 +26,7 @@ __all__ = [
     "check_format",
     "is_blank",
     "join_tables",
+    "locate_table",
     "parquet_parts",
     "read_graph",
     "read_strings",

@@ -41,12 +41,12 @@ def to_values(column: Any) -> list[Any]:
     if kind == MIXED:
         return [None if each is None else json.loads(each) for each in column.to_pylist()]
     is_native = is_number(kind) or kind == pa.bool_() or pa.types.is_nested(kind)
-    return list((column if is_native else _strings(column)).to_pylist())
+    return list((column if is_native else as_text(column)).to_pylist())
 
 
 def text(column: Any) -> Any:
     """Return one array of strings, with "" for a null."""
-    column = _strings(column)
+    column = as_text(column)
     if column.null_count:
         column = pc.fill_null(column, "")
     return whole(column.cast(pa.string() if column.nbytes < 2**31 - 1 else pa.large_string()))
@@ -65,7 +65,7 @@ def json_text(column: Any) -> Any:
         return pc.replace_substring_regex(finite, r"^(-?\d+)$", r"\1.0")
     if is_number(kind) or kind == pa.bool_():
         return column.cast(pa.string())
-    strings = _strings(column).cast(pa.string())
+    strings = as_text(column).cast(pa.string())
     special = pc.match_substring_regex(strings, r'["\\\x00-\x1f\x{85}\x{2028}\x{2029}]')
     return _patched(pc.binary_join_element_wise('"', strings, '"', ""), special, strings, as_json)
 
@@ -82,7 +82,7 @@ def single_type(column: Any) -> Any:
                 return typed
         except (pa.ArrowException, OverflowError):
             pass
-    return _strings(column)
+    return as_text(column)
 
 
 def joined(columns: Sequence[Any], lengths: Sequence[int]) -> Any:
@@ -98,7 +98,7 @@ def joined(columns: Sequence[Any], lengths: Sequence[int]) -> Any:
     elif any(is_number(k) or k in (MIXED, pa.bool_()) or pa.types.is_nested(k) for k in kinds):
         kind, convert = MIXED, lambda each: pa.ExtensionArray.from_storage(MIXED, json_text(each))
     else:
-        kind, convert = pa.large_string(), lambda each: _strings(each).cast(pa.large_string())
+        kind, convert = pa.large_string(), lambda each: as_text(each).cast(pa.large_string())
     chunks: list[Any] = []
     for column, length in zip(columns, lengths, strict=True):
         column = pa.nulls(length, kind) if column is None else convert(column)
@@ -182,7 +182,8 @@ def _patched(strings: Any, mask: Any, source: Any, convert: Callable[[str], str]
     return pc.replace_with_mask(strings, mask, pa.array(values, pa.string())) if values else strings
 
 
-def _strings(column: Any) -> Any:
+def as_text(column: Any) -> Any:
+    """Return strings, and a null as a null."""
     kind = column.type
     if is_text(kind):
         return column
@@ -191,7 +192,7 @@ def _strings(column: Any) -> Any:
         bare = pc.replace_substring_regex(written, r'^(?:"(.*)"|(-?\d+)\.0|\[\]|\{\})$', r"\1\2")
         return _patched(bare, pc.match_substring_regex(written, r'^".*\\'), written, json.loads)
     if pa.types.is_dictionary(kind):
-        return _strings(column.cast(kind.value_type))
+        return as_text(column.cast(kind.value_type))
     if pa.types.is_floating(kind):
         column = column.cast(pa.float32()) if kind == pa.float16() else column
         column = pc.if_else(pc.is_nan(column), None, column)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from saltus import InputError
 from saltus_formats import delimited, dialect, excel, json_records, plain
+from saltus_formats.databases.places import engine_by
 from saltus_formats.encoding import as_utf8, extension, unpacked, with_line_feeds
 from saltus_formats.references import bibtex, csl, medline, ris, web_of_science
 from saltus_formats.references.entry import tabulate
@@ -34,6 +35,8 @@ def read(path: Path) -> Table:
         from saltus_formats import parquet
 
         return parquet.read(content, path)
+    if engine := engine_by(content[:20]):
+        raise InputError(f"{path}: {engine} cannot be read packed or from a pipe. Name the file.")
     if content.startswith(b"PK\x03\x04"):
         return excel.read(content, path)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
@@ -74,7 +77,7 @@ def _read_text(content: bytes, path: Path) -> Table:
     if suffix in (".json", ".jsonl", ".ndjson"):
         return _read_json(content, path)
     layout = dialect.sniff(content, SEPARATORS.get(suffix, ","))
-    if suffix in SEPARATORS or layout.is_table():
+    if suffix in SEPARATORS or str(path) == "-" or layout.is_table():
         return delimited.read(content, layout, path)
     if suffix in (".xlsx", ".parquet") and lines:
         raise InputError(f"{path}: this is not {suffix}, but text. Give it its own extension.")

@@ -7,17 +7,21 @@ from pathlib import Path
 import numpy as np
 
 from saltus import InputError
+from saltus_formats.databases.places import locate_table
 from saltus_formats.encoding import FilePath
 from saltus_formats.limits import LONG_CELL, MAX_CELL
 from saltus_formats.table import Table
 
 
-def read_table(path: FilePath) -> Table:
-    """Read a file, told by its content and then its extension, or a folder of Parquet parts."""
-    return _read(Path(path))
+def read_table(path: FilePath, *, query: str | None = None) -> Table:
+    """Read a file, told by its content and then its extension, or a folder of Parquet parts.
+
+    Of a database it reads the table in `FILE:TABLE`, its only one, or the SQL `query`.
+    """
+    return _read(Path(path), query)
 
 
-def read_tables(paths: Iterable[FilePath]) -> Table:
+def read_tables(paths: Iterable[FilePath], *, query: str | None = None) -> Table:
     """Read files of any formats as one table, in order.
 
     Several files, or references, gain the column `table.file_column`. It holds each row's file
@@ -30,7 +34,9 @@ def read_tables(paths: Iterable[FilePath]) -> Table:
     files = [Path(each) for each in paths]
     if not files:
         raise InputError("There is no file to read. Name at least one.")
-    tables = [_read(each) for each in files]
+    # Beside databases, other files are read whole.
+    asked = [each for each in files if locate_table(each)] or files
+    tables = [_read(each, query if each in asked else None) for each in files]
     if len(tables) == 1 and not tables[0].is_references:
         return tables[0]
     table = join_tables(align_all(tables), ", ".join(map(str, files)))
@@ -56,13 +62,17 @@ def as_references(table: Table) -> Table:
     return aligned(table)
 
 
-def _read(path: Path) -> Table:
+def _read(path: Path, query: str | None) -> Table:
     import pyarrow as pa
 
     from saltus_formats import detection
+    from saltus_formats.databases import tables
 
+    place = locate_table(path)
+    if query is not None and place is None:
+        raise InputError(f"{path}: a query needs a SQLite or DuckDB file. Leave it out.")
     try:
-        table = detection.read(path)
+        table = tables.read(*place, query) if place else detection.read(path)
     except UnicodeEncodeError as error:
         half = ascii(error.object[error.start]).strip("'")
         raise InputError(f"{path}: {half} is half of a character. Mend or remove it.") from None

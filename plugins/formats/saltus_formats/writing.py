@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from saltus import InputError, replacing
+from saltus_formats.databases.places import engine_of, locate_table
 from saltus_formats.encoding import FilePath, extension, is_packed, write_pieces
 from saltus_formats.table import Table
 
@@ -24,17 +25,21 @@ _FORMATS = {
 }
 
 
-def check_format(path: FilePath, table: Table | None = None) -> None:
+def check_format(path: FilePath, table: Table | None = None, *, replace: bool = False) -> None:
     """Refuse now a format that `write_table` would refuse after the work is done."""
     from saltus_formats import excel
     from saltus_formats.references.headers import aligned
 
     path = Path(path)
+    if place := _in_database(path):
+        from saltus_formats.databases import tables
+
+        return tables.check(*place, table, replace)
     kind = _FORMATS.get(extension(path))
     if kind is None or (is_packed(path) and kind in ("xlsx", "parquet")):
         raise InputError(
             f"{path}: cannot write this format. End the name in .csv, .tsv, .xlsx, .parquet, "
-            ".jsonl or .json, or for references in .bib or .ris."
+            ".jsonl, .json, .sqlite or .duckdb, or for references in .bib or .ris."
         )
     if kind == "xlsx":
         excel.require("xlsxwriter", path)
@@ -49,10 +54,25 @@ def check_format(path: FilePath, table: Table | None = None) -> None:
         )
 
 
-def write_table(path: FilePath, table: Table) -> None:
-    """Write the format that the extension names. A failure leaves any older file as it was."""
+def _in_database(path: Path) -> tuple[Path, str] | None:
+    """A table is named after its file, unless the path names it. Other extensions decide."""
+    file, name = locate_table(path) or (path, None)
+    if name is None and (extension(path) in _FORMATS.keys() - {""} or not engine_of(file)):
+        return None
+    return file, name or file.stem
+
+
+def write_table(path: FilePath, table: Table, *, replace: bool = False) -> None:
+    """Write the format that the extension names. A failure leaves any older file as it was.
+
+    A database keeps its other tables, and one of the same name is refused without `replace`.
+    """
     path = Path(path)
-    check_format(path, table)
+    check_format(path, table, replace=replace)
+    if place := _in_database(path):
+        from saltus_formats.databases import tables
+
+        return tables.write(*place, table, replace)
     kind = _FORMATS[extension(path)]
     with replacing(path) as draft:
         if kind == "xlsx":

@@ -13,9 +13,10 @@ from saltus_coref.domain import clustering
 from saltus_coref.domain.instance import Mentions, Shard
 from saltus_coref.matching.scoring.matcher import Scored
 from saltus_coref.matching.scoring.network import Hyperparameters, TrainingSet, fit_network
+from saltus_coref.pipeline.answering import answer
 from saltus_coref.pipeline.explaining import factors_of
 from saltus_coref.pipeline.local import resolve
-from saltus_coref.pipeline.resolution import Constraints
+from saltus_coref.pipeline.resolution import Answers, Constraints
 from saltus_formats import Table
 
 SIZES = [1, 2, 3, 1, 4] * 60
@@ -112,10 +113,9 @@ def test_constraints_hold_however_perverse(seed):
     pairs = np.array(list(itertools.combinations(range(90), 2)))
     same, alike = (np.ptp(labels[pairs], axis=1) == 0 for labels in (other, truth))
     asked = rng.random(len(pairs)) < 0.3
-    given = Constraints(pairs[same & asked], pairs[~same & alike & asked], clean)
-    entity = resolve(table, constraints=given, seed=seed).entity
-    assert (np.ptp(entity[given.same], axis=1) == 0).all()
-    assert (np.ptp(entity[given.different], axis=1) > 0).all()
+    given = Answers(*(each[(same | alike) & asked] for each in (pairs, same)))
+    entity = answer(resolve(table, constraints=Constraints(clean), seed=seed), given).entity
+    assert ((np.ptp(entity[given.pairs], axis=1) == 0) == given.same).all()
     assert len(set(entity[clean == 0])) == (clean == 0).sum()
 
 

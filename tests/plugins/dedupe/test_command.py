@@ -165,7 +165,7 @@ def test_bad_input_gets_one_message_before_any_work(cli, folder, flags, message)
 
 
 def test_no_output_is_left_if_one_fails(cli, folder, monkeypatch):
-    def full(path, table):
+    def full(path, table, **_):
         raise InputError("The disk is full.")
 
     monkeypatch.setattr("saltus_coref.deduplication.cli.running.write_table", full)

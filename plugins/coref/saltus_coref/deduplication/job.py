@@ -1,5 +1,6 @@
 """Reads and checks all that a command was given, and hands it to the engine."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
@@ -7,16 +8,23 @@ import numpy as np
 import pyarrow as pa
 
 import saltus
+from saltus_coref.deduplication.inputs.combining import Choice, choices_of
 from saltus_coref.deduplication.inputs.names import Names
+from saltus_coref.deduplication.inputs.overrides import overrides_of
 from saltus_coref.deduplication.inputs.previous import History, continue_from
 from saltus_coref.deduplication.inputs.records import Records, read_records
+from saltus_coref.deduplication.inputs.rules import Rules, has_rules, read_rules, values_of
 from saltus_coref.deduplication.inputs.sources import Clean, clean_sources
 from saltus_coref.deduplication.labels.files import Label, Labels, read_labels
 from saltus_coref.deduplication.labels.implications import check_contradictions
 from saltus_coref.deduplication.settings import Settings
+from saltus_coref.domain.models import matcher_of
 from saltus_coref.matching.arrays import Array
-from saltus_coref.pipeline.local import resolve
-from saltus_coref.pipeline.resolution import Constraints, Resolution
+from saltus_coref.matching.scoring.storage import threshold_of
+from saltus_coref.pipeline.answering import answer
+from saltus_coref.pipeline.local import budget_of, resolve_task
+from saltus_coref.pipeline.resolution import Answers, Constraints, Resolution, Task
+from saltus_coref.pipeline.stages import Request, choose_columns
 
 
 @attrs.frozen(eq=False)
@@ -27,36 +35,23 @@ class Job:
     labels: Labels
     clean: Clean | None
     history: History | None
-    model: saltus.Model | None
+    task: Task
+    rules: Rules
+    choices: Mapping[str, Choice]  # for --combine, by column
 
-    def constraints(self, *answers: Label) -> Constraints:
-        labels = [each for each in (*self.labels.pairs, *answers) if each.first != each.second]
+    @property
+    def model(self) -> saltus.Model | None:
+        return self.task.request.model
 
-        def pairs(same: bool) -> Array:
-            chosen = sorted({(min(p[:2]), max(p[:2])) for p in labels if p.same is same})
-            return np.array(chosen, np.int64).reshape(-1, 2)
-
-        clean = self.clean.number if self.clean else np.full(len(self.records), -1, np.int32)
-        return Constraints(same=pairs(True), different=pairs(False), clean=clean)
+    def answers(self, *more: Label) -> Answers:
+        """Return the labels in an order of their own, so that the file's does not matter."""
+        labels = (each for each in (*self.labels.pairs, *more) if each.same is not None)
+        given = sorted({(min(e[:2]), max(e[:2]), e.same) for e in labels if e.first != e.second})
+        rows = np.array(given, np.int64).reshape(-1, 3)
+        return Answers(rows[:, :2], rows[:, 2] == 1)
 
     def resolve(self) -> Resolution:
-        records, settings = self.records, self.settings
-        table = records.table
-        ignore = [column for column in records.left_out if column != records.source_column]
-        if self.model is not None:  # it compares its own columns, but a blank is no evidence
-            for column in ignore:
-                table = table.with_column(column, pa.nulls(len(table), pa.string()))
-        return resolve(
-            table,
-            ignore=ignore,
-            source=records.source_column,
-            model=self.model,
-            constraints=self.constraints() if self.labels.pairs or self.clean else None,
-            start=_renumbered(self.history.before) if self.history else None,
-            seed=settings.seed,
-            workers=settings.workers,
-            time_limit=settings.time_limit,
-        )
+        return answer(resolve_task(self.task), self.answers())
 
 
 def prepare(data: Any, settings: Settings) -> Job:
@@ -66,8 +61,48 @@ def prepare(data: Any, settings: Settings) -> Job:
         records, history = continue_from(settings.previous, records)
     names, clean = Names(records), clean_sources(records, settings.unique_within)
     labels = Labels() if settings.labels is None else read_labels(settings.labels, names)
-    check_contradictions(labels, clean, names)
-    return Job(settings, records, names, labels, clean, history, model)
+    choices, (task, rules) = choices_of(records, settings), task_for(records, settings, model)
+    check_contradictions(labels, clean, names, rules)
+    if clean is not None:
+        task = attrs.evolve(task, constraints=task.constraints._replace(clean=clean.number))
+    if history is not None:
+        reopen = _overrules(task.request)
+        task = attrs.evolve(task, start=_renumbered(history.before), reopen=reopen)
+    return Job(settings, records, names, labels, clean, history, task, rules, choices)
+
+
+def request_for(records: Records, settings: Settings, model: saltus.Model | None) -> Request:
+    return Request(
+        ignore=[column for column in records.left_out if column != records.source_column],
+        source=records.source_column,
+        model=model,
+        overrides=overrides_of(records, settings, matcher_of(model).columns if model else None),
+        threshold=settings.threshold and float(settings.threshold),
+        seed=settings.seed,
+        time_limit=settings.time_limit,
+    )
+
+
+def task_for(
+    records: Records, settings: Settings, model: saltus.Model | None
+) -> tuple[Task, Rules]:
+    table, request = records.table, request_for(records, settings, model)
+    rules = Rules(len(table))
+    if has_rules(settings, model):
+        columns = choose_columns(table, request)[0]
+        rules = read_rules(table, settings, model, columns, request.overrides.maps)
+    if model is not None:  # it compares its own columns, but a blank is no evidence
+        for column in request.ignore:
+            table = table.with_column(column, pa.nulls(len(table), pa.string()))
+    constraints = Constraints(None, values_of(rules.must_agree), values_of(rules.same_if))
+    return Task(table, request, constraints, budget_of(request, settings.workers)), rules
+
+
+def _overrules(request: Request) -> bool:
+    """Say whether the flags ask for other entities than a previous run may have found."""
+    if request.model is None:
+        return request.threshold is not None or any(request.overrides)
+    return request.threshold not in (None, threshold_of(request.model.settings))
 
 
 def load_model(settings: Settings) -> saltus.Model | None:

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -28,13 +28,28 @@ def _names(value: object) -> tuple[str, ...]:
     return tuple(map(str, value)) if several else (str(value),)  # type: ignore[call-overload]
 
 
+def _assignments(value: object) -> tuple[str, ...]:
+    """Take `A=B` as the flag does, or a dictionary. Its keys may be several columns."""
+    if not isinstance(value, Mapping):
+        return _names(value)
+    return tuple(f"{'+'.join(_names(key))}={each}" for key, each in value.items())
+
+
 @attrs.frozen(kw_only=True, eq=False)
 class Settings:
     id: str | None = attrs.field(default=None, converter=_name)
     source: str | None = attrs.field(default=None, converter=_name)
     ignore: tuple[str, ...] = attrs.field(default=(), converter=_names)
     unique_within: tuple[str, ...] = attrs.field(default=(), converter=_names)
+    query: str | None = attrs.field(default=None, converter=_name)
+    threshold: float | None = None
+    must_agree: tuple[str, ...] = attrs.field(default=(), converter=_names)
+    same_if: tuple[str, ...] = attrs.field(default=(), converter=_names)
+    kind: tuple[str, ...] = attrs.field(default=(), converter=_assignments)
+    map: tuple[str, ...] = attrs.field(default=(), converter=_assignments)
     merged: bool = False
+    combine: bool = False
+    combine_by: tuple[str, ...] = attrs.field(default=(), converter=_assignments)
     prefer: tuple[str, ...] = attrs.field(default=(), converter=_names)
     labels: Any = None  # a path or a table, as is `previous`
     previous: Any = None
@@ -45,7 +60,14 @@ class Settings:
     output: FilePath | None = None
     save_model: FilePath | None = None
     report: FilePath | None = None
+    pairs: FilePath | None = None
     stats: FilePath | None = None
+    replace: bool = False
+
+    @property
+    def one_each(self) -> bool:
+        """Whether the output has one record for each entity."""
+        return bool(self.merged or self.combine or self.combine_by)
 
     def __attrs_post_init__(self) -> None:
         workers = 1 if self.workers is None else self.workers
@@ -55,10 +77,23 @@ class Settings:
         limit: object = self.time_limit
         if limit is not None and not (isinstance(limit, Real) and 0 < float(limit) < math.inf):
             raise saltus.InputError(f"--time-limit is {limit!r}. Give seconds, more than 0.")
+        check_threshold(self.threshold)
+        if not isinstance(self.combine, bool):
+            raise saltus.InputError("`combine` is True or False. Give rules in `combine_by`.")
+        for name in ("output", "save_model", "report", "pairs", "stats"):
+            if (path := getattr(self, name)) is not None and not is_path(path):
+                raise saltus.InputError(f"`{name}` is {path!r:.60}. Give the path of a file.")
 
 
-def settings_from(keywords: dict[str, Any]) -> Settings:
-    known = attrs.fields_dict(Settings)
-    for name in sorted(keywords.keys() - known.keys()):
+def check_threshold(value: object) -> None:
+    if value is not None and not (isinstance(value, Real) and 0 < float(value) < 1):
+        raise saltus.InputError(
+            f"--threshold is {value!r}. Give a probability above 0 and below 1, such as 0.9."
+        )
+
+
+def settings_from(keywords: dict[str, Any], known: Iterable[str] = ()) -> Settings:
+    known = known or attrs.fields_dict(Settings)
+    for name in sorted(keywords.keys() - set(known)):
         raise saltus.InputError(f"Unknown setting '{name}'. Choose from: {', '.join(known)}.")
     return Settings(**keywords)

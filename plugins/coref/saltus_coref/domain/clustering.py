@@ -11,13 +11,13 @@ import saltus
 from saltus_coref.domain.graph import CERTAIN, HARD, unlisted_vote
 from saltus_coref.domain.instance import Mentions, Shard
 from saltus_coref.domain.models import outside_templates
-from saltus_coref.matching.arrays import Array, firsts_of
+from saltus_coref.domain.starting import start_of
+from saltus_coref.matching.arrays import Array, any_in, firsts_of, ties_to_first
 from saltus_coref.matching.pairs.adjacency import components
-from saltus_coref.matching.scoring.matcher import Scored
-from saltus_coref.matching.scoring.storage import version_of
+from saltus_coref.matching.scoring.matcher import Scored, above
+from saltus_coref.matching.scoring.storage import threshold_of, version_of
 
 POSSIBLE = -CERTAIN  # the log odds of a pair that ties a component
-STRONG = 2.0  # the log odds of a pair that starts together
 SHARD = 10_000  # records, unless one component has more
 BUDGET, SWEEPS = 300_000, (3, 200)  # samples in all, and their least and most for each record
 USUAL_PAIRS = 200  # of an entity
@@ -49,36 +49,46 @@ def sweeps_for(records: int) -> int:
 
 
 def cluster(
-    model: saltus.Model, scored: Scored, mentions: Mentions, previous: Array, budget: SearchBudget
+    model: saltus.Model,
+    scored: Scored,
+    mentions: Mentions,
+    previous: Array,
+    budget: SearchBudget,
+    scope: Array | None = None,
 ) -> Clustering:
     """Find the best clustering, and each record's confidence. Infinite odds are constraints.
 
     `previous` has each record's earlier entity, or -1. A component with nothing new keeps those.
+    If `scope` flags some records, their components are searched, new or not, and no others are.
     """
     clean, count = mentions.clean, len(mentions.clean)
-    version = version_of(model.settings)
+    version, threshold = version_of(model.settings), threshold_of(model.settings)
+    # The threshold moves the search. Confidence stays with the odds as they are.
+    plain, scored = scored.log_odds, scored._replace(log_odds=above(scored.log_odds, threshold))
     unlisted = unlisted_vote(*scored, count, version) if version > 1 else 0.0  # as in 1.0.0
-    old = np.flatnonzero(previous >= 0)
-    earlier = np.column_stack([old, old[firsts_of(previous[old])]])
-    root = components(np.vstack([scored.pairs[scored.log_odds > POSSIBLE], earlier]), count)
-    scored = scored.where(root[scored.pairs[:, 0]] == root[scored.pairs[:, 1]])
-    label, mended = _start(scored, clean, previous, earlier)
-    kept = ~_any_in(root, (previous < 0) | mended)
+    earlier = ties_to_first(previous)
+    ties = scored.pairs[(scored.log_odds > POSSIBLE) | (plain > POSSIBLE)]
+    root = components(np.vstack([ties, earlier]), count)
+    inside = root[scored.pairs[:, 0]] == root[scored.pairs[:, 1]]
+    plain, scored = plain[inside], scored.where(inside)
+    label, mended = start_of(scored, mentions, previous, earlier)
+    kept = ~any_in(root, (previous < 0) | mended) & (scope is None)
     doubted = np.full(count, bool(outside_templates(model)))
-    doubted[scored.pairs[scored.log_odds < CERTAIN, 0]] = True
+    doubted[scored.pairs[(scored.log_odds < CERTAIN) | (plain < CERTAIN), 0]] = True
     # Where every pair is beyond doubt and all are together already, no move can gain.
-    open_records = np.flatnonzero(_any_in(root, doubted | mended | (label != label[root])))
+    is_open = any_in(root, doubted | mended | (label != label[root]))
+    open_records = np.flatnonzero(is_open if scope is None else is_open & any_in(root, scope))
     sweeps = budget.sweeps or sweeps_for(len(open_records))
-    if (clean >= 0).any():
-        weights = {**model.weights, "coref.one-per-source": np.array([-HARD])}
-        model = attrs.evolve(model, weights=weights)
+    hard = {"one-per-source": (clean >= 0).any(), "must-agree": mentions.agreed is not None}
+    weights = {f"coref.{name}": np.array([-HARD]) for name, used in hard.items() if used}
+    model = attrs.evolve(model, weights={**model.weights, **weights})
 
     def work(part: tuple[Array, Array, Array]) -> tuple[Array, Clustering]:
         records, pairs, edges = part
         own = mentions.take(records), unlisted, label[records]
         shard = Shard(pairs, scored.log_odds[edges], *own)
         effort = _affordable(sweeps, shard) if version > 1 else sweeps
-        return records, _search(model, shard, kept[records], effort, budget)
+        return records, _search(model, shard, plain[edges], kept[records], effort, budget)
 
     confidence, misplaced, samples, finished = np.ones(count), np.zeros(count), 0, True
     shards = _shards(open_records, root, scored.pairs)
@@ -96,35 +106,6 @@ def _affordable(sweeps: int, shard: Shard) -> int:
     entity = firsts_of(np.asarray(shard.start))
     pairs = np.bincount(entity[shard.pairs[:, 0]], minlength=len(entity))[entity].mean()
     return min(sweeps, max(int(sweeps * math.sqrt(USUAL_PAIRS / (pairs + 1))), SWEEPS[0]))
-
-
-def _any_in(group: Array, flags: Array) -> Array:
-    """Tell, for each record, whether any of its group is flagged."""
-    has = np.zeros(len(group), bool)
-    has[group[flags]] = True
-    found: Array = has[group]
-    return found
-
-
-def _start(scored: Scored, clean: Array, previous: Array, earlier: Array) -> tuple[Array, Array]:
-    """Return a clustering that obeys the constraints, and the records that they moved."""
-    (first, second), log_odds, count = scored.pairs.T, scored.log_odds, len(clean)
-    strong = log_odds > STRONG
-    if len(earlier):
-        strong &= (previous[first] < 0) & (previous[second] < 0)
-    label = components(np.vstack([scored.pairs[strong], earlier]), count)
-    bound, parted = scored.pairs[log_odds == math.inf], scored.pairs[log_odds == -math.inf]
-    broken = np.zeros(count, bool)
-    broken[bound[label[bound[:, 0]] != label[bound[:, 1]]]] = True
-    broken[parted[label[parted[:, 0]] == label[parted[:, 1]], 0]] = True
-    own = np.flatnonzero(clean >= 0)
-    broken[own] |= firsts_of(clean[own].astype(np.int64) << 32 | label[own]) != np.arange(len(own))
-    if not broken.any():
-        return label, broken
-    # An entity that a constraint touches starts from its bound pairs alone.
-    broken[bound] = True
-    mended = _any_in(label, broken)
-    return np.where(mended, components(bound, count), label), mended
 
 
 def _shards(records: Array, root: Array, pairs: Array) -> list[tuple[Array, Array, Array]]:
@@ -149,7 +130,7 @@ def _split(items: Array, group: Array) -> dict[int, Array]:
 
 
 def _search(
-    model: saltus.Model, shard: Shard, kept: Array, sweeps: int, budget: SearchBudget
+    model: saltus.Model, shard: Shard, plain: Array, kept: Array, sweeps: int, budget: SearchBudget
 ) -> Clustering:
     count, best = len(kept), firsts_of(np.asarray(shard.start))
     if time.time() > budget.deadline:
@@ -166,7 +147,7 @@ def _search(
     draws = int(np.clip(sweeps, *DRAWS))
     posterior = saltus.sample(
         model,
-        shard._replace(start=best, tempered=True, unlisted=0.0),
+        shard._replace(log_odds=plain, start=best, tempered=True, unlisted=0.0),
         **ONE_CHAIN,
         proposers=EXACT,
         draws_only=True,

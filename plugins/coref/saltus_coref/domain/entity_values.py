@@ -1,7 +1,7 @@
-"""A factor on whole entities: each has one sex, one birth date and one identifier.
+"""Factors on the values that an entity holds: one sex, one birth date and one identifier.
 
-A pair's odds already weigh its own differences, so this counts only in entities of three or more.
-There a record with blanks can match two that contradict each other.
+A pair's odds already weigh its own differences, so those count only in entities of three or more.
+There a record with blanks can match two that contradict each other. A user's rule counts in any.
 """
 
 from collections.abc import Sequence
@@ -52,47 +52,65 @@ def _note(seen: Array, count: int, value: int) -> int:
 
 
 @kernel
-def _extra_values(graph: Graph, cluster: int, feature: int, before: bool) -> int:
+def _extra_values(graph: Graph, cluster: int, column: int, rules: bool, before: bool) -> int:
     clusters, label, count = graph.clusters, graph.clusters.items, 0
-    if (clusters.groups.before(cluster) if before else clusters.size(cluster)) < SMALLEST:
+    values = graph.agreed if rules else graph.values
+    size = clusters.groups.before(cluster) if before else clusters.size(cluster)
+    if size < (2 if rules else SMALLEST):
         return 0
     for mention in clusters.members(cluster):
         if not before or label.before(mention) == cluster:
-            count = _note(graph.seen, count, graph.values[mention, feature])
+            count = _note(graph.seen, count, values[mention, column])
     if before:
         for mention in label.changed():
             if label.before(mention) == cluster:
-                count = _note(graph.seen, count, graph.values[mention, feature])
+                count = _note(graph.seen, count, values[mention, column])
     return max(count - 1, 0)
 
 
 @kernel
-def features_of(world: World, graph: Graph, features: Features) -> None:
-    for feature in range(graph.values.shape[1]):
-        for cluster in range(len(graph.clusters.groups)):
-            features.add(feature, _extra_values(graph, cluster, feature, False))
+def _add(graph: Graph, cluster: int, rules: bool, before: bool, features: Features) -> None:
+    """Add a cluster's features, or take off those that it had before. All rules share one."""
+    for column in range(graph.agreed.shape[1] if rules else graph.values.shape[1]):
+        extra = _extra_values(graph, cluster, column, rules, before)
+        features.add(0 if rules else column, -extra if before else extra)
 
 
 @kernel
-def _add_change(graph: Graph, cluster: int, features: Features) -> None:
-    if not graph.marks[cluster]:
-        graph.marks[cluster] = True
-        for feature in range(graph.values.shape[1]):
-            for turn in range(2):
-                features.add(
-                    feature, (1 - 2 * turn) * _extra_values(graph, cluster, feature, turn == 1)
-                )
+def _add_change(graph: Graph, rules: bool, features: Features) -> None:
+    label = graph.clusters.items
+    for mention in label.changed():
+        for side in range(2):
+            cluster = label.before(mention) if side else label[mention]
+            if not graph.marks[cluster]:
+                graph.marks[cluster] = True
+                for turn in range(2):
+                    _add(graph, cluster, rules, turn == 1, features)
+    for mention in label.changed():
+        graph.marks[label.before(mention)] = graph.marks[label[mention]] = False
+
+
+@kernel
+def features_of(world: World, graph: Graph, features: Features) -> None:
+    for cluster in range(len(graph.clusters.groups)):
+        _add(graph, cluster, False, False, features)
 
 
 @kernel
 def feature_delta(world: World, graph: Graph, features: Features) -> None:
-    label = graph.clusters.items
     if graph.values.shape[1]:
-        for mention in label.changed():
-            for turn in range(2):
-                _add_change(graph, label.before(mention) if turn else label[mention], features)
-        for mention in label.changed():
-            graph.marks[label.before(mention)] = graph.marks[label[mention]] = False
+        _add_change(graph, False, features)
+
+
+@kernel
+def rule_features(world: World, graph: Graph, features: Features) -> None:
+    for cluster in range(len(graph.clusters.groups)):
+        _add(graph, cluster, True, False, features)
+
+
+@kernel
+def rule_delta(world: World, graph: Graph, features: Features) -> None:
+    _add_change(graph, True, features)
 
 
 def gains(graph: Graph, weights: Array) -> list[FactorTables] | None:

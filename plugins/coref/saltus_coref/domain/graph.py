@@ -33,6 +33,7 @@ class Graph(NamedTuple):
     unlisted: float  # the vote of a pair that is no candidate
     clean: Array  # int64[mentions]: the number of a source that has no duplicates, or -1
     values: Array  # int64[mentions, some]: hashes of the values that an entity has one of
+    agreed: Array  # int64[mentions, rules]: values of which an entity may hold only one; 0 is blank
     doubted: Array  # int64: the mentions that have a pair in doubt
     start: Array  # int64[mentions + 1], offsets into the three arrays below
     neighbour: Array  # int32[2 * pairs]
@@ -85,6 +86,7 @@ def make_graph(
     unlisted: float = 0.0,
     clean: Array | None = None,
     values: Array | None = None,
+    agreed: Array | None = None,
 ) -> Graph:
     count, width = len(clusters.items), features.shape[1]
     votes = np.zeros(len(pairs)) if log_odds is None else votes_of(log_odds)
@@ -95,7 +97,7 @@ def make_graph(
     edges = doubted, *adjacency_of(pairs, count), np.zeros(2 * len(pairs))
     tables = np.zeros(1), np.zeros((2, width + 1)), np.zeros(3), np.zeros(width)
     marks = np.zeros(max(count, len(clusters.groups)), bool), np.zeros(MOST_VALUES, np.int64)
-    values = np.zeros((count, 0), np.int64) if values is None else values
+    none = np.zeros((count, 0), np.int64)
     return Graph(
         clusters,
         pairs,
@@ -104,7 +106,8 @@ def make_graph(
         np.ones(len(pairs)),
         unlisted,
         clean,
-        values,
+        none if values is None else values,
+        none if agreed is None else np.ascontiguousarray(agreed, np.int64),
         *edges,
         *tables,
         *marks,

@@ -15,9 +15,11 @@ from saltus_coref.matching.pairs.candidates import CandidatePairs, find_candidat
 from saltus_coref.matching.records.column import Column
 from saltus_coref.matching.records.prepared import prepare
 from saltus_coref.matching.scoring import storage
+from saltus_coref.matching.scoring.matcher import above
 from saltus_formats import Table, as_table, read_table, write_table
 
 Settings = Mapping[str, Any]
+RULES = ("must_agree", "same_if")  # the settings in which `dedupe` saves the columns of its rules
 LINEAR = ("pairwise-affinity", "pairwise-repulsion")
 
 
@@ -47,11 +49,13 @@ class Mentions(NamedTuple):
     clean: Array  # int[records]: the number of a source that has no duplicates, or -1
     values: Array | None = None  # for entity-values
     table: Table | None = None  # their rows, if an outside template may read them
+    agreed: Array | None = None  # int64[records, rules], for must-agree
 
     def take(self, records: Array) -> "Mentions":
         values = None if self.values is None else self.values[records]
         table = None if self.table is None else self.table.take(records)
-        return Mentions(self.clean[records], values, table)
+        agreed = None if self.agreed is None else self.agreed[records]
+        return Mentions(self.clean[records], values, table, agreed)
 
 
 class Shard(NamedTuple):
@@ -104,6 +108,8 @@ def build(world: World, data: Any, settings: Settings) -> Instance:
         pairs, log_odds = (
             matcher.score(candidates, workers) if matcher else (candidates.pairs, None)
         )
+        if matcher and log_odds is not None:
+            log_odds = above(log_odds, matcher.threshold)
         linear = uses(settings, *LINEAR)
         features = linear_features(candidates, pairs, workers) if linear else _no_features(pairs)
     texts, values = _texts(table, columns), values_of(candidates.records.texts, columns)
@@ -116,9 +122,9 @@ def build(world: World, data: Any, settings: Settings) -> Instance:
 
 
 def _of_shard(world: World, shard: Shard, settings: Settings) -> Instance:
-    (clean, values, table), pairs = shard.mentions, shard.pairs
+    (clean, values, table, agreed), pairs = shard.mentions, shard.pairs
     clusters = saltus.Partition(world, "mention", "cluster", len(clean))
-    given = _no_features(pairs), shard.log_odds, shard.unlisted, clean, values
+    given = _no_features(pairs), shard.log_odds, shard.unlisted, clean, values, agreed
     graph = make_graph(clusters, pairs, *given)
     if shard.tempered:
         graph.shares[:] = tempering(pairs, shard.log_odds, len(clean))
@@ -147,6 +153,11 @@ def _check_roles(table: Table, fields: list[str], settings: Settings) -> None:
                 f"{table.name}: the model compares the column '{settings[flag]}', so it cannot "
                 f"be the {flag}. Train again with --{flag} {settings[flag]}."
             )
+    for rule in filter(settings.get, RULES):
+        raise InputError(
+            f"The model has the rule --{rule.replace('_', '-')}, which only `saltus dedupe` and "
+            "`saltus lookup` apply. Give it to one of those."
+        )
     if settings.get("uses_source") and not isinstance(settings["source"], str):
         raise InputError("The model's source column is damaged. Train it again.")
     if settings["source"] is not None and not settings.get("uses_source"):

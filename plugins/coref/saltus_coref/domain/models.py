@@ -26,7 +26,7 @@ def templates_of(model: saltus.Model) -> set[str]:
 
 
 def outside_templates(model: saltus.Model) -> list[str]:
-    return sorted(templates_of(model) - {*WEIGHTS, "one-per-source"})
+    return sorted(templates_of(model) - {*WEIGHTS, "one-per-source", "must-agree"})
 
 
 def matcher_of(model: saltus.Model) -> Matcher:

@@ -59,6 +59,37 @@ def firsts_of(labels: Array) -> Array:
     return first
 
 
+def any_in(group: Array, flags: Array) -> Array:
+    """Tell, for each item, whether any of its group is flagged. Groups are named by an item."""
+    has = np.zeros(len(group), bool)
+    has[group[flags]] = True
+    found: Array = has[group]
+    return found
+
+
+def ties_to_first(labels: Array) -> Array:
+    """Return pairs that join each item to the first with its label. A negative label joins none."""
+    items = np.flatnonzero(labels >= 0)
+    first = items[firsts_of(labels[items])]
+    return np.asarray(np.column_stack([first, items])[first != items])
+
+
+def ranges(first: Array, lengths: Array) -> Array:
+    """Return so many consecutive numbers from each of `first`, end to end."""
+    numbers: Array = np.repeat(first - np.cumsum(lengths) + lengths, lengths)
+    return np.asarray(numbers + np.arange(len(numbers)))
+
+
+def occurrences(labels: Array) -> Array:
+    """Count, for each item, the earlier ones that have its label."""
+    order = np.argsort(labels, kind="stable")
+    ordered = labels[order]
+    result = np.empty(len(labels), np.int64)
+    opens = np.r_[True, ordered[1:] != ordered[:-1]][: len(labels)]
+    result[order] = np.arange(len(labels)) - np.maximum.accumulate(opens * np.arange(len(labels)))
+    return result
+
+
 def renumbered(labels: Array) -> Array:
     """Number the labels from 0, in order of first appearance."""
     first = firsts_of(labels)

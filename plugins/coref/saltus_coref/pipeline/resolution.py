@@ -6,32 +6,34 @@ import attrs
 import numpy as np
 
 import saltus
-from saltus_coref.domain.clustering import SearchBudget
+from saltus_coref.domain.clustering import Clustering, SearchBudget
+from saltus_coref.domain.instance import Mentions
 from saltus_coref.domain.models import model_of
-from saltus_coref.matching.arrays import Array
+from saltus_coref.matching.arrays import Array, renumbered
 from saltus_coref.matching.pairs.candidates import CandidatePairs
 from saltus_coref.matching.records.column import Column
 from saltus_coref.matching.scoring.bounds import NEVER
 from saltus_coref.matching.scoring.matcher import Matcher, Scored
 from saltus_coref.matching.scoring.unlabelled import MIN_RECORDS
-from saltus_coref.pipeline.stages import FalseMerges
+from saltus_coref.pipeline.stages import FalseMerges, Request
 from saltus_formats import Table
 
 NO_PAIRS = np.zeros((0, 2), np.int64)
 
 
 class Constraints(NamedTuple):
-    """Rows by number. They must not contradict each other."""
+    """The user's rules. A value is a number from 1, and 0 is a blank."""
 
-    same: Array = NO_PAIRS
-    different: Array = NO_PAIRS
     clean: Array | None = None  # int[rows]: the number of a source with no duplicates, or -1
+    must_agree: Array | None = None  # int64[rows, rules]: an entity holds one value of each
+    same_if: Array | None = None  # int64[rows, rules]: the rows of a value are one entity
 
-    def labelled(self) -> tuple[Array, Array]:
-        """Return the labelled pairs, and whether each is the same."""
-        same, different = (np.reshape(each, (-1, 2)) for each in self[:2])
-        pairs = np.vstack([same, different]).astype(np.int64)
-        return pairs, np.arange(len(pairs)) < len(same)
+
+class Answers(NamedTuple):
+    """Labelled pairs of rows. They must not contradict each other or the constraints."""
+
+    pairs: Array = NO_PAIRS
+    same: Array = np.zeros(0, bool)
 
 
 @attrs.frozen(eq=False)
@@ -39,12 +41,14 @@ class Task:
     """What was asked."""
 
     table: Table
-    kinds: dict[str, str]
-    columns: tuple[Column, ...]
-    source: str | None
-    model: saltus.Model | None
-    start: Array | None
+    request: Request
+    constraints: Constraints
     budget: SearchBudget
+    start: Array | None = None  # each row's previous entity, or -1
+    reopen: bool = False  # search those entities again, even if no new record comes near
+    kinds: dict[str, str] = attrs.field(factory=dict)  # these three come from describing it
+    columns: tuple[Column, ...] = ()
+    source: str | None = None
 
 
 @attrs.frozen(eq=False)
@@ -57,29 +61,36 @@ class PreparedTable:
     candidates: CandidatePairs
     matcher: Matcher
     by_chance: float  # pairs that would match if the columns were shuffled
-    _unaided: list[Scored] = attrs.field(factory=list, init=False)
-
-    def unaided(self, workers: int) -> Scored:
-        """Return the odds without labels, which each round of answers is measured against."""
-        if not self._unaided:
-            self._unaided.append(self.matcher.score(self.candidates, workers))
-        return self._unaided[0]
 
 
 @attrs.frozen(eq=False, kw_only=True)
 class Resolution:
-    """`confidence` is the expected overlap of a row's entity with its true one."""
-
-    entity: Array
-    confidence: Array
-    false_merges: FalseMerges
-    samples: int
-    stages: dict[str, float]
-    constraints: Constraints
     task: Task
     prepared: PreparedTable
     matcher: Matcher
-    scored: Scored  # of distinct records
+    scored: Scored  # of distinct records, as are the next two
+    mentions: Mentions
+    clustering: Clustering
+    entity: Array = attrs.field(init=False)  # of each row, from 0
+    stages: dict[str, float]
+    answers: Answers = attrs.field(factory=Answers)
+    taught: bool = False  # whether the answers were enough to change the odds of other pairs
+    unaided: "Resolution | None" = None  # what was found without them
+    base: "Resolution | None" = None  # the same, but with the sources that they show to be clean
+
+    @entity.default
+    def _entity(self) -> Array:
+        return renumbered(self.clustering.label[self.prepared.record])
+
+    @property
+    def confidence(self) -> Array:
+        """The expected overlap of each row's entity with its true one."""
+        confidence: Array = self.clustering.confidence[self.prepared.record]
+        return confidence
+
+    @property
+    def false_merges(self) -> FalseMerges:
+        return FalseMerges(self.clustering.misplaced.sum(), self.prepared.by_chance)
 
     @property
     def kinds(self) -> dict[str, str]:
@@ -91,7 +102,7 @@ class Resolution:
 
     @property
     def learned(self) -> bool:
-        return self.task.model is not None or len(self.prepared.rows) >= MIN_RECORDS
+        return self.task.request.model is not None or len(self.prepared.rows) >= MIN_RECORDS
 
     @property
     def pairs(self) -> Array:
@@ -104,4 +115,4 @@ class Resolution:
 
     @property
     def model(self) -> saltus.Model:
-        return model_of(self.matcher, self.task.source, self.task.model)
+        return model_of(self.matcher, self.task.source, self.task.request.model)

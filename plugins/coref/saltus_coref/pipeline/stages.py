@@ -11,7 +11,7 @@ import attrs
 import saltus
 from saltus_coref.domain.models import matcher_of
 from saltus_coref.matching.records.column import Column
-from saltus_coref.matching.records.describing import describe
+from saltus_coref.matching.records.describing import NO_OVERRIDES, Overrides, describe
 from saltus_coref.matching.scoring.matcher import Matcher
 from saltus_coref.matching.scoring.sample import Sample
 from saltus_coref.matching.scoring.unlabelled import chance_matches, learn_unlabelled
@@ -26,6 +26,8 @@ class Request:
     ignore: Sequence[str] = ()  # columns that are never compared
     source: str | None = None
     model: saltus.Model | None = None
+    overrides: Overrides = NO_OVERRIDES
+    threshold: float | None = None  # by default, the model's
     seed: int = 0
     time_limit: float | None = None
 
@@ -57,9 +59,9 @@ class Backend(Protocol):
 def run_stages(
     backend: Backend,
     watch: Callable[[str], AbstractContextManager[object]],
-    first: str = "describing",
+    last: str = "sampling",
 ) -> dict[str, float]:
-    """Run the stages from `first` on, each within `watch`, and return the seconds of each."""
+    """Run the stages up to `last`, each within `watch`, and return the seconds of each."""
     stages = {
         "describing": backend.describe,
         "normalising": backend.normalise,
@@ -69,7 +71,7 @@ def run_stages(
         "sampling": backend.cluster,
     }
     seconds = {}
-    for name in list(stages)[list(stages).index(first) :]:
+    for name in list(stages)[: list(stages).index(last) + 1]:
         began = time.perf_counter()
         with watch(name):
             stages[name]()
@@ -85,16 +87,20 @@ def choose_columns(
     if model is not None:
         saved = model.settings.get("source") if model.settings.get("uses_source") else None
         present = isinstance(saved, str) and table.position(saved) is not None
-        return matcher_of(model).columns, source or (saved if present else None)
+        columns = [each.with_maps(request.overrides.maps) for each in matcher_of(model).columns]
+        return columns, source or (saved if present else None)
     unused = (*request.ignore, source, table.file_column)
     left_out = {table.position(name) for name in unused if name}
     names = [name for at, name in enumerate(table.columns) if at not in left_out]
-    return describe(table, names, drawn_from, source=source), source
+    return describe(table, names, drawn_from, source=source, overrides=request.overrides), source
 
 
 def learned_from(
-    sample: Sample, columns: Sequence[Column], model: saltus.Model | None, clean: Sequence[int] = ()
+    sample: Sample, columns: Sequence[Column], request: Request, clean: Sequence[int] = ()
 ) -> tuple[Matcher, float]:
     """Return the matcher, and how many pairs it would match by chance."""
+    model = request.model
     matcher = learn_unlabelled(sample, columns, clean) if model is None else matcher_of(model)
+    threshold = request.threshold or matcher.threshold
+    matcher = attrs.evolve(matcher, columns=tuple(columns), threshold=threshold)
     return matcher, chance_matches(matcher, sample)

@@ -1,5 +1,6 @@
-"""The commands `dedupe`, `coref label` and `coref explain`. Their work is imported on use."""
+"""The commands `dedupe`, `lookup`, `coref label` and `coref explain`. Their work loads on use."""
 
+import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -19,27 +20,42 @@ def _flag(name: str, metavar: str, text: str, **more: Any) -> Callable[[Command]
 _FILES = click.argument("files", metavar="FILE...", nargs=-1, required=True)
 _LABELS = _flag("--labels", "FILE", "Pairs known to be the same or different.")
 _PREVIOUS = _flag("--previous", "OUT", "An earlier output, whose entities keep their ids.")
-_MATCHING = [
+_OUTPUT = _flag(
+    "-o --output", "FILE", "Where to write the records. Its extension is its format.", required=True
+)
+_REPLACE = click.option("--replace", is_flag=True, help="Replace a database's table of that name.")
+_COMPARING = [
     _flag("--id", "COL", "Column that names each record. It is never compared."),
     _flag("--source", "COL", "Column that says where a record is from. Default: its file."),
     _flag("--ignore", "COLS", "Columns never to compare, with commas.", multiple=True),
+    _flag("--query", "SQL", "Read the records from a database by this SELECT."),
+    _flag("--must-agree", "COL", "No entity holds two values of this column.", multiple=True),
+    _flag("--same-if", "COL", "Records with one value of it are one entity.", multiple=True),
+    _flag("--kind", "COL=KIND", "Compare a column as this kind, such as phone.", multiple=True),
+    _flag("--map", "OLD=NEW", "Take one column for another.", multiple=True),
+    _flag("--model", "FILE", "Use a saved model. Default: learn from the records."),
+    _flag("--seed", "N", "The same seed gives the same result. Default: 0.", type=int, default=0),
+    _flag("--workers", "N", "Threads for bulk work. Default: one a core.", type=int),
+]
+_CLUSTERING = [
+    _flag(
+        "--threshold", "P", "The probability from which a pair matches. Default: 0.5.", type=float
+    ),
     _flag(
         "--unique-within",
         "SOURCE",
         "A source or file that holds no duplicates. Repeat it, or name the source column for all.",
         multiple=True,
     ),
-    _flag("--model", "FILE", "Use a saved model. Default: learn from the records."),
-    _flag("--seed", "N", "The same seed gives the same result. Default: 0.", type=int, default=0),
-    _flag("--workers", "N", "Threads for bulk work. Default: one a core.", type=int),
     _flag("--time-limit", "SECONDS", "Cut the search short after this long.", type=float),
 ]
 
 
-def _matching(command: Command) -> Command:
-    for flag in reversed(_MATCHING):
-        command = flag(command)
-    return command
+def _with(*flags: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(lambda made, flag: flag(made), flags[::-1], command)
+
+
+_matching = _with(*_COMPARING, *_CLUSTERING)
 
 
 @contextmanager
@@ -55,23 +71,31 @@ def _printable_errors() -> Iterator[None]:
 
 @click.command(epilog="Example: saltus dedupe people.csv -o found.csv --report review.html")
 @_FILES
-@_flag(
-    "-o --output", "FILE", "Where to write the records. Its extension is its format.", required=True
-)
+@_OUTPUT
 @click.option("--merged", is_flag=True, help="Write only the best record of each entity.")
+@click.option("--combine", is_flag=True, help="Build that record from all, field by field.")
+@_flag(
+    "--combine-by",
+    "COL=RULE",
+    "most-common (the default), longest, latest:DATECOL, preferred or all.",
+    multiple=True,
+)
 @_flag("--prefer", "FILE", "The file or source whose record --merged keeps.", multiple=True)
 @_flag("--report", "FILE", "Write an HTML page on which to review and correct the entities.")
+@_flag("--pairs", "FILE", "Write the scored pairs, with what each column adds.")
 @_LABELS
 @_PREVIOUS
 @_matching
 @_flag("--save-model", "FILE", "Write the model, for --model.")
 @_flag("--stats", "FILE", "Write the counts, weights and times as JSON.")
+@_REPLACE
 @_flag("--scheduler", "ADDRESS", "Run on this cluster, from Parquet to a folder of Parquet.")
 @_printable_errors()
 def dedupe(files: tuple[str, ...], scheduler: str | None, **settings: Any) -> None:
     """Find the duplicates in tables or reference files, without labels or rules.
 
-    Writes every record, in order, with its entity and a confidence from 0 to 1.
+    Writes every record, in order, with its entity and a confidence from 0 to 1. A FILE may be
+    `-` for standard input or output, or a table of SQLite or DuckDB, as in crm.db:customers.
     """
     if scheduler is None:
         from saltus_coref.deduplication.cli.running import run
@@ -81,6 +105,25 @@ def dedupe(files: tuple[str, ...], scheduler: str | None, **settings: Any) -> No
         from saltus_coref.deduplication.cli.on_cluster import run_on_cluster
 
         run_on_cluster(files, scheduler, Settings(**settings))
+
+
+@click.command(epilog="Example: saltus lookup new.csv --in found.csv -o matches.csv --id id")
+@click.argument("new")
+@_flag("--in found", "FOUND", "An output of `saltus dedupe`. It is only read.", required=True)
+@_OUTPUT
+@_flag("--top", "N", "List up to N entities for a record, near misses too.", type=int)
+@_flag("--threshold", "P", "The least probability. Default: 0.5, or 0.01 with --top.", type=float)
+@_with(*_COMPARING)
+@_REPLACE
+@_printable_errors()
+def lookup(new: str, found: str, top: int | None, **settings: Any) -> None:
+    """Find the entities that new records belong to, and change nothing.
+
+    Writes each record with its entity and a probability. Both are blank if it has none.
+    """
+    from saltus_coref.deduplication.cli.looking_up import run
+
+    run(new, found, top, Settings(**settings))
 
 
 @click.group(epilog="Example: saltus coref label people.csv --id id")
@@ -123,4 +166,4 @@ def explain(files: tuple[str, ...], first: str, second: str, **settings: Any) ->
         click.echo(line)
 
 
-COMMANDS: list[click.Command] = [dedupe, coref]
+COMMANDS: list[click.Command] = [dedupe, lookup, coref]

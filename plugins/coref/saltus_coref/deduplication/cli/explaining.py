@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from saltus import InputError
+from saltus import InputError, check_outputs
 from saltus_coref.deduplication.cli.comparison import compared
 from saltus_coref.deduplication.display import aligned, counted, listed, printable, shorten
+from saltus_coref.deduplication.inputs.records import paths_of
 from saltus_coref.deduplication.inputs.sources import preference
 from saltus_coref.deduplication.job import prepare
 from saltus_coref.deduplication.labels.files import Label
@@ -20,6 +21,7 @@ from saltus_coref.pipeline.explaining import factors_of
 
 def explain(data: Any, wanted: Sequence[str], settings: Settings) -> Iterator[str]:
     """Resolve the records as `dedupe` would, and yield the lines that explain two of them."""
+    check_outputs([], [*paths_of(data), settings.labels, settings.previous, settings.model])
     job = prepare(data, settings)
     first, second = job.names.find(wanted, lambda at: f"Record {'AB'[at]}").tolist()
     if first == second:
@@ -50,12 +52,14 @@ def explain(data: Any, wanted: Sequence[str], settings: Settings) -> Iterator[st
 def _links(outcome: Outcome, first: int, second: int) -> Iterator[str]:
     """Say what joins two records of an entity, where it is more than their own likeness."""
     job, found = outcome.job, outcome.resolution
-    labelled = Implications(job.labels.pairs)
+    labelled = Implications(job.labels.pairs, rules=job.rules, about=[first])
     if labelled.same(first, second):
-        places = [
-            job.labels.table.place(each.row, short=True) for each in labelled.chain(first, second)
-        ]
-        yield f"The labels join them: {job.labels.table.name}, {listed(places)}."
+        chain = labelled.chain(first, second)
+        places = [e.rule or job.labels.table.place(e.row, short=True) for e in chain]
+        if any(each.rule for each in chain):
+            yield f"They are joined by: {'; '.join(dict.fromkeys(places))}."
+        else:
+            yield f"The labels join them: {job.labels.table.name}, {listed(places)}."
         return
     inside = (found.entity[found.pairs] == found.entity[first]).all(axis=1) & (found.log_odds > 0)
     links = [Label(a, b, True) for a, b in found.pairs[inside].tolist()]

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import attrs
@@ -15,10 +16,10 @@ from saltus_coref.deduplication.labels.files import Label, Labels
 from saltus_coref.deduplication.labels.implications import Implications
 from saltus_coref.deduplication.outputs import summary
 from saltus_coref.deduplication.settings import Settings
-from saltus_coref.pipeline.explaining import questions
-from saltus_coref.pipeline.local import relearn
+from saltus_coref.pipeline.answering import answer
+from saltus_coref.pipeline.questions import questions
 from saltus_coref.pipeline.resolution import Resolution
-from saltus_formats import check_format, write_table
+from saltus_formats import check_format, locate_table, write_table
 
 BATCH = 5  # answers between two rounds of learning
 PROMPT = "Same? [y]es, [n]o, [s]kip, [u]ndo, [q]uit: "
@@ -56,7 +57,7 @@ class _Questions:
         if not self.waiting:
             decided = tuple(each for each in self.answers if each.same is not None)
             if decided != self.learned:
-                self.resolution = relearn(self.resolution, self.job.constraints(*decided))
+                self.resolution = answer(self.resolution, self.job.answers(*decided))
                 self.learned = decided
             self.waiting = self._batch()
         return self.waiting[0] if self.waiting else None
@@ -75,14 +76,18 @@ class _Questions:
 
     def _open(self, pairs: Sequence[Pair]) -> list[Pair]:
         """Drop the pairs that were skipped or are implied, so no answer can contradict another."""
-        implied = Implications(self.labels, self.job.clean)
+        implied = Implications(self.labels, self.job.clean, self.job.rules, chain(*pairs))
         asked = {frozenset(label[:2]) for label in self.labels}
         return [p for p in pairs if frozenset(p) not in asked and implied.same(*p) is None]
 
 
 def label(files: Sequence[str], settings: Settings) -> None:
+    if "-" in (*files, settings.labels, settings.model):
+        raise saltus.InputError("`label` asks on standard input and output, so '-' is no file.")
     path = Path(settings.labels or _default_path(files[0]))
     saltus.check_outputs([path], [*files, settings.model])
+    if locate_table(path):
+        raise saltus.InputError(f"{path}: `label` saves to a file of its own. Name a .csv file.")
     check_format(path, Labels().table)
     resumed = path.is_file() and path.stat().st_size > 0
     job = prepare(files, attrs.evolve(settings, labels=path if resumed else None))
@@ -111,8 +116,9 @@ def label(files: Sequence[str], settings: Settings) -> None:
 
 
 def _default_path(file: str) -> Path:
-    path = Path(file.removesuffix(".gz")).absolute()
-    return Path(file).parent / f"{path.stem}.labels.csv"
+    holder, table = locate_table(file) or (Path(file), None)
+    stem = Path(str(holder).removesuffix(".gz")).absolute().stem
+    return holder.parent / ".".join(filter(None, (stem, table, "labels.csv")))
 
 
 def _ask(questions: _Questions, pair: Pair | None) -> str:

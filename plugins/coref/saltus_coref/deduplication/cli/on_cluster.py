@@ -10,7 +10,8 @@ from saltus import InputError
 from saltus_coref.deduplication.cli.running import say, warn
 from saltus_coref.deduplication.display import counted, printable
 from saltus_coref.deduplication.inputs.records import Records, paths_of, read_records
-from saltus_coref.deduplication.job import load_model
+from saltus_coref.deduplication.inputs.rules import has_rules
+from saltus_coref.deduplication.job import load_model, request_for
 from saltus_coref.deduplication.outputs import summary
 from saltus_coref.deduplication.outputs.totals import column_figures, self_check
 from saltus_coref.deduplication.settings import Settings
@@ -19,9 +20,12 @@ from saltus_coref.matching.scoring.unlabelled import MIN_RECORDS
 from saltus_coref.pipeline.distributed import driver
 from saltus_coref.pipeline.distributed.folders import check_folder, replacing_folder
 from saltus_coref.pipeline.distributed.parts import lay_out
-from saltus_coref.pipeline.stages import Request
+from saltus_formats import locate_table
 
-NEED_EVERY_RECORD = ("merged", "prefer", "report", "labels", "previous", "unique_within")
+NEED_EVERY_RECORD = (
+    *("combine", "combine_by", "merged", "prefer", "report", "pairs", "labels", "previous"),
+    *("unique_within", "must_agree", "same_if"),
+)
 
 
 def run_on_cluster(data: Any, address: str, settings: Settings) -> dict[str, Any]:
@@ -33,14 +37,13 @@ def run_on_cluster(data: Any, address: str, settings: Settings) -> dict[str, Any
             f"{model.name}: its template '{outside[0]}' may read any column, and a cluster's "
             "shards hold only those that are compared. Leave out --scheduler."
         )
+    if model is not None and has_rules(settings, model):
+        raise InputError(
+            f"{model.name}: it has a rule of --must-agree or --same-if, which needs all the "
+            "records in one process. Leave out --scheduler."
+        )
     head, rows = read_records(layout.head, settings), int(layout.starts[-1])
-    request = Request(
-        ignore=[column for column in head.left_out if column != head.source_column],
-        source=head.source_column,
-        model=model,
-        seed=settings.seed,
-        time_limit=settings.time_limit,
-    )
+    request = request_for(head, settings, model)
     with ExitStack() as stack:
         # The folder takes its place first: if it cannot, nor do the other outputs.
         stats, saved = (
@@ -81,6 +84,17 @@ def _checked(data: Any, settings: Settings) -> tuple[Path, Path]:
         raise InputError(
             "--scheduler reads one folder of Parquet files, or one file, and needs -o."
         )
+    given = {
+        "--query": settings.query,
+        "--replace": settings.replace,
+        "A database": locate_table(paths[0]) or locate_table(settings.output),
+        "'-'": "-" in (str(paths[0]), str(settings.output)),
+    }
+    for name in filter(given.get, given):
+        raise InputError(
+            f"{name} cannot go with --scheduler, which reads and writes Parquet files. "
+            "Leave out one of the two."
+        )
     source, output = Path(paths[0]), Path(settings.output)
     check_folder(output, source)
     saltus.check_outputs([settings.stats, settings.save_model], [source, settings.model])
@@ -98,6 +112,7 @@ def _figures(report: driver.Report, head: Records, rows: int, has_model: bool) -
         "duplicates": rows - census.entities,
         "doubtful": census.doubtful,
         **self_check(report.false_merges, rows - census.entities),
+        "threshold": report.matcher.threshold,
         "columns": column_figures(head, kinds, report.matcher),
         "learned": has_model or report.records >= MIN_RECORDS,
         "candidates": report.candidates,

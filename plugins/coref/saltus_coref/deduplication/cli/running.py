@@ -8,30 +8,36 @@ from pathlib import Path
 from typing import Any
 
 import saltus
+from saltus_coref.deduplication.cli.destinations import check_inputs_stay, check_tables
 from saltus_coref.deduplication.display import printable
 from saltus_coref.deduplication.inputs.records import paths_of
 from saltus_coref.deduplication.inputs.sources import preference
 from saltus_coref.deduplication.job import prepare
 from saltus_coref.deduplication.outputs import summary
 from saltus_coref.deduplication.outputs.outcome import Outcome
+from saltus_coref.deduplication.outputs.pairs import pairs_table
 from saltus_coref.deduplication.outputs.totals import totals
 from saltus_coref.deduplication.report.page import page
-from saltus_coref.deduplication.settings import FilePath, Settings
-from saltus_formats import check_format, write_table
+from saltus_coref.deduplication.settings import FilePath, Settings, is_path
+from saltus_formats import check_format, locate_table, write_table
 
 _logger = logging.getLogger("saltus")
 
 
 def run(data: Any, settings: Settings) -> Outcome:
-    outputs = [settings.output, settings.report, settings.stats, settings.save_model]
+    tables = [settings.output, settings.pairs]
+    outputs = [*tables, settings.report, settings.stats, settings.save_model]
     saltus.check_outputs(
         outputs, [*paths_of(data), settings.labels, settings.previous, settings.model]
     )
-    if settings.output is not None:
-        check_format(settings.output)
+    check_tables(tables, settings)
     job = prepare(data, settings)
+    read = [(each, job.records.table) for each in paths_of(data)]
+    for path, given in ((settings.labels, job.labels), (settings.previous, job.history)):
+        read += [(path, given.table)] if given and is_path(path) else []
+    check_inputs_stay(tables, read, settings)
     if settings.output is not None:
-        check_format(settings.output, job.records.table)
+        check_format(settings.output, job.records.table, replace=settings.replace)
     rank = preference(job.records, settings.prefer)
     say(summary.reading(job))
     warn(summary.warnings(job))
@@ -68,6 +74,11 @@ def _write(outcome: Outcome, figures: dict[str, Any]) -> None:
         if settings.stats is not None:
             draft(settings.stats).write_text(json.dumps(figures) + "\n", "utf-8")
         if settings.save_model is not None:
-            outcome.resolution.model.save(draft(settings.save_model))
+            outcome.model.save(draft(settings.save_model))
+        pairs = None if settings.pairs is None else pairs_table(outcome)
+        if pairs is not None and settings.pairs and not locate_table(settings.pairs):
+            write_table(draft(settings.pairs), pairs)
         if settings.output is not None:
-            write_table(settings.output, outcome.table())
+            write_table(settings.output, outcome.table(), replace=settings.replace)
+        if pairs is not None and settings.pairs and locate_table(settings.pairs):
+            write_table(settings.pairs, pairs, replace=settings.replace)  # a table has no draft

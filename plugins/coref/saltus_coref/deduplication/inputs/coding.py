@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from saltus_coref.matching.arrays import Array
+from saltus_formats import is_blank
 
 
 class Coded(NamedTuple):
@@ -25,18 +26,23 @@ def codes(array: Any) -> Array:
     return np.asarray(pc.dictionary_encode(values).indices.to_numpy(), np.int64)
 
 
+def plain_values(cells: Any) -> Any:
+    """Drop what is no part of a value: its case, spacing, Unicode form, and a number's `.0`."""
+    cells = pc.utf8_lower(pc.utf8_normalize(cells, "NFKD"))
+    cells = pc.utf8_trim_whitespace(pc.replace_substring_regex(cells, r"\s+", " "))
+    return pc.replace_substring_regex(cells, r"^(-?\d+)\.0$", r"\1")
+
+
+def value_codes(cells: Any) -> Array:
+    """Number equal `plain_values` alike, from 1. Blanks and placeholders get 0."""
+    encoded = pc.dictionary_encode(cells)
+    numbers = np.where(is_blank(encoded.dictionary), 0, codes(plain_values(encoded.dictionary)) + 1)
+    return np.asarray(numbers[encoded.indices.to_numpy()])
+
+
 def combined(first: Array, second: Array) -> Array:
     """Number alike the rows that are equal in both of two codings."""
     return codes(first.astype(np.int64) * (int(second.max(initial=0)) + 1) + second)
-
-
-def occurrence(number: Array) -> Array:
-    """Count, for each row, the earlier rows that have its number."""
-    order = np.argsort(number, kind="stable")
-    ordered = number[order]
-    result = np.empty(len(number), np.int64)
-    result[order] = np.arange(len(number)) - np.searchsorted(ordered, ordered)
-    return result
 
 
 def distinct_pairs(first: Array, second: Array) -> tuple[Array, Array, Array]:

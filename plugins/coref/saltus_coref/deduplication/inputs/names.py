@@ -18,10 +18,9 @@ import pyarrow.compute as pc
 
 from saltus import InputError
 from saltus_coref.deduplication.display import listed, shorten
-from saltus_coref.deduplication.inputs.coding import occurrence
 from saltus_coref.deduplication.inputs.records import Records, bare
 from saltus_coref.deduplication.inputs.sources import find_file
-from saltus_coref.matching.arrays import Array
+from saltus_coref.matching.arrays import Array, occurrences
 
 _NUMBERED = re.compile(r"(?:(.*):)?([0-9]{1,15})(?:\.0+)?(?:#([0-9a-f]{8}))?", re.S)
 _BATCH = 50_000  # rows held as Python strings at once
@@ -167,7 +166,7 @@ class Names:
 
     @functools.cached_property
     def _within_file(self) -> Array:
-        return occurrence(self.records.files.number)
+        return occurrences(self.records.files.number)
 
 
 def _splits(name: str) -> list[tuple[str, str]]:

@@ -39,7 +39,7 @@ def continue_from(previous: Any, records: Records) -> tuple[Records, History]:
     """
     table = read_table(previous) if is_path(previous) else as_table(previous)
     ours = {name: columns[-1] for name, columns in added_columns(table).items()}
-    entity = _entities(table, ours.get("entity"))
+    entity = entities_of(table, ours.get("entity"), "--previous")
     records = _aligned_with(table, records)
     old = _as_records(table, ours, records)
     recogniser = Recogniser(records, old)
@@ -62,15 +62,16 @@ def continue_from(previous: Any, records: Records) -> tuple[Records, History]:
     return (_joined(old, carried, records, ours) if len(carried) else records), history
 
 
-def _entities(table: Table, column: str | None) -> Array:
+def entities_of(table: Table, column: str | None, flag: str) -> Array:
+    """Read an earlier output's entities, with -1 for a blank."""
     if column is None:
-        fix = "Give --previous an output of `saltus dedupe`."
+        fix = f"Give {flag} an output of `saltus dedupe`."
         if table.position("entity") is None:
             raise InputError(f"{table.name}: there is no column 'entity'. {fix}")
-        cells = table.array("entity", "--previous")
+        cells = table.array("entity", flag)
         row = pc.index(pc.match_substring_regex(cells, r"^\s*\d{0,15}\s*$"), False).as_py()
         raise InputError(f"{table.place(row)}: its entity is not a whole number. {fix}")
-    cells = pc.utf8_trim_whitespace(table.array(column, "--previous"))
+    cells = pc.utf8_trim_whitespace(table.array(column, flag))
     numbers = pc.if_else(pc.equal(cells, ""), "-1", cells).cast(pa.float64())
     return np.asarray(numbers.to_numpy(), np.int64)
 

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from saltus_coref.deduplication.inputs.coding import codes, combined, occurrence
+from saltus_coref.deduplication.inputs.coding import codes, combined, plain_values
 from saltus_coref.deduplication.inputs.records import Records
-from saltus_coref.matching.arrays import Array
+from saltus_coref.matching.arrays import Array, occurrences
 from saltus_formats import is_blank
 
 # What a reference keeps in every format that it is written to.
@@ -113,8 +113,7 @@ class Recogniser:
             cells = pc.dictionary_encode(self._cells(column))
             values, number = cells.dictionary, np.arange(len(cells.dictionary))
             if loose:
-                folded = pc.utf8_lower(pc.utf8_normalize(values, "NFKD"))
-                number = codes(pc.replace_substring_regex(folded, r"\s+", " "))
+                number = codes(plain_values(values))
             key = combined(key, np.where(is_blank(values), 0, number + 1)[cells.indices.to_numpy()])
         return key
 
@@ -127,7 +126,7 @@ class Recogniser:
         free[match] = False
         rows, olds = np.flatnonzero(match < 0), np.flatnonzero(free[:-1])
         sides = [key[rows], key[len(self.new) + olds]]
-        turns = combined(np.concatenate(sides), np.concatenate([occurrence(s) for s in sides]))
+        turns = combined(np.concatenate(sides), np.concatenate([occurrences(s) for s in sides]))
         holder = np.full(len(turns), -1, np.int64)
         holder[turns[len(rows) :]] = olds
         match[rows] = holder[turns[: len(rows)]]

@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 from saltus import InputError
 from saltus_coref.deduplication.display import shorten
 from saltus_coref.deduplication.inputs.added import FILE, added_columns
-from saltus_coref.deduplication.inputs.coding import Coded, coded, codes, combined, occurrence
+from saltus_coref.deduplication.inputs.coding import Coded, coded, codes, combined
 from saltus_coref.deduplication.settings import FilePath, Settings, is_path
-from saltus_coref.matching.arrays import Array
+from saltus_coref.matching.arrays import Array, occurrences
 from saltus_coref.matching.records.column import Column
 from saltus_formats import Table, as_table, is_blank, read_tables
 
@@ -103,20 +103,25 @@ def paths_of(data: Any) -> list[FilePath]:
     return list(data) if isinstance(data, list | tuple) and all(map(is_path, data)) else []
 
 
-def read_records(data: Any, settings: Settings) -> Records:
+def read_data(data: Any, query: str | None = None) -> tuple[Table, list[FilePath]]:
+    """Return the table that paths or a Python object hold, and the paths."""
     paths = paths_of(data)
-    table = read_tables(paths) if paths else as_table(data)
+    if query is not None and not paths:
+        raise InputError("A query needs the path of a SQLite or DuckDB file. Leave it out.")
+    return read_tables(paths, query=query) if paths else as_table(data), paths
+
+
+def read_records(data: Any, settings: Settings) -> Records:
+    return records_of(*read_data(data, settings.query), settings)
+
+
+def records_of(table: Table, paths: list[FilePath], settings: Settings) -> Records:
     added = added_columns(table)
     file_column = table.file_column
     if len(paths) <= 1 and FILE in added:
         file_column = added[FILE][-1]  # an earlier output's records keep their files
         added[FILE] = [c for c in (*added[FILE][:-1], table.file_column) if c is not None]
-    ignored = [
-        part
-        for names in settings.ignore
-        for part in ([names] if table.position(names) is not None else names.split(","))
-        if part.strip()
-    ]
+    ignored = column_names(table, settings.ignore)
     records = Records(
         table,
         _files(table, file_column, paths if file_column == table.file_column else []),
@@ -128,6 +133,12 @@ def read_records(data: Any, settings: Settings) -> Records:
     )
     check_ids(records)
     return records
+
+
+def column_names(table: Table, given: Sequence[str]) -> list[str]:
+    """Split a flag's values at commas, but not one that is a header as it stands."""
+    parts = ([each] if table.position(each) is not None else each.split(",") for each in given)
+    return [name for each in parts for name in each if name.strip()]
 
 
 def _column(table: Table, name: str, flag: str) -> str:
@@ -156,7 +167,7 @@ def check_ids(records: Records) -> None:
         )
     number = combined(codes(ids), records.files.number) if records.several_files else codes(ids)
     if number.max(initial=-1) + 1 < len(number):
-        again = int(np.argmax(occurrence(number) > 0))
+        again = int(np.argmax(occurrences(number) > 0))
         first = int(np.argmax(number == number[again]))
         raise InputError(
             f"{table.place(again)}: the id '{shorten(ids[again].as_py(), 60)}' is also on "

@@ -44,6 +44,7 @@ class Label(NamedTuple):
     second: int
     same: bool | None  # None: the pair was skipped
     row: int = -1  # in the labels file
+    rule: str = ""  # if it is no label, but what a rule says of the pair
 
 
 @attrs.frozen(eq=False)

@@ -41,10 +41,25 @@ def best_records(records: Records, fields: Sequence[str], group: Array, rank: Ar
             merit += filled * (size[group] + np.bincount(value)[value])
         else:
             extras += filled
-    order = np.lexsort((-extras, -merit, rank[rows], group))
-    leads = order[np.flatnonzero(np.diff(group[order], prepend=-1))]
+    leads = leaders(group, [extras, merit, -rank[rows]])
     best[group[leads]] = rows[leads]
     return best
+
+
+def leaders(group: Array, keys: Sequence[Array]) -> Array:
+    """Return each group's item with the highest keys. The last key counts most, as in `lexsort`."""
+    order = np.lexsort((*(-each.astype(np.int64) for each in keys), group))
+    return order[np.flatnonzero(np.diff(group[order], prepend=-1))]
+
+
+def values_lost(records: Records, group: Array, best: Array) -> int:
+    """Count the blanks of the best rows that another record of their entity would fill."""
+    rows = np.flatnonzero(np.bincount(group)[group] > 1)
+    lost, is_best = 0, best[group[rows]] == rows
+    for column in records.content:
+        filled = ~is_blank(records.table.array(column, "saltus").take(rows))
+        lost += len(np.unique(group[rows[filled]])) - int(np.sum(filled & is_best))
+    return lost
 
 
 def record_counts(records: Records, group: Array) -> Array:

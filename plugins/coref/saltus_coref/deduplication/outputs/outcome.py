@@ -6,7 +6,10 @@ from typing import Any
 import attrs
 import numpy as np
 
+import saltus
+from saltus_coref.deduplication.inputs.combining import ALL
 from saltus_coref.deduplication.job import Job
+from saltus_coref.deduplication.outputs.combining import all_values, donors
 from saltus_coref.deduplication.outputs.identities import Changes, carry_ids
 from saltus_coref.deduplication.outputs.merging import best_records, record_counts, source_lists
 from saltus_coref.matching.arrays import Array
@@ -20,14 +23,21 @@ class Outcome:
     resolution: Resolution
     rank: Array  # int[rows], by --prefer
     ids: Array  # int[rows], each record's entity as the user sees it
-    changes: Changes | None
+    changes: Changes | None  # since the previous run, or else by the labels
 
     @classmethod
     def of(cls, job: Job, resolution: Resolution, rank: Array) -> "Outcome":
         ids, changes = resolution.entity.astype(np.int64), None
         if job.history is not None:
             ids, changes = carry_ids(ids, job.history.before, job.history.highest)
+        elif resolution.unaided is not None:
+            changes = carry_ids(ids, resolution.unaided.entity, len(ids), rename=False)[1]
         return cls(job, resolution, rank, ids, changes)
+
+    @property
+    def model(self) -> saltus.Model:
+        model = self.resolution.model
+        return attrs.evolve(model, settings={**model.settings, **self.job.rules.settings()})
 
     @property
     def fields(self) -> list[str]:
@@ -56,7 +66,19 @@ class Outcome:
     @property
     def rows(self) -> Array | None:
         """The rows to write, in the input's order, or None for all of them."""
-        return np.sort(self.best) if self.job.settings.merged else None
+        return np.sort(self.best) if self.job.settings.one_each else None
+
+    @functools.cached_property
+    def combined(self) -> tuple[dict[str, Array], dict[str, Any]]:
+        """For `rows`, by column: the rows whose cells they take instead, or else new strings."""
+        entity, taken, made = self.resolution.entity, {}, {}
+        for name, choice in self.job.choices.items():
+            cells, order = self.job.records.text(name), entity[self.rows]
+            if choice.rule == ALL:
+                made[name] = all_values(cells, entity).take(order)
+            elif ((rows := donors(cells, choice, entity, self.best, self.rank)) != self.best).any():
+                taken[name] = rows[order]
+        return taken, made
 
     def columns(self) -> dict[str, Any]:
         """Return the columns to add to `rows`, as numpy or Arrow arrays."""
@@ -76,7 +98,10 @@ class Outcome:
 
     def table(self) -> Table:
         table, rows = self.job.records.table, self.rows
+        taken, made = self.combined
+        whole = table.to_arrow() if taken else {}
+        cells = {name: whole[name].take(donors) for name, donors in taken.items()}
         table = table if rows is None else table.take(rows)
-        for name, values in self.columns().items():
+        for name, values in (cells | made | self.columns()).items():
             table = table.with_column(name, values)
         return table

@@ -9,6 +9,7 @@ import numpy as np
 import saltus
 from saltus_coref.deduplication.display import aligned, counted, listed, printable, shorten
 from saltus_coref.deduplication.job import Job
+from saltus_coref.deduplication.outputs.changes import change_lines
 from saltus_coref.deduplication.outputs.outcome import Outcome
 from saltus_coref.pipeline.stages import DOUBTFUL
 
@@ -41,7 +42,7 @@ def reading(job: Job) -> Iterator[str]:
 
 
 def warnings(job: Job) -> Iterator[str]:
-    if job.settings.prefer and not job.settings.merged:
+    if job.settings.prefer and not job.settings.one_each:
         yield "--prefer picks the record that --merged keeps. Without it, all are kept."
     if (history := job.history) is None:
         return
@@ -67,6 +68,7 @@ def findings(outcome: Outcome, totals: dict[str, Any]) -> Iterator[str]:
     sizes = outcome.sizes
     yield count(totals, int(np.count_nonzero(sizes > 1)), int(sizes.max(initial=0)))
     yield from errors(totals)
+    yield from _controls(totals)
     if apart := totals["left_apart"]:
         pairs = "; ".join(f"{first} and {second}" for first, second in apart[:3])
         more = "; and others, which --stats lists" * (len(apart) > 3)
@@ -76,8 +78,28 @@ def findings(outcome: Outcome, totals: dict[str, Any]) -> Iterator[str]:
         yield doubt + ("" if outcome.job.settings.report else " Review with --report FILE.html.")
     if totals["sources"]:
         yield from _review_counts(totals)
-    if outcome.changes is not None:
-        yield from _changes(totals)
+    if lost := totals.get("values_lost"):
+        yield f"--merged leaves {counted(lost, 'blank')} that other records fill. Add --combine."
+    if totals.get("taught"):
+        yield "The labels are enough to learn from, so they change the odds of other pairs too."
+    if clean := totals.get("found_clean"):
+        yield printable(
+            f"They show no duplicates within {listed(clean)}, so none is merged there. "
+            "If there are some, label one pair the same."
+        )
+    yield from change_lines(outcome, totals, SHOWN)
+
+
+def _controls(totals: dict[str, Any]) -> Iterator[str]:
+    if others := totals["thresholds"]:
+        counts = ", ".join(f"{count:,} at {threshold}" for threshold, count in others.items())
+        yield f"--threshold is {totals['threshold']:g}. Others would find about: {counts}."
+    for rule, own in totals["rules"].items():
+        if "parted" in own:
+            yield printable(f"{rule} parts {counted(own['parted'], 'pair')} that would match.")
+        else:
+            most = f". The most, {own['most']:,}, share {own['value']}" if "value" in own else ""
+            yield printable(f"{rule} joins {counted(own['joined'], 'record')}{most}.")
 
 
 def errors(totals: dict[str, Any]) -> Iterator[str]:
@@ -98,7 +120,7 @@ def cautions(totals: dict[str, Any]) -> Iterator[str]:
     if compared and compared == {n for names in totals.get("only_in", {}).values() for n in names}:
         yield (
             "The sources have no column in common, so no record can match another source's. "
-            "Give the columns that mean the same one header."
+            "Pair the columns that mean the same with --map."
         )
 
 
@@ -145,18 +167,6 @@ def _review_counts(totals: dict[str, Any]) -> Iterator[str]:
         f"Records identified: {totals['records']:,}. Duplicates removed: "
         f"{totals['duplicates']:,}. Records left: {totals['entities']:,}."
     )
-
-
-def _changes(totals: dict[str, Any]) -> Iterator[str]:
-    merges, splits = totals["merges"], totals["splits"]
-    yield (
-        f"Since the previous run: {counted(totals['new'], 'new entity', 'new entities')}, "
-        f"{counted(len(merges), 'merge')}, {counted(len(splits), 'split')}."
-    )
-    yield from (f"  merged: {listed(old)} -> {now}" for now, old in [*merges.items()][:SHOWN])
-    yield from _more(len(merges))
-    yield from (f"  split: {old} -> {listed(now)}" for old, now in [*splits.items()][:SHOWN])
-    yield from _more(len(splits))
 
 
 def _more(count: int) -> Iterator[str]:

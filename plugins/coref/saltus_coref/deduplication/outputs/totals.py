@@ -1,23 +1,28 @@
 """The figures of a run, which --stats writes and the summary and the report show."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
-import attrs
 import numpy as np
 
 from saltus_coref.deduplication.inputs.coding import distinct_pairs
 from saltus_coref.deduplication.inputs.records import Records
+from saltus_coref.deduplication.outputs.changes import change_figures
 from saltus_coref.deduplication.outputs.close_pairs import close_pairs
+from saltus_coref.deduplication.outputs.merging import values_lost
 from saltus_coref.deduplication.outputs.outcome import Outcome
+from saltus_coref.domain.thresholds import merges_gained
 from saltus_coref.matching.records.column import Column
 from saltus_coref.matching.records.describing import MAX_SOURCES
-from saltus_coref.matching.scoring.matcher import Matcher
+from saltus_coref.matching.scoring.matcher import Matcher, above
+from saltus_coref.pipeline.resolution import Resolution
 from saltus_coref.pipeline.stages import DOUBTFUL, FalseMerges
 from saltus_formats import is_blank
 
 IN_DOUBT = -1.5  # the log odds from which a pair that was left apart is listed
 MOST_LISTED = 1000
+THRESHOLDS = (0.2, 0.5, 0.8, 0.95)  # that the summary compares
 
 
 def totals(outcome: Outcome) -> dict[str, Any]:
@@ -28,16 +33,59 @@ def totals(outcome: Outcome) -> dict[str, Any]:
         "duplicates": len(job.records) - len(outcome.sizes),
         "doubtful": int(np.count_nonzero(outcome.confidence < DOUBTFUL)),
         **self_check(found.false_merges, len(job.records) - len(outcome.sizes)),
+        "threshold": found.matcher.threshold,
+        "thresholds": _other_thresholds(found, len(job.records) - len(outcome.sizes)),
+        "rules": _rules(outcome),
         "left_apart": _left_apart(outcome),
         "sources": _sources(outcome),
         "columns": column_figures(job.records, found.kinds, found.matcher),
         "only_in": _only_in(job.records, found.task.columns),
         "learned": bool(found.learned),
-        "samples": int(found.samples),
+        "samples": int(found.clustering.samples),
         "seconds": float(sum(found.stages.values())),
         "stages": {stage: float(seconds) for stage, seconds in found.stages.items()},
     }
-    return figures | (attrs.asdict(outcome.changes) if outcome.changes else {})
+    if job.settings.merged and not job.choices:
+        figures["values_lost"] = values_lost(job.records, found.entity, outcome.best)
+    if found.unaided is not None:
+        figures |= {"taught": found.taught, "found_clean": _found_clean(outcome)}
+    return figures | change_figures(outcome)
+
+
+def _other_thresholds(found: Resolution, duplicates: int) -> dict[str, int]:
+    """Estimate the duplicates that each would give, if there is time."""
+    others = [each for each in THRESHOLDS if each != found.matcher.threshold]
+    if time.time() > found.task.budget.deadline or not len(found.scored.pairs):
+        return {}
+    gains = merges_gained(found.model, found.scored, found.mentions, others, found.task.budget)
+    counts = np.clip(np.add(duplicates, gains), 0, len(found.entity) - 1).tolist()
+    return dict(zip(map(str, others), counts, strict=True))
+
+
+def _rules(outcome: Outcome) -> dict[str, dict[str, Any]]:
+    rules, found = outcome.job.rules, outcome.resolution
+    figures: dict[str, dict[str, Any]] = {}
+    for rule in rules.must_agree:
+        likely = found.pairs[above(found.log_odds, found.matcher.threshold) > 0]
+        first, second = rule.values[likely].T
+        figures[str(rule)] = {"parted": int(np.sum((first != second) & (first * second > 0)))}
+    for rule in rules.same_if:
+        counts = np.bincount(rule.values, minlength=1)
+        counts[0] = 0
+        figures[str(rule)] = {"joined": int(counts[counts > 1].sum()), "most": int(counts.max())}
+        if counts.max() > 1:
+            figures[str(rule)]["value"] = rule.value(int(np.argmax(rule.values == counts.argmax())))
+    return figures
+
+
+def _found_clean(outcome: Outcome) -> list[str]:
+    """Name the sources that the labels showed to hold no duplicates."""
+    clean, given = outcome.resolution.task.constraints.clean, outcome.job.clean
+    if clean is None:
+        return []
+    names, number = outcome.job.records.sources
+    rows = (clean >= 0) & (given is None or given.number < 0)
+    return [names[at] for at in np.unique(number[rows])]
 
 
 def self_check(estimates: FalseMerges, duplicates: int) -> dict[str, int]:
@@ -57,7 +105,7 @@ def column_figures(
     ):
         figures = {"kind": column.kind, "agree": float(agree), "differ": float(differ)}
         for name in records.compared(column.headers) if column.name in kinds else ():
-            columns[name] = figures | ({"as": column.label} if column.inputs else {})
+            columns[name] = figures | ({"as": column.label} if column.inputs or column.maps else {})
     return columns
 
 
@@ -86,7 +134,7 @@ def _sources(outcome: Outcome) -> dict[str, dict[str, int]]:
     names, number = records.sources
     entity, source, _ = distinct_pairs(outcome.resolution.entity, number)
     counted = {"records": number, "only_here": source[np.bincount(entity)[entity] == 1]}
-    if outcome.job.settings.merged:
+    if outcome.job.settings.one_each:
         counted["kept"] = number[outcome.best]
     counts = {k: np.bincount(v, minlength=len(names)).tolist() for k, v in counted.items()}
     return {name: {k: v[at] for k, v in counts.items()} for at, name in enumerate(names)}

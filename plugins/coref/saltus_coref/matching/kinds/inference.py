@@ -60,22 +60,21 @@ def _ends_in_legal_form(words: list[str]) -> bool:
 
 
 def infer_meanings(
-    columns: Sequence[Cells], sources: Sequence[frozenset[str]] | None = None
+    columns: Sequence[Cells], sources: Sequence[frozenset[str]] | None, given: Mapping[str, str]
 ) -> list[str]:
     """A column is read in the company of those that its sources fill too.
 
-    The parts of a date come back as `year`, `month` and `day`, for the caller to join.
+    The parts of a date come back as `year`, `month` and `day`, for the caller to join. `given` has
+    the kinds that the user chose, by header.
     """
-    alone = [_added(each) or _by_header(each) or _by_values(each) for each in columns]
-    if sources is None:
-        return _together(alone, columns)
-    meanings = list(alone)
+    alone = [given.get(e.header) or _added(e) or _by_header(e) or _by_values(e) for e in columns]
+    meanings, sources = list(alone), sources or [frozenset()] * len(columns)
     for own in dict.fromkeys(sources):
         company = [at for at, theirs in enumerate(sources) if theirs & own or theirs == own]
         found = _together([alone[at] for at in company], [columns[at] for at in company])
         for at, meaning in zip(company, found, strict=True):
             meanings[at] = meaning if sources[at] == own else meanings[at]
-    return meanings
+    return [given.get(each.header, found) for each, found in zip(columns, meanings, strict=True)]
 
 
 def _together(alone: Sequence[str], columns: Sequence[Cells]) -> list[str]:

@@ -141,10 +141,10 @@ def shares_of(found: Nearest) -> Array:
     return shares
 
 
-def likeness_of(bits: Array, pairs: Array, workers: int = 1) -> Array:
-    """Return each pair's likeness, as a byte."""
-    out = np.zeros(len(pairs), np.uint8)
-    in_chunks(lambda a, b: execute(_liken, bits, pairs[a:b], out[a:b]), len(out), BUCKET, workers)
+def likeness_of(bits: Array, pairs: Array, workers: int = 1, others: Array | None = None) -> Array:
+    """Return each pair's likeness, as a byte. `others` has the second records' bits, if apart."""
+    out, both = np.zeros(len(pairs), np.uint8), (bits, bits if others is None else others)
+    in_chunks(lambda a, b: execute(_liken, *both, pairs[a:b], out[a:b]), len(out), BUCKET, workers)
     return out
 
 
@@ -186,12 +186,12 @@ def _ones(bits: np.uint64) -> int:
 
 
 @unchecked_kernel
-def _liken(bits: Array, pairs: Array, out: Array) -> None:
+def _liken(bits: Array, far_bits: Array, pairs: Array, out: Array) -> None:
     size = 64 * bits.shape[1]
     for pair in range(len(pairs)):
         ones = others = both = 0
         for word in range(bits.shape[1]):
-            one, other = bits[pairs[pair, 0], word], bits[pairs[pair, 1], word]
+            one, other = bits[pairs[pair, 0], word], far_bits[pairs[pair, 1], word]
             ones, others, both = ones + _ones(one), others + _ones(other), both + _ones(one & other)
         spread = math.sqrt(ones * (size - ones) * others * (size - others) + 1e-9)
         out[pair] = int(255 * max(both * size - ones * others, 0) / spread)

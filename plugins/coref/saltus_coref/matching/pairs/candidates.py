@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saltus_coref.matching.arrays import Array, in_chunks
+from saltus_coref.matching.arrays import Array, codes_of, in_chunks, pairs_of
 from saltus_coref.matching.pairs.blocking import (
     candidate_pairs,
     effort_for,
@@ -29,6 +29,29 @@ class CandidatePairs(NamedTuple):
     rarity: Rarity
     pairs: Array  # sorted int32[pairs, 2], the lower record first
     likeness: Array  # uint8[pairs], by blocking's measure
+    shares: Array | None = None  # float[records]: how much each counted in `rarity`
+
+    def taken(self, records: Array) -> "CandidatePairs":
+        """Return these records, for comparing, with no pairs."""
+        texts = self.records.texts
+        word = texts._replace(letters=self.rarity.word).take(records).letters
+        value = self.rarity.value.reshape(-1, texts.fields)[records].ravel()
+        rarity = self.rarity._replace(word=word, value=value)
+        return CandidatePairs(self.records.take(records), rarity, self.pairs[:0], self.likeness[:0])
+
+    def with_copies(self, originals: Array) -> "CandidatePairs":
+        """Append a copy of each of these records. It has its original's pairs, and one with it."""
+        count = self.records.texts.records
+        near = np.flatnonzero(np.isin(self.pairs, originals).any(axis=1))
+        pairs, likeness, ends = [self.pairs], [self.likeness], self.pairs[near]
+        for copy, original in enumerate(originals.tolist(), count):
+            at, side = np.nonzero(ends == original)
+            others = np.r_[ends[at, 1 - side], original]
+            pairs.append(np.column_stack([others, np.full(len(others), copy)]))
+            likeness.append(np.r_[self.likeness[near[at]], SCALE].astype(np.uint8))
+        codes = codes_of(np.vstack(pairs))
+        order, both = np.argsort(codes), self.taken(np.r_[np.arange(count), originals])
+        return both._replace(pairs=pairs_of(codes[order]), likeness=np.concatenate(likeness)[order])
 
 
 def find_candidates(records: Records, columns: Sequence[Column], workers: int) -> CandidatePairs:
@@ -48,7 +71,7 @@ def find_candidates(records: Records, columns: Sequence[Column], workers: int) -
     likeness = likeness_of(bits, pairs, workers)
     del bits
     rarity = rarity_of(texts, count_terms(texts, shares, size, workers), workers)
-    return CandidatePairs(records, rarity, pairs, likeness)
+    return CandidatePairs(records, rarity, pairs, likeness, shares)
 
 
 def compare_all(candidates: CandidatePairs, pairs: Array, workers: int) -> Array:

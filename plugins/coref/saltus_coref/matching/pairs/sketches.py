@@ -41,19 +41,28 @@ class _Plan(NamedTuple):
     least: Array  # int64[fields]: the same, however common the trigram is
     reach: Array  # int64[fields]: letters of a cell that go into the signature
     sorted_by: Array  # int64: fields, the most telling first
+    words: int  # of a signature
 
 
 def sketch(
     texts: Texts, columns: Sequence[Column], counts: Counts, words: int, keys: int, workers: int = 1
 ) -> Sketches:
     """Give each record `words` times 64 bits, and up to `keys` keys."""
-    count, rarity = texts.records, gram_rarity(counts) / NAT
+    return sketch_by(plan_for(columns, counts, words), texts, counts, keys, workers)
+
+
+def plan_for(columns: Sequence[Column], counts: Counts, words: int) -> _Plan:
+    rarity = gram_rarity(counts) / NAT
     # Rare trigrams set more bits, or more often one, which makes shared bits a weighted overlap.
     marks = np.minimum((rarity / 3) ** 2, 3 if words >= ROOMY else 1)
     marks = np.maximum(marks, counts.filled[-1] < TINY * WHOLE)
     marks = (marks + np.random.default_rng(0).random(len(marks))).astype(np.uint8)
     telling = np.argsort([-each.information * each.novelty for each in columns], kind="stable")
-    plan = _Plan(marks, *_emphasis(columns, words >= ROOMY), telling[: ORDERS + 1])
+    return _Plan(marks, *_emphasis(columns, words >= ROOMY), telling[: ORDERS + 1], words)
+
+
+def sketch_by(plan: _Plan, texts: Texts, counts: Counts, keys: int, workers: int = 1) -> Sketches:
+    count, words = texts.records, plan.words
     out = Sketches(
         np.zeros((count, words), np.uint64),
         np.full((count, keys), NO_KEY, np.int32),

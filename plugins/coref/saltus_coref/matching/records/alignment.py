@@ -26,6 +26,7 @@ class Draft(NamedTuple):
     inputs: tuple[tuple[str, ...], ...]
     sources: frozenset[str]  # that fill it
     words: Counter[bytes]
+    fixed: bool = False  # the user gave its meaning
 
 
 def join_dates(drafts: Sequence[Draft]) -> list[Draft]:
@@ -61,9 +62,10 @@ def align(drafts: Sequence[Draft]) -> list[Draft]:
         if fit <= 0:
             return drafts
         one, other = (each for each in pair if each)
-        meaning = other.meaning if _role(one) in VAGUE else one.meaning
+        yields = other.fixed or (_role(one) in VAGUE and not one.fixed)
+        meaning, fixed = (other if yields else one).meaning, one.fixed or other.fixed
         merged = one.inputs + other.inputs, one.sources | other.sources, one.words + other.words
-        drafts = _replaced(drafts, [one, other], Draft(meaning, *merged))
+        drafts = _replaced(drafts, [one, other], Draft(meaning, *merged, fixed))
 
 
 def _join_parts(drafts: list[Draft], whole: str, kinds: Sequence[str]) -> list[Draft]:
@@ -84,6 +86,8 @@ def _join_parts(drafts: list[Draft], whole: str, kinds: Sequence[str]) -> list[D
 def _fit(one: Draft, other: Draft, drafts: Sequence[Draft]) -> float:
     """Return how well two columns pair, which is above 0 if they do."""
     if not (one.sources and other.sources):
+        return 0.0
+    if one.fixed and other.fixed and one.meaning != other.meaning:
         return 0.0
     overlap, role = _cosine(one.words, other.words), _role(one)
     if role != _role(other):

@@ -1,13 +1,16 @@
 """A column as the matcher sees it, which may be put together from several of the table's."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from saltus_coref.matching.kinds.catalogue import NAMING, Role, kind_of
 from saltus_formats import Table, is_blank
 
 SHAPES = ("name", "text", "category", "number", "date", "code")  # as the spelling alone tells
+
+
+Map = tuple[tuple[str, ...], str]  # columns that, joined, fill another's blanks; and that other
 
 
 class Column(NamedTuple):
@@ -19,6 +22,7 @@ class Column(NamedTuple):
     # A record's cell is the first of these that is not blank. Each is some columns, joined.
     inputs: tuple[tuple[str, ...], ...] = ()
     one_sided: bool = False  # only one of several sources fills it
+    maps: tuple[Map, ...] = ()  # the user's, onto its inputs
 
     @property
     def kind(self) -> str:
@@ -34,32 +38,59 @@ class Column(NamedTuple):
 
     @property
     def headers(self) -> list[str]:
-        return [name for names in self.inputs for name in names] or [self.name]
+        own = [name for names in self.inputs for name in names] or [self.name]
+        return own + [name for names, _ in self.maps for name in names]
 
     @property
     def label(self) -> str:
-        return " = ".join(" + ".join(names) for names in self.inputs) or self.name
+        def part(name: str, alone: bool) -> str:
+            same = [name, *(" + ".join(old) for old, new in self.maps if new == name)]
+            return " = ".join(same) if alone or len(same) == 1 else f"({' = '.join(same)})"
+
+        inputs = self.inputs or ((self.name,),)
+        return " = ".join(" + ".join(part(n, len(each) == 1) for n in each) for each in inputs)
+
+    def with_maps(self, maps: Iterable[Map]) -> "Column":
+        """Take on those maps that lead to one of the inputs."""
+        own = self._replace(maps=()).headers
+        added = (each for each in maps if each[1] in own and each[0] != each[1:])
+        return self._replace(maps=tuple(dict.fromkeys([*self.maps, *added])))
+
+    def is_in(self, table: Table) -> bool:
+        return bool(self._present(table))
 
     def cells(self, table: Table) -> Any:
         """Return an Arrow array of strings. The table needs only one of the inputs."""
-        import pyarrow as pa
-        import pyarrow.compute as pc
+        inputs = self._present(table) or self.inputs or [(self.name,)]
+        return _first_filled([_joined([self._part(table, n) for n in each]) for each in inputs])
 
-        if not self.inputs:
-            return table.array(self.name, "the model")
-        present = [e for e in self.inputs if all(table.position(name) is not None for name in e)]
-        choices = [_joined(table, names) for names in present or self.inputs]
-        return functools.reduce(lambda a, b: pc.if_else(pa.array(is_blank(a)), b, a), choices)
+    def _present(self, table: Table) -> list[tuple[str, ...]]:
+        inputs = self.inputs or ((self.name,),)
+        return [each for each in inputs if all(self._choices(table, name) for name in each)]
+
+    def _choices(self, table: Table, name: str) -> list[tuple[str, ...]]:
+        choices = [(name,), *(old for old, new in self.maps if new == name)]
+        return [each for each in choices if None not in map(table.position, each)]
+
+    def _part(self, table: Table, name: str) -> Any:
+        choices = self._choices(table, name) or [(name,)]
+        return _first_filled([_joined([table.array(n, "the model") for n in e]) for e in choices])
 
 
-def _joined(table: Table, names: Sequence[str]) -> Any:
+def _first_filled(choices: Sequence[Any]) -> Any:
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    parts = [table.array(name, "the model").cast(pa.large_string()) for name in names]
+    return functools.reduce(lambda a, b: pc.if_else(pa.array(is_blank(a)), b, a), choices)
+
+
+def _joined(parts: Sequence[Any]) -> Any:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     if len(parts) == 1:
         return parts[0]
-    parts = [pc.if_else(pa.array(is_blank(each)), "", each) for each in parts]
+    parts = [pc.if_else(pa.array(is_blank(e)), "", e.cast(pa.large_string())) for e in parts]
     parts = [pc.replace_substring_regex(each, r"^(\d+)\.0$", r"\1") for each in parts]
     return pc.binary_join_element_wise(*parts, pa.scalar(" ", pa.large_string()))
 

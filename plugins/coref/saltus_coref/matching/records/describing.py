@@ -3,14 +3,15 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from saltus import InputError
 from saltus_coref.matching.kinds.inference import Cells, infer_meanings
 from saltus_coref.matching.records.alignment import Draft, align, join_dates
-from saltus_coref.matching.records.column import SHAPES, Column
+from saltus_coref.matching.records.column import SHAPES, Column, Map
 from saltus_coref.matching.text.letters import fold, fold_column
 from saltus_formats import Table
 
@@ -33,6 +34,16 @@ _UUID = re.compile(r"(?i)\{?[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\}?")
 _SERIAL = re.compile(r"(\D*)(\d{1,15})(\D*)")
 
 
+class Overrides(NamedTuple):
+    """What the user says in place of what would be inferred."""
+
+    kinds: Mapping[str, str]  # by column
+    maps: tuple[Map, ...]  # a column that is mapped to itself is aligned with no other
+
+
+NO_OVERRIDES = Overrides({}, ())
+
+
 def blank_column(table: Table) -> Column:
     """With nothing to compare, a blank field leaves every row on its own."""
     return Column(table.free_name("blank"), SHAPES[0], 0.0, 1.0)
@@ -45,6 +56,7 @@ def describe(
     *,
     source: str | None = None,
     meanings: bool = True,
+    overrides: Overrides = NO_OVERRIDES,
 ) -> list[Column]:
     """Describe the named columns. Repeated rows count once.
 
@@ -53,10 +65,14 @@ def describe(
     """
     if not names:
         return []
+    table, names = _mapped(table, names, overrides.maps)
+    wanted = {*overrides.kinds, *(new for _, new in overrides.maps)}
     sample, cells = _sample(table, names, source if meanings else None)
     total, shapes = drawn_from or len(table), {}
     for name, column in cells.items():
-        if table.is_references and name not in CITED + BOOKS * meanings:
+        if name in wanted:
+            shapes[name] = _shape([cell for cell in column if cell])
+        elif table.is_references and name not in CITED + BOOKS * meanings:
             shapes[name] = DETAIL
         elif len(names) > 1 and _is_row_id(name, sample.column(name, "the model"), table, total):
             shapes[name] = ROW_ID
@@ -71,12 +87,20 @@ def describe(
             f"{MAX_FIELDS}. Keep those that describe the records."
         )
     if meanings:
-        compared = _with_meanings(compared, sample, cells, source)
-    described = _measured(compared, sample)
+        compared = _with_meanings(compared, sample, cells, source, overrides)
+    described = [each.with_maps(overrides.maps) for each in _measured(compared, sample)]
     described += [
         Column(name, shapes[name], 0.0, 1) for name in names if shapes[name] not in SHAPES
     ]
     return sorted(described, key=lambda each: names.index(each.name))
+
+
+def _mapped(table: Table, names: Sequence[str], maps: Sequence[Map]) -> tuple[Table, list[str]]:
+    """Move the cells of each mapped column into the blanks of the one that it is mapped to."""
+    for name in dict.fromkeys(new for _, new in maps):
+        table = table.with_column(name, Column(name, "", 0.0, 1.0).with_maps(maps).cells(table))
+    moved = {name for old, new in maps for name in old if name != new}
+    return table, [name for name in names if name not in moved]
 
 
 def _sample(
@@ -97,7 +121,11 @@ def _sample(
 
 
 def _with_meanings(
-    columns: Sequence[Column], sample: Table, cells: dict[str, list[bytes]], source: str | None
+    columns: Sequence[Column],
+    sample: Table,
+    cells: dict[str, list[bytes]],
+    source: str | None,
+    overrides: Overrides,
 ) -> list[Column]:
     origins = sample.column(source, "--source") if source else [""] * len(sample)
     origins = origins if len(set(origins)) <= MAX_SOURCES else [""] * len(sample)
@@ -109,13 +137,16 @@ def _with_meanings(
         for e in columns
     ]
     sources = [frozenset(origins[at] for at in filled[each.name]) for each in columns]
-    meanings = infer_meanings(seen, sources if len(rows) > 1 else None)
-    drafts = [
-        Draft(meaning, ((e.name,),), own, Counter(b" ".join(cells[e.name]).split()))
-        for e, meaning, own in zip(columns, meanings, sources, strict=True)
-    ]
+    meanings = infer_meanings(seen, sources if len(rows) > 1 else None, overrides.kinds)
+    free: list[Draft] = []
+    apart: list[Draft] = []
+    for each, meaning, own in zip(columns, meanings, sources, strict=True):
+        words = Counter(b" ".join(cells[each.name]).split())
+        draft = Draft(meaning, ((each.name,),), own, words, each.name in overrides.kinds)
+        (apart if ((each.name,), each.name) in overrides.maps else free).append(draft)
+    aligned = [*align(join_dates(free)), *(one for each in apart for one in join_dates([each]))]
     shapes, joined = {each.name: each.shape for each in columns}, []
-    for meaning, inputs, fillers, _ in align(join_dates(drafts)):
+    for meaning, inputs, fillers, *_ in aligned:
         name, is_plain = inputs[0][0], inputs == (inputs[0][:1],)
         more = () if is_plain else inputs, len(fillers) == 1 < len(rows)
         joined.append(Column(name, shapes[name], 0.0, 1.0, meaning, *more))

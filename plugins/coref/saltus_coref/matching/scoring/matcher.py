@@ -31,6 +31,7 @@ from saltus_coref.matching.scoring.evidence import DIFFERENT, EQUAL, Evidence
 from saltus_coref.matching.scoring.network import Network
 from saltus_coref.matching.scoring.summary import FIRST_WIDTH, summarise
 
+EVEN = 0.5  # the default threshold
 LIKELY = -1.5  # the log odds from which a pair links a chain
 CLEAN = 3.0  # the purity from which doubt within a source is a veto, in version 1
 MANY = 300_000  # candidates, from which the least alike are skipped
@@ -73,6 +74,7 @@ class Matcher:
     floor: float = 0.0  # the likeness below which a large table's candidates are not compared
     shift: float = 0.0  # taken off the prior's log odds, where many pairs agree by chance
     version: int = VERSION  # of the features that the networks read
+    threshold: float = EVEN  # the probability from which a pair counts as a match
 
     def field_weights(self) -> dict[str, tuple[float, float]]:
         """Return each field's log odds of agreeing, and of differing."""
@@ -180,6 +182,14 @@ class Matcher:
         scored = overruled(scored, outside.scored, -NEVER / 3)
         scored = self.reconsider(scored, np.r_[source, outside.source], workers)
         return overruled(scored.where(scored.pairs[:, 1] < count), known, math.inf)
+
+
+def above(log_odds: Array, threshold: float) -> Array:
+    """Measure log odds from a threshold. Vetoes, identical rows and constraints stay put."""
+    if threshold == EVEN:
+        return log_odds
+    moved = np.clip(log_odds - math.log(threshold / (1 - threshold)), NEVER + 1, -NEVER - 1)
+    return np.where((log_odds <= NEVER) | (log_odds >= -NEVER), log_odds, moved)
 
 
 def _with_fields(summary: Array, rows: Array) -> Array:

@@ -17,7 +17,7 @@ from saltus_coref.matching.records.describing import MAX_FIELDS
 from saltus_coref.matching.scoring.bounds import NEVER
 from saltus_coref.matching.scoring.context import CONTEXT_WIDTH, FIRST_CONTEXT
 from saltus_coref.matching.scoring.evidence import EQUAL, LEVELS, Evidence
-from saltus_coref.matching.scoring.matcher import Matcher, PairClassifier
+from saltus_coref.matching.scoring.matcher import EVEN, Matcher, PairClassifier
 from saltus_coref.matching.scoring.network import Network
 from saltus_coref.matching.scoring.summary import FIRST_WIDTH, WIDTH
 
@@ -42,18 +42,22 @@ def prior() -> tuple[PairClassifier, PairClassifier]:
 
 def columns_to_settings(columns: Sequence[Column]) -> dict[str, Any]:
     saved = []
-    for name, shape, information, novelty, meaning, inputs, one_sided in columns:
+    for name, shape, information, novelty, meaning, inputs, one_sided, maps in columns:
         own = {"name": name, "kind": shape, "information": information, "novelty": novelty}
         if meaning:
             own |= {"meaning": meaning, "inputs": [*map(list, inputs)], "one_sided": one_sided}
+        if maps:
+            own["maps"] = [[list(old), new] for old, new in maps]
         saved.append(own)
     return {"columns": saved}
 
 
-def _column(kind: str, inputs: Any = (), **rest: Any) -> Column:
-    column = Column(shape=kind, inputs=tuple(map(tuple, inputs)), **rest)
+def _column(kind: str, inputs: Any = (), maps: Any = (), **rest: Any) -> Column:
+    maps = tuple((tuple(old), new) for old, new in maps)
+    column = Column(shape=kind, inputs=tuple(map(tuple, inputs)), maps=maps, **rest)
     texts = column.name, column.meaning, *column.headers
     fits = all(isinstance(each, str) for each in texts) and all(column.inputs)
+    fits = fits and all(old and isinstance(new, str) for old, new in maps)
     fits = fits and 0 <= column.novelty <= 1.001 and math.isfinite(column.information)
     if not (fits and column.is_compared and isinstance(column.one_sided, bool)):
         raise TypeError(column)
@@ -63,7 +67,7 @@ def _column(kind: str, inputs: Any = (), **rest: Any) -> Column:
 def columns_from_settings(settings: Settings) -> tuple[Column, ...]:
     try:
         columns = tuple(_column(**each) for each in settings["columns"])
-    except (KeyError, TypeError, OverflowError):
+    except (KeyError, TypeError, ValueError, OverflowError):
         columns = ()
     if not 0 < len(columns) <= MAX_FIELDS:
         raise _damaged(settings, "columns")
@@ -86,6 +90,8 @@ def to_settings(matcher: Matcher) -> dict[str, Any]:
     if matcher.version > 1:
         own |= {"related": log_r, "related_rate": float(related_rate), "purity": purity[:, None]}
         own |= {"shift": matcher.shift, "features": matcher.version}
+    if matcher.threshold != EVEN:
+        own["threshold"] = matcher.threshold
     classifiers = classifiers_to_settings(matcher.alone, matcher.in_context)
     return columns_to_settings(matcher.columns) | own | classifiers
 
@@ -100,6 +106,13 @@ def version_of(settings: Settings) -> int:
             f"this saltus knows up to {VERSION}. Upgrade saltus."
         )
     return version
+
+
+def threshold_of(settings: Settings) -> float:
+    threshold = settings.get("threshold", EVEN)
+    if not (isinstance(threshold, float) and 0 < threshold < 1):
+        raise _damaged(settings, "threshold and weights")
+    return threshold
 
 
 def from_settings(settings: Settings) -> Matcher:
@@ -126,9 +139,8 @@ def from_settings(settings: Settings) -> Matcher:
     if version > 1:
         purity[:] = settings["purity"][:, 0]
     evidence = Evidence(log_m, log_u, numbers[0], log_r, numbers[1], purity)
-    return Matcher(
-        columns, evidence, *_classifiers(settings, len(columns)), numbers[2], numbers[3], version
-    )
+    more = numbers[2], numbers[3], version, threshold_of(settings)
+    return Matcher(columns, evidence, *_classifiers(settings, len(columns)), *more)
 
 
 def _fits(array: Any, rows: int) -> bool:

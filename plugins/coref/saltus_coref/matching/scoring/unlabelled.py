@@ -1,4 +1,4 @@
-"""Learns from a table with no labels, or with a few labelled pairs."""
+"""Learns from a table with no labels."""
 
 import math
 from collections.abc import Sequence
@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from saltus_coref.matching.arrays import Array, among, codes_of, in_chunks, sigmoid
-from saltus_coref.matching.pairs.candidates import CHUNK, CandidatePairs, compare_all
+from saltus_coref.matching.arrays import Array, in_chunks, sigmoid
+from saltus_coref.matching.pairs.candidates import CHUNK
 from saltus_coref.matching.pairs.features import (
     IDENTICAL,
     RARITY,
@@ -27,8 +27,7 @@ from saltus_coref.matching.scoring.evidence import (
     levels_of,
     plausible,
 )
-from saltus_coref.matching.scoring.matcher import MANY, Matcher, PairClassifier, Scored
-from saltus_coref.matching.scoring.network import Hyperparameters, TrainingSet, fit_network
+from saltus_coref.matching.scoring.matcher import MANY, Matcher, PairClassifier, above
 from saltus_coref.matching.scoring.sample import Sample
 from saltus_coref.matching.scoring.summary import agreeing_log_odds
 from saltus_coref.matching.text.rarity import NAT
@@ -44,7 +43,6 @@ BY_CHANCE, BAND, SHIFTS = 0.5, 2.0, np.arange(0, 8, 0.5)
 SURE, TAIL = 2.5, 1.5  # log odds
 FEW, HANDFUL = 0.15, 5  # matches for each record; doubtful pairs that may be luck
 MARGIN = 1.5  # times the namesakes that are expected across sources
-ANSWERS = Hyperparameters(hidden=(), steps=150, decay=0.8, rate=0.02)
 
 
 def usual_evidence(random: Tally, columns: Sequence[Column]) -> Evidence:
@@ -149,7 +147,7 @@ def _surplus(rows: Array, levels: Array, log_odds: Array, random: Tally, field: 
 def chance_matches(matcher: Matcher, sample: Sample) -> float:
     """Return how many pairs would match if the columns were shuffled."""
     rows, weight = sample.chance.decoys
-    matches = _judged(matcher, rows, sample.log_entity_count)[0] > 0
+    matches = above(_judged(matcher, rows, sample.log_entity_count)[0], matcher.threshold) > 0
     matches &= len(matcher.columns) > 1  # one column, shuffled, still holds its true matches
     # Records that share common values pass for near copies, which understates the entities.
     counted, identical = math.exp(sample.log_entity_count), rows[:, IDENTICAL] > 0
@@ -165,30 +163,3 @@ def floor_of(likeness: Array, chance: Array, candidates: int) -> float:
         return 0.0
     below = np.cumsum(np.bincount(likeness, chance))
     return float(np.searchsorted(below, LOST * below[-1]) / SCALE)
-
-
-def learn_answers(
-    matcher: Matcher,
-    candidates: CandidatePairs,
-    before: Scored,
-    pairs: Array,
-    same: Array,
-    seed: int,
-) -> Matcher:
-    """Add a linear correction that fits some labelled pairs, held near 0 while they are few.
-
-    It corrects the odds `before`, which have their context, so it learns only what that missed.
-    """
-    log_odds, features = matcher.features(
-        compare_all(candidates, pairs, 1), candidates.rarity.log_entity_count
-    )
-    codes, listed = codes_of(pairs), codes_of(before.pairs)
-    found = among(codes, listed)
-    log_odds[found] = before.log_odds[np.searchsorted(listed, codes[found])]
-    # A label far beyond doubt is an exception, which the constraint takes care of.
-    training = TrainingSet(
-        features, log_odds, same.astype(float), np.where(np.abs(log_odds) < 6, 1.0, 0.0)
-    )
-    hyper = ANSWERS._replace(decay=ANSWERS.decay * 10 / max(training.weight.sum(), 1))
-    trained = (fit_network(training, hyper, seed),)
-    return attrs.evolve(matcher, alone=matcher.alone._replace(trained=trained))

@@ -89,7 +89,7 @@ class _Run:
         self.blocked = block(self.tasks, self.records, self.fields.columns)
 
     def learn(self) -> None:
-        given = self.count, self.fields.columns, self.request.model, self.request.seed
+        given = self.count, self.fields.columns, self.request
         self.matcher, self.by_chance = learn(self.tasks, self.blocked, *given)
 
     def score(self) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-import saltus
 from saltus_coref.matching.arrays import Array, distinct, pairs_of
 from saltus_coref.matching.pairs.candidates import compare_all
 from saltus_coref.matching.records.column import Column
@@ -14,7 +13,7 @@ from saltus_coref.pipeline.distributed.batch import Batch
 from saltus_coref.pipeline.distributed.blocking import Blocked
 from saltus_coref.pipeline.distributed.shuffle import Shuffle
 from saltus_coref.pipeline.distributed.tasks import Homes, Tasks
-from saltus_coref.pipeline.stages import learned_from
+from saltus_coref.pipeline.stages import Request, learned_from
 
 
 def learn(
@@ -22,17 +21,16 @@ def learn(
     blocked: Blocked,
     records: int,
     columns: Sequence[Column],
-    model: saltus.Model | None,
-    seed: int,
+    request: Request,
 ) -> tuple[Matcher, float]:
-    chosen, wanted = tasks.spill(), tasks.shuffle()
+    chosen, wanted, seed = tasks.spill(), tasks.shuffle(), request.seed
     paired, random = tasks.spill(), tasks.spill()
     tasks.each(_draw_pairs, tasks.homes, blocked, seed, chosen, wanted)
     tasks.each(
         _fetch_records, blocked.batches, wanted, RANDOM / max(records, 1), seed, paired, random
     )
     learned: list[tuple[Matcher, float]] = tasks.over(
-        _fit, [(blocked, records, columns, model, seed, chosen, paired, random)]
+        _fit, [(blocked, records, columns, request, chosen, paired, random)]
     )
     return learned[0]
 
@@ -72,8 +70,7 @@ def _fit(
     blocked: Blocked,
     records: int,
     columns: Sequence[Column],
-    model: saltus.Model | None,
-    seed: int,
+    request: Request,
     chosen: Shuffle,
     paired: Shuffle,
     random: Shuffle,
@@ -82,8 +79,8 @@ def _fit(
     names, likeness = chosen.receive(0)
     pairs = np.searchsorted(batch.name, names)
     rows = compare_all(batch.candidates(scale), pairs, 1)
-    others, rng = Batch(*random.receive(0)).candidates(scale), np.random.default_rng(seed)
+    others, rng = Batch(*random.receive(0)).candidates(scale), np.random.default_rng(request.seed)
     whole = int(blocked.counts.sum()), records, scale.log_entity_count
     return learned_from(
-        Sample(rows, likeness, *whole, chance_of(others, columns, rng, 1)), columns, model
+        Sample(rows, likeness, *whole, chance_of(others, columns, rng, 1)), columns, request
     )

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from saltus_coref.domain.clustering import POSSIBLE, STRONG, sweeps_for
+from saltus_coref.domain.clustering import POSSIBLE, sweeps_for
+from saltus_coref.domain.starting import STRONG
 from saltus_coref.matching.arrays import Array, among
 from saltus_coref.matching.scoring.matcher import LIKELY
 from saltus_coref.pipeline.distributed.batch import Batch

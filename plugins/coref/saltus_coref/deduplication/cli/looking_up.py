@@ -1,0 +1,43 @@
+"""One run of `lookup`."""
+
+from typing import Any
+
+import numpy as np
+
+import saltus
+from saltus_coref.deduplication.cli.destinations import check_inputs_stay, check_tables
+from saltus_coref.deduplication.cli.running import say
+from saltus_coref.deduplication.display import counted, listed, printable
+from saltus_coref.deduplication.inputs.records import paths_of, read_data
+from saltus_coref.deduplication.lookup.index import EntityIndex, check_listing
+from saltus_coref.deduplication.outputs.frames import rows_like
+from saltus_coref.deduplication.settings import Settings
+from saltus_formats import check_format, write_table
+
+
+def run(new: Any, found: Any, top: int | None, settings: Settings) -> Any:
+    check_listing(top, settings.threshold)
+    outputs = [settings.output]
+    saltus.check_outputs(outputs, [*paths_of(new), *paths_of(found), settings.model])
+    check_tables(outputs, settings)
+    table = read_data(new, settings.query)[0]
+    if settings.output is not None:
+        check_format(settings.output, table, replace=settings.replace)
+    index = EntityIndex(found, settings, table.columns)
+    earlier = index.records.table
+    read = [*((each, table) for each in paths_of(new)), *((e, earlier) for e in paths_of(found))]
+    check_inputs_stay(outputs, read, settings)
+    entities = counted(len(index.ids), "entity", "entities")
+    say([printable(f"Read {counted(len(table), 'record')}, and {entities} of {earlier.name}.")])
+    if index.columns:
+        say([printable(f"Compared: {listed([each.label for each in index.columns], 100)}.")])
+    rows, columns = index.matches(table, top, settings.threshold)
+    _, probability = columns.values()
+    likely = probability.to_numpy(zero_copy_only=False) >= index.placer.matcher.threshold
+    count = len(np.unique(rows[likely]))
+    say([f"Found a likely entity for {count:,}, and none for {len(table) - count:,}."])
+    if settings.output is not None:
+        written = rows_like(table, table, rows, columns)
+        write_table(settings.output, written, replace=settings.replace)
+        say([printable(f"Wrote {settings.output}.")])
+    return rows_like(new, table, rows, columns)

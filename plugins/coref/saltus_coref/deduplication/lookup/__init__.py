@@ -1,0 +1,1 @@
+"""Looks new records up in an earlier output."""
