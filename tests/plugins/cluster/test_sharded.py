@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
@@ -180,3 +181,36 @@ def test_what_a_cluster_cannot_do_is_refused(cli, line, cause):
     before = set(Path().rglob("*"))
     status, _, errors = cli(f"dedupe {line} --scheduler local")
     assert status == 2 and cause in errors and set(Path().rglob("*")) == before
+
+
+def test_a_threshold_kinds_and_maps_work_as_in_one_process(dedupe, few_people, cli):
+    half = pa.array(np.arange(len(few_people)) % 2 == 0)
+    table = few_people.append_column("x", pc.if_else(half, None, few_people["born"]))
+    table = table.set_column(
+        table.column_names.index("born"), "born", pc.if_else(half, table["born"], None)
+    )
+    flags = "--threshold 0.99 --map x=born --kind town=words"
+    found, figures = dedupe(table, f"{flags} --save-model m")
+    assert (
+        figures["columns"]["x"]["as"] == "born = x"
+        and figures["columns"]["town"]["kind"] == "words"
+    )
+    assert figures["duplicates"] < dedupe(table, "--model m --threshold 0.5")[1]["duplicates"]
+    assert cli(f"dedupe in.parquet -o one.parquet --ignore id,cluster {flags}")[0] == 0
+    assert pair_f1(pq.read_table("one.parquet")["entity"], found["entity"]) > 0.95
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        *("--must-agree born", "--same-if phone", "--pairs p.csv", "--combine", "--replace"),
+        *("--combine-by all", "--query x", "--model ruled"),
+    ],
+)
+def test_what_needs_one_process_is_refused_by_name(few_people, cli, flags):
+    pq.write_table(few_people, "in.parquet")
+    if "ruled" in flags:
+        cli("dedupe in.parquet -o one.csv --must-agree born --save-model ruled")
+    status, _, errors = cli(f"dedupe in.parquet -o out {FLAGS} {flags}")
+    assert status == 2 and flags.replace("--model ruled", "--must-agree").split()[0] in errors
+    assert "--scheduler" in errors and not Path("out").exists()

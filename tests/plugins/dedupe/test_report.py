@@ -1,60 +1,14 @@
 """The report, in a real browser."""
 
-import shutil
 from pathlib import Path
 
 import pytest
 
+from review_page import download, row
 from saltus_coref import dedupe
 from saltus_coref.deduplication.report import content
 
-QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 MARKUP = "</script><img src=x onerror=document.title=1><!-- &amp; $script \"'"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api", reason="needs playwright, of the extra 'dev'")
-    found = [*filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))]
-    if not found:
-        pytest.skip("needs Chromium on the PATH, which .ci/run installs")
-    with api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found[0], args=QUIET)
-
-
-@pytest.fixture
-def report(browser, folder):
-    """Run dedupe and open its report. It may raise no error and fetch nothing."""
-    page, trouble = browser.new_page(), []
-    page.set_default_timeout(20_000)
-    page.on("pageerror", trouble.append)
-    page.on("console", trouble.append)
-    page.on("request", lambda each: each.url.endswith("/r.html") or trouble.append(each.url))
-
-    def show(data, **settings):
-        dedupe(data, report="r.html", output="out.csv", **settings)
-        page.goto(Path("r.html").absolute().as_uri())
-        return page
-
-    yield show
-    page.close()
-    assert trouble == []
-
-
-def row(page, name):
-    return page.locator("article tr:not(.near)", has=page.get_by_text(name, exact=True))
-
-
-def card(page, name):
-    named = page.locator("tr:not(.near) th").get_by_text(name, exact=True)
-    return page.locator("article", has=named)
-
-
-def download(page):
-    with page.expect_download() as event:
-        page.click("#download")
-    event.value.save_as("downloaded.csv")
-    return "downloaded.csv"
 
 
 def test_entities_come_least_certain_first_under_the_charts(report, folder):
@@ -98,41 +52,6 @@ def test_markup_stays_text_and_odd_ids_survive_the_download(report, folder):
     assert entity[0] != entity[1]
 
 
-@pytest.mark.parametrize("settings", [{"id": "id"}, {}])
-def test_corrections_download_as_labels_that_dedupe_honours(report, folder, settings):
-    page = report("customers.csv", **settings)
-    assert page.is_disabled("#download")
-    near = page.locator("article", has=page.locator(".near")).first
-    near.get_by_text("Join").first.click()
-    others = page.locator("article", has_not=page.locator(".near"))
-    others.filter(has_text="3 records").first.get_by_text("Split off").last.click()
-    others.filter(has_text="2 records").first.get_by_text("Confirm").click()
-    page.select_option("#filter", "corrected")
-    assert page.locator("tr.off").count() == 1 and page.inner_text("#corrections") == "4 labels"
-
-    labels, before = folder.rows(download(page)), folder.entities("out.csv")
-    dedupe("customers.csv", labels="downloaded.csv", output="out.csv", **settings)
-    after = folder.entities("out.csv")
-    pairs = [
-        ["c" + each[side].lstrip("c").split("#")[0] for side in ("first", "second")]
-        for each in labels
-    ]
-    assert [before[a] == before[b] for a, b in pairs] == [False, True, True, True]
-    assert [after[a] == after[b] for a, b in pairs] == [True, False, False, True]
-
-
-def test_the_download_has_the_earlier_labels_less_those_overruled(report, folder):
-    given = [("p1", "p2", "same"), ("p5", "p6", "same"), ("p1", "p3", "different")]
-    page = report("people.csv", id="id", labels=given)
-    card(page, "p3").get_by_text("Confirm").click()
-    card(page, "p3").get_by_text("Confirm").click()
-    row(page, "p6").get_by_text("Split off").click()
-    assert row(page, "p5").get_by_text("Split off").is_disabled()
-    assert page.inner_text("#corrections") == "3 labels, without 1 that newer ones contradict"
-    labels = [tuple(each.values())[:3] for each in folder.rows(download(page))]
-    assert labels == [given[0], given[2], ("p5", "p6", "different")]
-
-
 def test_a_large_result_is_cut_and_the_page_says_so(report, folder, monkeypatch):
     monkeypatch.setattr(content, "BUDGET", 20_000)
     monkeypatch.setitem(content.LIMITS, "records", 2)
@@ -142,11 +61,73 @@ def test_a_large_result_is_cut_and_the_page_says_so(report, folder, monkeypatch)
     shown = int(page.inner_text("#count").split()[0])
     left = len(set(folder.entities("out.csv").values())) - shown
     assert f"the {shown} least certain entities. The other {left}," in page.inner_text("#omissions")
-    assert "2 compared columns" in page.inner_text("#omissions")
+    assert "2 compared columns, city, phone." in page.inner_text("#omissions")
     assert "Left out: 1 more record" in page.inner_text("#entities")
-    assert Path("r.html").stat().st_size < 45_000
+    assert Path("r.html").stat().st_size < 70_000
 
 
 def test_a_report_of_no_records_opens(report, folder):
     page = report(folder.write("none.csv", "name,city\n"))
     assert page.inner_text("#totals").startswith("0 records, 0 entities")
+
+
+def test_every_doubtful_entity_has_a_card_at_first_sight(report, folder):
+    page = report("customers.csv", id="id", threshold=0.99)
+    while page.is_visible("#more"):
+        page.click("#more")
+    doubtful = {
+        each["entity"] for each in folder.rows("out.csv") if float(each["confidence"]) < 0.9
+    }
+    shown = {text.split()[1] for text in page.locator("article h2").all_inner_texts()}
+    assert len(doubtful) > 10 and doubtful <= shown
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [
+        ("373-6600", "a"),
+        ("5550142", "b"),
+        ("(703) 555-0142", "b"),
+        ("o\u2019brien", "a"),
+        ("d'arcy", "b"),
+    ],
+)
+def test_search_sees_through_punctuation(report, typed, found):
+    rows = [["a", "Ann O'Brien", "3736600"], ["b", "Bo D\u2019Arcy", "703 555 0142"]]
+    page = report([dict(zip(("id", "name", "phone"), each, strict=True)) for each in rows], id="id")
+    page.fill("#search", typed)
+    assert page.locator("article tr:not(.near) bdi").all_inner_texts() == [found]
+
+
+def test_a_search_starts_at_its_first_result(report):
+    page = report("customers.csv", id="id")
+    page.evaluate("scrollTo(0, 4000)")
+    page.fill("#search", "road")
+    bar, first = (page.locator(each).first.bounding_box() for each in ("nav", "article"))
+    assert bar["y"] + bar["height"] <= first["y"] < 400
+
+
+def test_a_wide_card_shows_every_cell_whole_and_names_what_it_leaves_out(report, folder):
+    title = "A long title " * 40
+    rows = [
+        each | {f"note {at}": f"{each['city']}-remark-{at}" for at in range(12)} | {"title": title}
+        for each in folder.rows("people.csv")
+    ]
+    page = report(rows, id="id", ignore="list")
+    assert "list (--ignore)" in page.inner_text("#omissions")
+    own = row(page, "p1")
+    button = own.get_by_text("Split off").bounding_box()
+    for cell in own.locator("td div").all():
+        box = cell.bounding_box()
+        assert box["x"] + box["width"] <= page.viewport_size["width"]
+        assert box["y"] >= button["y"] + button["height"] or box["x"] + box["width"] <= button["x"]
+        assert cell.evaluate("e => e.scrollHeight <= e.clientHeight + 1")
+    assert own.get_by_text("A long title").inner_text().endswith("…")
+
+
+def test_the_focus_never_hides_under_the_bar(report):
+    page = report("customers.csv", id="id")
+    for key in ["n"] * 12 + ["Shift+Tab"] * 12 + ["p", "p", "k", "k", "k"]:
+        page.keyboard.press(key)
+        bar, focus = (page.locator(each).bounding_box() for each in ("nav", ":focus"))
+        assert bar["y"] + bar["height"] <= focus["y"] < page.viewport_size["height"]

@@ -10,13 +10,17 @@ _UNSPACED = r"\u3040-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\s!-/:-@\[-`{{-~\u2010-\u2027\u3000-\u303f{_UNSPACED}]+")
 
 
+def words_of(text: str) -> tuple[str, ...]:
+    return tuple(word.casefold() for word in _WORD.findall(text))
+
+
 def differences(text: str, other: str) -> list[str]:
     """Cut `text` into pieces, of which those at odd positions are not in `other`.
 
     Case and punctuation are no difference, and nothing differs from a value without words.
     """
     words = list(_WORD.finditer(text))
-    others = [word.casefold() for word in _WORD.findall(other)]
+    others = words_of(other)
     if not others:
         return [text]
     cuts = [0]

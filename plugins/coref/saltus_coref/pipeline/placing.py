@@ -35,15 +35,16 @@ class Placed(NamedTuple):
 
 
 class Placer:
-    def __init__(self, task: Task, entity: Array) -> None:
-        """`entity` numbers the rows' entities from 0."""
+    def __init__(self, task: Task, entity: Array, sizes: Array | None = None) -> None:
+        """`entity` numbers the rows' entities from 0. `sizes` counts a merged row's records."""
         # As a rule, it keeps apart identical rows that are in two entities.
         rule = task.constraints._replace(must_agree=entity[:, None] + 1, same_if=None)
         self.task, prepared = learn(attrs.evolve(task, constraints=rule))
         self.matcher, self.entity = prepared.matcher, entity[prepared.rows]
-        if task.request.model is None and self.matcher.evidence.rate < USUAL_RATE:
-            # A table with few duplicates, or none left, says nothing of the records to come.
-            evidence = self.matcher.evidence._replace(rate=USUAL_RATE)
+        if task.request.model is None and entity.max(initial=-1) + 1 == len(entity):
+            # With its duplicates gone, the table says nothing of how often a record has a match.
+            pairs = 0.0 if sizes is None else float(sizes @ (sizes - 1) / 2 / max(sizes.sum(), 1))
+            evidence = self.matcher.evidence._replace(rate=pairs or USUAL_RATE)
             self.matcher = attrs.evolve(self.matcher, evidence=evidence)
         candidates = prepared.candidates._replace(pairs=prepared.candidates.pairs[:0])
         with saltus.progress("Indexing"):

@@ -33,7 +33,9 @@ def tables(connection: Any) -> list[str]:
 
 def fetch(connection: Any, query: str) -> Any:
     cursor = connection.execute(query)
-    names = [each[0] for each in cursor.description or ()]
+    if cursor.description is None:
+        raise sqlite3.ProgrammingError("it is no SELECT")
+    names = [each[0] for each in cursor.description]
     batches, lengths = [[cells.from_values([]) for _ in names]], [0]
     while rows := cursor.fetchmany(BATCH):
         batches.append([cells.from_values(column) for column in zip(*rows, strict=True)])

@@ -22,7 +22,7 @@ def _spellings(words: str, meaning: bool | None) -> dict[str, bool | None]:
     return dict.fromkeys(words.split(), meaning)
 
 
-_VERDICTS = {
+VERDICTS = {
     **_spellings("same yes y true t 1 1.0 match matches matched duplicate dup positive =", True),
     **_spellings("different diff differ distinct no n false f 0 0.0 -1 negative != ≠", False),
     **_spellings("nonmatch nomatch notmatch mismatch notsame notduplicate nonduplicate", False),
@@ -109,12 +109,12 @@ def _asks_if_different(column: str) -> bool:
 
 def _verdict(word: str, column: str, table: Table, row: int) -> bool | None:
     plain = _plain(word)
-    if plain not in _VERDICTS:
+    if plain not in VERDICTS:
         raise InputError(
             f"{table.place(row)}: '{shorten(word, 60)}', in the column '{column}', is not a "
             "label. Write same, different or unsure."
         )
-    same = _VERDICTS[plain]
+    same = VERDICTS[plain]
     yes_or_no = re.fullmatch(r"y(es)?|no?|t(rue)?|f(alse)?|[01](\.0)?", plain)
     return not same if yes_or_no and _asks_if_different(column) else same
 
@@ -147,7 +147,7 @@ def _check_version(table: Table) -> None:
 
 def _with_header(table: Table, names: Names) -> Table:
     """Take the header for a label if it is one. 'a,b,same' is either, so ask the records."""
-    if len(table.columns) != 3 or _plain(table.columns[2]) not in _VERDICTS:
+    if len(table.columns) != 3 or _plain(table.columns[2]) not in VERDICTS:
         return table
     first, second, label = table.columns
     if _LABEL.fullmatch(_plain(label)) and not (

@@ -18,6 +18,7 @@ from saltus_coref.deduplication.inputs.records import column_names, read_data, r
 from saltus_coref.deduplication.job import load_model, task_for
 from saltus_coref.deduplication.lookup.columns import inferred_maps
 from saltus_coref.deduplication.lookup.rules import IndexedRules
+from saltus_coref.deduplication.outputs.merging import row_sizes
 from saltus_coref.deduplication.settings import Settings, check_threshold
 from saltus_coref.matching.arrays import Array, occurrences
 from saltus_coref.matching.records.column import Map
@@ -67,7 +68,9 @@ class EntityIndex:
         )
         self.records = records_of(table, paths, settings)
         task, rules = task_for(self.records, settings, model)
-        self.placer, self.rules = Placer(task, entity), IndexedRules(rules, entity, self.ids)
+        counted = added_columns(table).get("records")
+        sizes = row_sizes(self.records, counted[-1]) if counted else None
+        self.placer, self.rules = Placer(task, entity, sizes), IndexedRules(rules, entity, self.ids)
         self.columns = self.placer.task.columns
         if len(table) and not self.columns:
             raise InputError(f"{table.name}: it has no column to compare. Ignore fewer.")

@@ -66,9 +66,13 @@ def record_counts(records: Records, group: Array) -> Array:
     """Count each group's records. A row of an earlier merged output stands for several."""
     if "records" not in records.reused:
         return np.bincount(group)
-    cells = records.text(records.reused["records"])
-    weights = pc.if_else(pc.equal(cells, ""), "1", cells).cast(pa.float64()).to_numpy()
-    return np.bincount(group, weights).astype(np.int64)
+    return np.bincount(group, row_sizes(records, records.reused["records"])).astype(np.int64)
+
+
+def row_sizes(records: Records, column: str) -> Array:
+    """Read the column `records` of a merged output."""
+    cells = records.text(column)
+    return np.asarray(pc.if_else(pc.equal(cells, ""), "1", cells).cast(pa.float64()).to_numpy())
 
 
 def source_lists(records: Records, group: Array) -> Any:

@@ -125,14 +125,12 @@ def cautions(totals: dict[str, Any]) -> Iterator[str]:
 
 
 def weights(totals: dict[str, Any], model: saltus.Model | None) -> Iterator[str]:
-    rows, unused = [["column", "kind", "agree", "differ"]], defaultdict(list)
+    rows = [["column", "kind", "agree", "differ"]]
     for name, column in totals["columns"].items():
         if "agree" in column:
             log_odds = [f"{column[key]:+.1f}" for key in ("agree", "differ")]
             row = [shorten(column.get("as", name), 60), column["kind"], *log_odds]
             rows += [row] * ("as" not in column or row not in rows)
-        else:
-            unused[column["kind"]].append(name)
     if len(rows) > 1:
         yield from ("  " + line for line in aligned(rows, numeric=(2, 3)))
         if model is not None:
@@ -141,8 +139,16 @@ def weights(totals: dict[str, Any], model: saltus.Model | None) -> Iterator[str]
             yield "The weights are log odds, learned from these records."
         else:
             yield "The weights are prior log odds: there is too little here to learn from."
+    yield from not_compared(totals["columns"], 5)
+
+
+def not_compared(columns: dict[str, Any], most: int) -> Iterator[str]:
+    unused = defaultdict(list)
+    for name, column in columns.items():
+        if "agree" not in column:
+            unused[column["kind"]].append(name)
     if unused:
-        groups = "; ".join(f"{listed(names, 5)} ({why})" for why, names in unused.items())
+        groups = "; ".join(f"{listed(names, most)} ({why})" for why, names in unused.items())
         yield f"Not compared: {printable(groups)}."
 
 

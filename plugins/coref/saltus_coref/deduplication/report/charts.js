@@ -1,5 +1,7 @@
 // The totals and charts at the top of the page.
+"use strict";
 
+const data = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 const number = (value) => value.toLocaleString("en");
 const counted = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
@@ -64,7 +66,16 @@ function showSources() {
     element("tbody", {}, ...rows)));
 }
 
+function showChanges() {
+  const [sentence, ...lines] = data.changes;
+  if (!sentence) return;
+  byId("changes").hidden = false;
+  byId("changes").append(element("h2", {}, sentence),
+    element("ul", { tabIndex: 0 }, ...lines.map((line) => element("li", {}, line.trim()))));
+}
+
 showTotals();
+showChanges();
 showSizes();
 showWeights();
 showSources();

@@ -1,24 +1,26 @@
 """Chooses what the report shows, within a bounded size."""
 
+import hashlib
 import json
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from saltus_coref.deduplication.differences import differences
-from saltus_coref.deduplication.display import shorten
+from saltus_coref.deduplication.display import counted, listed, shorten
+from saltus_coref.deduplication.job import Job
 from saltus_coref.deduplication.labels import files as labels
+from saltus_coref.deduplication.outputs import summary
+from saltus_coref.deduplication.outputs.changes import change_lines
 from saltus_coref.deduplication.outputs.outcome import Outcome
-from saltus_coref.deduplication.report.near_misses import NearMiss, near_misses
+from saltus_coref.deduplication.report.cards import cards
 from saltus_coref.matching.arrays import Array
 from saltus_coref.matching.records.column import Column
 from saltus_coref.pipeline.stages import DOUBTFUL
 
 LIMITS = {"entities": 5000, "records": 30, "columns": 16, "characters": 300, "labels": 20_000}
 BUDGET = 5_000_000  # bytes, for all entities
-_BATCH = 250  # entities fetched at once
+_CHANGES = 200  # that are listed, and whose entities get cards before any other
 _SIZES = (1, 2, 3, 4, 5, 6, 11, 21, 101)  # where each bar of the chart begins
 _SOURCES = 20
 
@@ -31,18 +33,17 @@ def content(outcome: Outcome, totals: dict[str, Any]) -> dict[str, Any]:
     shown = strongest[: LIMITS["columns"]]
     columns = [each for each in fields if each in shown]
 
-    entities, spent = [], 0
-    for entity in _entities(outcome, columns):
+    entities, spent, chosen = [], 0, _chosen(outcome)
+    for entity in cards(outcome, chosen, columns, LIMITS):
         spent += len(json.dumps(entity, ensure_ascii=False).encode("utf-8", "replace"))
         if spent > BUDGET:
             break
         entities.append(entity)
+    entities.sort(key=lambda each: (each["confidence"], -each["size"]))
     given = job.labels.pairs if len(job.labels.pairs) <= LIMITS["labels"] else []
-    rows = sorted(
-        {row for label in given for row in label[:2]}
-        | {record["row"] for each in entities for record in each["records"] + each["near"]}
-    )
-    clean = job.clean.number[rows].tolist() if job.clean else [-1] * len(rows)
+    groups = (group for each in entities for group in (each, *each["near"]))
+    rows = sorted({*(r for e in given for r in e[:2]), *(r for e in groups for r in e["members"])})
+    hidden = [each for each in fields if each not in shown]
     return {
         "title": shorten(", ".join(job.records.files.names[:_SOURCES]), 200),
         "totals": {key: totals[key] for key in ("records", "entities", "duplicates", "doubtful")},
@@ -54,23 +55,59 @@ def content(outcome: Outcome, totals: dict[str, Any]) -> dict[str, Any]:
         "columns": [shorten(each.label, 60) for each in columns],
         "entities": entities,
         "names": dict(zip(rows, job.names.stable(rows), strict=True)),
-        "clean": {row: number for row, number in zip(rows, clean, strict=True) if number >= 0},
+        "rules": _rules(job, rows),
+        "changes": list(change_lines(outcome, totals, _CHANGES)),
+        "dataset": _digest(job),
+        "verdicts": labels.VERDICTS,
         "labels": [label[:3] for label in given],
         "header": labels.HEADER,
         "format": labels.FORMAT,
-        "omissions": list(_omissions(outcome, totals, len(entities), len(fields) - len(columns))),
+        "omissions": list(_omissions(outcome, totals, chosen[: len(entities)], hidden)),
     }
 
 
-def _omissions(outcome: Outcome, totals: dict[str, Any], shown: int, hidden: int) -> Iterator[str]:
-    if more := totals["entities"] - shown:
-        least = np.sort(outcome.least_confidence)[shown]
+def _chosen(outcome: Outcome) -> Array:
+    """Return the entities that changed, and then the least certain and, of those, the largest."""
+    changed = sorted(outcome.changes.entities if outcome.changes else ())[: 2 * _CHANGES]
+    usual = ~np.isin(outcome.ids[outcome.best], changed)
+    return np.lexsort((-outcome.sizes, outcome.least_confidence, usual))[: LIMITS["entities"]]
+
+
+def _rules(job: Job, rows: Sequence[int]) -> dict[int, dict[str, Any]]:
+    """By row: the values that its entity can hold one of, and the group that it is bound to."""
+    found = {}
+    for row in rows if job.clean or job.rules.must_agree or job.rules.same_if else ():
+        values = {str(e): int(e.values[row]) for e in job.rules.must_agree if e.values[row]}
+        if job.clean and (number := job.clean.number[row]) >= 0:
+            values[f"--unique-within {shorten(job.clean.names[number], 60)}"] = row
+        found[row] = {"values": values, "group": int(job.rules.group[row])}
+    return found
+
+
+def _digest(job: Job) -> str:
+    """Tell these records from others, so that the browser keeps their corrections apart."""
+    records, rows = job.records, range(min(len(job.records), 20))
+    told = records.files.names, job.names.stable(rows), records.values(rows, records.content)
+    return hashlib.sha256(json.dumps(told).encode()).hexdigest()[:16]
+
+
+def _omissions(
+    outcome: Outcome, totals: dict[str, Any], shown: Array, hidden: Sequence[Column]
+) -> Iterator[str]:
+    if len(left := np.delete(outcome.least_confidence, shown)):
         yield (
-            f"This page holds the {shown:,} least certain entities. The other {more:,}, of "
-            f"confidence {least:.2f} or more, are left out, and the search does not find them."
+            f"This page holds the {len(shown):,} least certain entities. The other {len(left):,}, "
+            f"of confidence {left.min():.2f} or more, are left out, and the search does not find "
+            "them."
         )
     if hidden:
-        yield f"The {hidden:,} compared columns that weigh least are left out."
+        names = listed([each.label for each in hidden], len(hidden))
+        yield f"Left out, as they weigh least: {counted(len(hidden), 'compared column')}, {names}."
+    records = outcome.job.records  # a card shows its id and its source anyway
+    named = {records.id, records.source, records.file_column}
+    yield from summary.not_compared(
+        {n: c for n, c in totals["columns"].items() if n not in named}, 100
+    )
     if (more := len(totals["sources"]) - _SOURCES) > 0:
         yield f"The table of sources leaves out {more:,}."
     if (count := len(outcome.job.labels.pairs)) > LIMITS["labels"]:
@@ -84,76 +121,3 @@ def _size_bars(sizes: Array) -> list[tuple[str, int]]:
         for low, high in zip(_SIZES, [*_SIZES[1:], None], strict=True)
     ]
     return list(zip(names, counts, strict=False))
-
-
-def _entities(outcome: Outcome, columns: list[Column]) -> Iterator[dict[str, Any]]:
-    """Yield the least certain entities first and, of those equally certain, the largest."""
-    records = outcome.job.records
-    chosen = np.lexsort((-outcome.sizes, outcome.least_confidence))[: LIMITS["entities"]]
-    members = _members(outcome, chosen)
-    near = near_misses(outcome, [row for rows in members.values() for row in rows])
-    fetched: list[Column | str] = [*columns, *([records.source] if records.source else [])]
-    for start in range(0, len(chosen), _BATCH):
-        batch = chosen[start : start + _BATCH].tolist()
-        rows = [row for e in batch for row in (*members[e], *(miss.row for miss in near[e]))]
-        values = {
-            row: [shorten(cell, LIMITS["characters"]) for cell in cells]
-            for row, cells in zip(rows, records.values(rows, fetched), strict=True)
-        }
-        heads = {
-            row: {"row": row, "name": shorten(name, 100)}
-            | ({"source": values[row].pop()} if records.source else {})
-            for row, name in dict(zip(rows, outcome.job.names.short(rows), strict=True)).items()
-        }
-        for entity in batch:
-            yield _entity(outcome, members[entity], near[entity], heads, values)
-
-
-def _members(outcome: Outcome, chosen: Array) -> dict[int, list[int]]:
-    """Return each entity's best record, and then its least certain ones."""
-    entity = outcome.resolution.entity
-    rows = np.flatnonzero(np.isin(entity, chosen))
-    order = np.lexsort((outcome.confidence[rows], outcome.best[entity[rows]] != rows))
-    members: dict[int, list[int]] = defaultdict(list)
-    for row, number in zip(rows[order].tolist(), entity[rows[order]].tolist(), strict=True):
-        if len(members[number]) < LIMITS["records"]:
-            members[number].append(row)
-    return members
-
-
-def _entity(
-    outcome: Outcome,
-    rows: list[int],
-    near: list[NearMiss],
-    heads: dict[int, dict[str, Any]],
-    values: dict[int, list[str]],
-) -> dict[str, Any]:
-    number = outcome.resolution.entity[rows[0]]
-    marked = [_marked(column) for column in zip(*(values[row] for row in rows), strict=True)]
-    return {
-        "id": int(outcome.ids[rows[0]]),
-        "size": int(outcome.sizes[number]),
-        "confidence": float(outcome.least_confidence[number]),
-        "records": [
-            heads[row]
-            | {"confidence": float(outcome.confidence[row]), "cells": [c[at] for c in marked]}
-            for at, row in enumerate(rows)
-        ],
-        "near": [
-            heads[miss.row]
-            | {
-                "entity": int(outcome.ids[miss.row]),
-                "partner": miss.partner,
-                "cells": list(map(differences, values[miss.row], values[miss.partner])),
-            }
-            for miss in near
-        ],
-    }
-
-
-def _marked(column: Sequence[str]) -> list[list[str]]:
-    """Mark each value against the most common one. With no majority, mark that one as well."""
-    common = [*Counter(filter(None, column)).most_common(2), ("", 0), ("", 0)]
-    (usual, most), (second, fewer) = common[:2]
-    rival = second if most == fewer else ""
-    return [differences(value, rival if value == usual else usual) for value in column]

@@ -1,125 +1,56 @@
-// The list of entities, its search, and its buttons.
+// The list of entities, its search, and the bar above it.
 
 const PAGE = 50;
 // A near miss is listed under both its entities, but needs looking at only once.
 const listed = new Set();
 const toReview = new Set();
 for (const entity of [...data.entities].sort((a, b) => (b.size > 1) - (a.size > 1))) {
-  const keys = entity.near.map((miss) => pairKey(miss.row, miss.partner));
-  if (entity.size > 1 || keys.some((key) => !listed.has(key))) toReview.add(entity);
+  const keys = entity.near.map((miss) => pairKey({ a: entity.id, b: miss.id }));
+  const stands = entity.size > 1 || entity.confidence < data.doubtful || entity.change;
+  if (stands || keys.some((key) => !listed.has(key))) toReview.add(entity);
   keys.forEach((key) => listed.add(key));
 }
 const FILTERS = {
   review: (entity) => toReview.has(entity),
   duplicates: (entity) => entity.size > 1,
   near: (entity) => entity.near.length > 0,
-  corrected: isCorrected,
+  corrected: (entity) => entity.members.some((row) => current.labelled.has(row)),
+  changed: (entity) => entity.change,
   all: () => true,
 };
 let matching = [];
-let downloaded = labelsFile();
-// One function for each button on the page. A near miss has buttons under both its entities.
-let refreshers = [];
 
 const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-// Rounded down, so that 1.00 is certain.
-const confidence = (value) => (Math.floor(value * 100 + 1e-6) / 100).toFixed(2);
+// Punctuation does not count, nor do the spaces within a number.
+const squeezed = (text) => text.replace(/[\p{P}\p{S}\u02bc]/gu, "").replace(/(?<=\d) +(?=\d)/g, "");
 
 function searchText(entity) {
   const texts = (r) => [r.name, r.source ?? "", ...r.cells.map((pieces) => pieces.join(""))];
-  return (entity.text ??= folded(entity.records.flatMap(texts).join("\n")));
+  const text = () => folded(entity.records.flatMap(texts).join("\n"));
+  return (entity.text ??= `${text()}\n${squeezed(text())}`);
 }
 
-function button(text, key, act, also = () => {}) {
-  const node = element("button", {}, text);
-  node.addEventListener("click", () => {
-    act();
-    refresh();
-  });
-  refreshers.push(() => {
-    node.setAttribute("aria-pressed", corrections.has(key));
-    also(node, corrections.has(key));
-  });
-  return node;
-}
-
-function cell(pieces) {
-  const parts = pieces.map((piece, at) => (at % 2 ? element("mark", {}, piece) : piece));
-  const text = pieces.join("");
-  const className = text.length > 40 ? "long" : /\S{17}/.test(text) ? "unspaced" : "";
-  return element("td", {}, element("div", { dir: "auto", className }, ...parts));
-}
-
-function row(record, columns, note) {
-  return element("tr", {},
-    element("th", { scope: "row" },
-      element("bdi", {}, record.name), element("span", { className: "faint" }, note)),
-    ...(data.source ? [cell([record.source])] : []),
-    ...columns.map((at) => cell(record.cells[at])),
-    element("td", { className: "actions" }));
-}
-
-function memberRow(entity, record, columns) {
-  const doubt = entity.size > 1 && record.confidence < 1;
-  const node = row(record, columns, doubt ? confidence(record.confidence) : "");
-  if (entity.size > 1) {
-    node.lastChild.append(
-      button("Split off", splitKey(record), () => splitOff(entity, record), (self, off) => {
-        node.classList.toggle("off", off);
-        self.disabled = !off && kept(entity).length === 1;
-      }));
-  }
-  return node;
-}
-
-function nearRow(miss, columns) {
-  const node = row(miss, columns, `near miss, entity ${miss.entity}`);
-  node.className = "near";
-  node.lastChild.append(
-    button("Join", nearKey(miss, true), () => decideNearMiss(miss, true)),
-    button("Keep apart", nearKey(miss, false), () => decideNearMiss(miss, false)));
-  return node;
-}
-
-function card(entity) {
-  const records = [...entity.records, ...entity.near];
-  const columns = [...data.columns.keys()].filter((at) => records.some((r) => r.cells[at].join("")));
-  const names = columns.map((at) => data.columns[at]);
-  const heads = ["record", ...(data.source ? [data.source] : []), ...names, ""];
-  const header = element("header", {},
-    element("h2", {}, `Entity ${entity.id}`),
-    element("span", { className: "faint" }, counted(entity.size, "record")),
-    element("span", { className: entity.confidence < data.doubtful ? "doubtful" : "faint" },
-      `confidence ${confidence(entity.confidence)}`));
-  if (entity.size > 1) {
-    header.append(button("Confirm", confirmKey(entity), () => confirmEntity(entity)));
-  }
-  const table = element("table", {},
-    element("thead", {}, element("tr", {}, ...heads.map((head) => element("th", {}, head)))),
-    element("tbody", {},
-      ...entity.records.map((record) => memberRow(entity, record, columns)),
-      ...entity.near.map((miss) => nearRow(miss, columns))));
-  const node = element("article", {}, header, element("div", { className: "scroll" }, table));
-  if (entity.size > entity.records.length) {
-    const more = counted(entity.size - entity.records.length, "more record");
-    node.append(element("p", { className: "faint" }, `Left out: ${more}, at least as certain.`));
-  }
-  return node;
+function holdsWord(text, word) {
+  const parts = word.split(/\p{P}+/u).filter(Boolean);
+  return text.includes(word) || text.includes(squeezed(word) || word) || (parts.length > 1 && text.includes(parts.join(" ")));
 }
 
 function refresh() {
   refreshers.forEach((each) => each());
-  const { labels, overruled } = currentLabels();
-  byId("download").disabled = !labels.length;
-  byId("corrections").textContent = counted(labels.length, "label") +
+  const { overruled } = current;
+  byId("download").disabled = !current.labels.length && !given.length;
+  byId("clear").hidden = JSON.stringify(labels) === JSON.stringify(given);
+  byId("corrections").textContent = counted(current.labels.length, "label") +
     (overruled ? `, without ${number(overruled)} that newer ones contradict` : "");
 }
 
 function showMore() {
   const shown = byId("entities").childElementCount;
-  byId("entities").append(...matching.slice(shown, shown + PAGE).map(card));
+  const cards = matching.slice(shown, shown + PAGE).map(card);
+  byId("entities").append(...cards);
   byId("more").hidden = shown + PAGE >= matching.length;
   refresh();
+  fit(cards);
 }
 
 function search() {
@@ -127,7 +58,7 @@ function search() {
   const id = query.match(/^entity (\d+)$/)?.[1];
   const words = query.split(/\s+/);
   const found = (entity) =>
-    id ? entity.id === Number(id) : words.every((word) => searchText(entity).includes(word));
+    id ? entity.id === Number(id) : words.every((word) => holdsWord(searchText(entity), word));
   // Whoever looks for a record wants it even if it is alone.
   const filter = query && byId("filter").value === "review" ? "all" : byId("filter").value;
   matching = data.entities.filter((entity) => FILTERS[filter](entity) && found(entity));
@@ -135,20 +66,35 @@ function search() {
   byId("entities").replaceChildren();
   refreshers = [];
   showMore();
-}
-
-function download() {
-  downloaded = labelsFile();
-  // The byte-order mark tells a spreadsheet that this is UTF-8.
-  const href = URL.createObjectURL(new Blob(["\ufeff", downloaded], { type: "text/csv" }));
-  element("a", { href, download: "labels.csv" }).click();
+  const above = document.querySelector("body > header").offsetHeight;
+  if (scrollY > above) scrollTo(0, above);
 }
 
 byId("search").addEventListener("input", search);
 byId("filter").addEventListener("change", search);
 byId("more").addEventListener("click", showMore);
 byId("download").addEventListener("click", download);
+byId("load").addEventListener("click", () => byId("file").click());
+byId("file").addEventListener("change", async ({ target }) => {
+  if (target.files.length) await load(target.files[0]);
+  target.value = "";
+  refresh();
+});
+byId("clear").addEventListener("click", () => {
+  if (!confirm("Clear your corrections? The labels that this run was given stay.")) return;
+  labels = [...given];
+  settle();
+  keep();
+  refresh();
+});
+// Another tab of the same report.
+window.addEventListener("storage", ({ key }) => {
+  if (key !== STORE) return;
+  restore();
+  refresh();
+});
+window.addEventListener("resize", () => fit([...byId("entities").children]));
 window.addEventListener("beforeunload", (event) => {
-  if (labelsFile() !== downloaded) event.preventDefault();
+  if (!isKept && JSON.stringify(named(current.labels)) !== JSON.stringify(downloaded)) event.preventDefault();
 });
 search();

@@ -1,31 +1,29 @@
-"""Finds the records that an entity came closest to taking in."""
+"""Finds the records that an entity came closest to taking in, or that a label keeps out."""
 
 from collections import defaultdict
-from typing import NamedTuple
 
 import numpy as np
 
 from saltus_coref.deduplication.inputs.coding import combined
 from saltus_coref.deduplication.outputs.close_pairs import NEAR_MISS, close_pairs
 from saltus_coref.deduplication.outputs.outcome import Outcome
-from saltus_coref.matching.arrays import occurrences
+from saltus_coref.matching.arrays import Array, occurrences
 
-MOST = 3  # for an entity
-
-
-class NearMiss(NamedTuple):
-    partner: int  # the row inside the entity
-    row: int
+MOST, MOST_LABELLED = 3, 10  # for an entity
 
 
-def near_misses(outcome: Outcome, rows: list[int]) -> dict[int, list[NearMiss]]:
-    """Return, by entity, the likeliest pair from `rows` to each of the nearest other entities."""
-    found, pairs = outcome.resolution, close_pairs(outcome, NEAR_MISS, each_once=False)
-    pairs = np.stack([pairs, pairs[:, ::-1]], axis=1).reshape(-1, 2)
-    pairs = pairs[np.isin(pairs[:, 0], rows)]
-    pairs = pairs[occurrences(combined(*found.entity[pairs].T)) == 0]
-    pairs = pairs[occurrences(found.entity[pairs[:, 0]]) < MOST]
+def near_misses(outcome: Outcome, entities: Array) -> dict[int, list[int]]:
+    """Return, by entity, the likeliest row of each of the nearest other entities."""
+    entity, (labelled, same) = outcome.resolution.entity, outcome.resolution.answers
     near = defaultdict(list)
-    for pair, entities in zip(pairs.tolist(), found.entity[pairs].tolist(), strict=True):
-        near[entities[0]].append(NearMiss(*pair))
+    for pairs, most in (
+        (close_pairs(outcome, NEAR_MISS, each_once=False), MOST),
+        (labelled[~same], MOST_LABELLED),
+    ):
+        pairs = np.stack([pairs, pairs[:, ::-1]], axis=1).reshape(-1, 2)
+        pairs = pairs[np.isin(entity[pairs[:, 0]], entities)]
+        pairs = pairs[occurrences(combined(*entity[pairs].T)) == 0]
+        pairs = pairs[occurrences(entity[pairs[:, 0]]) < most]
+        for own, row in zip(entity[pairs[:, 0]].tolist(), pairs[:, 1].tolist(), strict=True):
+            near[own].append(row)
     return near

@@ -10,11 +10,13 @@ from typing import Any
 from saltus_coref.deduplication.outputs.outcome import Outcome
 from saltus_coref.deduplication.report.content import content
 
+SCRIPTS = ("charts", "labels", "corrections", "files", "cards", "entities", "keys")
+
 
 def page(outcome: Outcome, totals: dict[str, Any]) -> str:
     html, style, *scripts = (
         files(__package__).joinpath(name).read_text("utf-8")
-        for name in ("page.html", "style.css", "corrections.js", "charts.js", "entities.js")
+        for name in ("page.html", "style.css", *(f"{each}.js" for each in SCRIPTS))
     )
     script = "\n".join(scripts)
     data = json.dumps(content(outcome, totals), ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,120 @@
+// Labels outside the page: in the browser's storage, and in files.
+
+const STORE = `saltus-labels ${data.dataset}`;
+const nameOf = (record) => (typeof record === "number" ? data.names[record] : record);
+const named = (list) => list.map(({ a, b, same }) => [nameOf(a), nameOf(b), same]);
+// A name may lack its digest, or keep only that after the file was sorted.
+const digestOf = (name) => name.match(/#[0-9a-f]{8}$/)?.[0];
+const rowByName = new Map([
+  ...Object.entries(data.names).flatMap(([row, name]) =>
+    digestOf(name) ? [[digestOf(name), Number(row)], [name.slice(0, -9), Number(row)]] : []),
+  ...Object.entries(data.names).map(([row, name]) => [name, Number(row)]),
+]);
+const recordOf = (name) => rowByName.get(name) ?? rowByName.get(digestOf(name)) ?? name;
+const unnamed = (list) => list.map(([a, b, same]) => ({ a: recordOf(a), b: recordOf(b), same }));
+
+function checksum(value) {
+  let sum = 0;
+  for (const letter of JSON.stringify(value)) sum = (Math.imul(sum, 31) + letter.codePointAt(0)) | 0;
+  return sum;
+}
+
+const thisRun = checksum(named(given));
+const thisPage = checksum([thisRun, data.names, data.entities.map((each) => [each.id, each.members])]);
+let downloaded = [];
+let isKept = true;
+
+function keep() {
+  const saved = { run: thisRun, page: thisPage, labels, flat: named(current.labels), given: named(given), downloaded };
+  try {
+    localStorage.setItem(STORE, JSON.stringify(saved));
+    isKept = true;
+  } catch {
+    isKept = false;
+    notify("This browser cannot keep your corrections. Download them before you leave.");
+  }
+}
+
+function restore() {
+  try {
+    const saved = JSON.parse(localStorage.getItem(STORE));
+    if (saved?.page === thisPage) {
+      ({ labels, downloaded } = saved);
+    } else if (saved) {
+      // Another run's page. If this run was given other labels, those outrank what was downloaded.
+      const old = new Set([...saved.given, ...(saved.run === thisRun ? [] : saved.downloaded)].map((e) => JSON.stringify(e)));
+      labels = [...given, ...unnamed(saved.flat.filter((each) => !old.has(JSON.stringify(each))))];
+    }
+    settle();
+  } catch {
+    labels = [...given];
+    settle();
+  }
+}
+
+function labelsFile() {
+  // An apostrophe keeps a spreadsheet from running a name, and saltus drops it again.
+  const defused = (cell) => (/^[-+=@]/.test(cell) && !/^-?\d+$/.test(cell) ? `'${cell}` : cell);
+  const quoted = (cell) => (/[",;|\t\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
+  const word = (same) => (same === null ? "unsure" : same ? "same" : "different");
+  const rows = named(current.labels).map(([a, b, same]) => [defused(a), defused(b), word(same), data.format]);
+  return [data.header, ...rows].map((row) => row.map(quoted).join(",") + "\n").join("");
+}
+
+function download() {
+  // The byte-order mark tells a spreadsheet that this is UTF-8.
+  const href = URL.createObjectURL(new Blob(["\ufeff", labelsFile()], { type: "text/csv" }));
+  element("a", { href, download: "labels.csv" }).click();
+  downloaded = named(current.labels);
+  keep();
+}
+
+function cellsOf(text) {
+  const mark = text.match(/[,;\t]/)?.[0] ?? ",";
+  const cell = new RegExp(`(?:"((?:[^"]|"")*)"|([^${mark}\\r\\n]*))(${mark}|\\r\\n?|\\n|$)`, "gy");
+  const rows = [[]];
+  for (const [, quoted, plain, end] of text.matchAll(cell)) {
+    rows.at(-1).push((quoted?.replaceAll('""', '"') ?? plain).trim());
+    if (end !== mark) rows.push([]);
+  }
+  return rows;
+}
+
+// Reads a file with saltus's own header. Throws the message for any other.
+function labelsIn(text) {
+  const rows = cellsOf(text).map((cells, at) => ({ cells, line: at + 1 })).filter(({ cells }) => cells.some(Boolean));
+  const header = (rows.shift()?.cells ?? []).map((each) => each.toLowerCase());
+  const places = data.header.map((each) => header.indexOf(each));
+  if (places.slice(0, 3).includes(-1)) throw new Error("its first line is not first,second,label");
+  return rows.map(({ cells, line }) => {
+    const [first, second, label, format] = places.map((at) => cells[at] ?? "");
+    const word = label.toLowerCase().replace(/[\s_]+|(?<=\w)-/g, "");
+    if (format && format !== data.format) throw new Error(`line ${line} is not of the format ${data.format}`);
+    if (!first || !second) throw new Error(`line ${line} does not name two records`);
+    if (!Object.hasOwn(data.verdicts, word)) throw new Error(`line ${line} has "${label.slice(0, 60)}", which is not a label`);
+    return [...[first, second].map((name) => name.replace(/^'\s*(?=[-+=@])/, "")), data.verdicts[word]];
+  });
+}
+
+async function load(file) {
+  try {
+    const text = await file.text();
+    if (/[\0\ufffd]/.test(text)) throw new Error("it is not UTF-8 text");
+    const loaded = unnamed(labelsIn(text.replace(/^\ufeff/, "")));
+    const outside = loaded.filter(({ a, b }) => typeof a !== "number" || typeof b !== "number").length;
+    labels = labels.concat(loaded);
+    settle();
+    notify(`Loaded ${counted(loaded.length, "label")}.` +
+      (outside ? ` ${number(outside)} of them name records that are not on this page, and are kept as they are.` : ""));
+    keep();
+  } catch (error) {
+    notify(`Nothing was loaded from ${file.name}: ${error.message}. Correct it, or give it to --labels and open that run's report.`);
+  }
+}
+
+function notify(text) {
+  byId("notice").textContent = text;
+  byId("notice").hidden = !text;
+}
+
+restore();

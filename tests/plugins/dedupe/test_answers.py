@@ -1,0 +1,116 @@
+"""What labels move, and what they teach."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from people import people
+from saltus_coref import dedupe
+from saltus_coref.matching.scoring.answers import _most_probable
+from saltus_coref.pipeline.answering import answer
+from saltus_coref.pipeline.local import resolve
+from saltus_coref.pipeline.questions import questions
+from saltus_coref.pipeline.resolution import Answers
+from saltus_formats import Table, read_table
+
+
+def groups(entity):
+    return {tuple(np.flatnonzero(entity == each)) for each in set(entity.tolist())}
+
+
+def told(found, truth, count):
+    for _ in range(count // 5):
+        pairs = np.vstack([found.answers.pairs, questions(found, 5)])
+        found = answer(found, Answers(pairs, truth[pairs[:, 0]] == truth[pairs[:, 1]]))
+    return found
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ten_labels_move_only_the_entities_next_to_them(folder, seed):
+    found = resolve(read_table("customers.csv"), ignore=["id"], seed=seed)
+    pairs = np.random.default_rng(seed).permutation(found.pairs[found.log_odds > -3])
+    pairs = pairs[np.unique(found.entity[pairs[:, 0]], return_index=True)[1][seed::5][:10]]
+    together = found.entity[pairs[:, 0]] == found.entity[pairs[:, 1]]
+    assert groups(answer(found, Answers(pairs, together)).entity) == groups(found.entity)
+    changed = groups(found.entity) - groups(answer(found, Answers(pairs, ~together)).entity)
+    assert len(changed) >= 10 and all(np.isin(each, pairs).any() for each in changed)
+
+
+def test_a_record_leaves_a_large_entity_and_the_rest_stays_whole():
+    table, truth = people([400, *[2] * 100])
+    found, members = resolve(table), np.flatnonzero(truth == 0)
+    entity = answer(found, Answers(members[None, :2], np.array([False]))).entity
+    assert entity[members[0]] != entity[members[1]]
+    moved = members[entity[members] != np.bincount(entity).argmax()]
+    assert len(set(found.prepared.record[moved]) - set(found.prepared.record[members[:2]])) <= 1
+
+
+def test_a_label_holds_for_a_rows_copies_unless_another_parts_them():
+    rows = [{"name": name, "city": "London"} for name in ["Ada Lovelace"] * 3 + ["Ada Lovelac"]]
+
+    def entities(*labels):
+        return [each["entity"] for each in dedupe(rows, labels=labels)]
+
+    assert entities() == [0, 0, 0, 0] and entities((2, 4, False)) == [0, 0, 0, 1]
+    assert entities((1, 2, False), (1, 3, False), (2, 3, False), (3, 4, True)) == [0, 1, 2, 2]
+
+
+def test_the_changes_are_listed_and_previous_keeps_the_other_ids(cli, folder):
+    cli("dedupe customers.csv --id id -o old.csv")
+    folder.write("l.csv", "a,b,label\nc56,c15,different\nc56,c230,different\nc4,c125,same\n")
+    said = cli("dedupe customers.csv --id id --labels l.csv -o new.csv --stats s.json")[2]
+    old, new = folder.entities("old.csv"), folder.entities("new.csv")
+    assert "The labels changed: 1 merge, 1 split.\n" in said and "add --previous" in said
+    assert f"merged: {old['c4']}, {old['c125']} -> {new['c4']} (moving c125)" in said
+    assert f"split: {old['c15']} -> {new['c15']}, {new['c56']} (moving c56)" in said
+    assert json.loads(Path("s.json").read_text())["unlabelled_changes"] == 0
+    cli("dedupe customers.csv --id id --labels l.csv --previous old.csv -o kept.csv")
+    kept = folder.entities("kept.csv")
+    assert {name for name in old if old[name] != kept[name]} == {"c56", "c125"}
+
+
+def test_many_answers_teach_what_the_columns_alone_cannot_and_the_model_keeps_it():
+    """Here a person with another phone is another customer."""
+    table, truth = people([3] * 120)
+    second = np.arange(len(table)) % 3 == 0
+    table = table.with_column(
+        "phone", [f"555 {t * 7 + s * 4321:05}" for t, s in zip(truth, second, strict=True)]
+    )
+    truth = 2 * truth + second
+
+    def errors(entity):
+        return len(groups(truth) - groups(entity))
+
+    found = resolve(table)
+    taught = told(found, truth, 30)
+    assert errors(found.entity) > 100 and errors(taught.entity) < 15
+    assert errors(resolve(table, model=taught.model).entity) < 20
+
+
+def test_answers_show_that_a_source_holds_no_duplicates(cli, folder):
+    table, truth = people([2] * 150)
+    source = np.where(np.unique(truth, return_index=True)[1][truth] == np.arange(300), "a", "b")
+    rows = [[*row, own] for row, own in zip(table.rows, source.tolist(), strict=True)]
+    namesakes = [row for row in rows if row[-1] == "a"][:10]
+    table, truth = (
+        Table([*table.columns, "list"], rows + namesakes),
+        np.r_[truth, 1000 + np.arange(10)],
+    )
+    found = resolve(table, source="list")
+    is_a = np.array(table.column("list")) == "a"
+    assert len(set(found.entity[is_a])) == 150
+    assert len(set(told(found, truth, 25).entity[is_a])) == 160
+    truth[300:] = truth[:300][is_a[:300]][:10]
+    assert len(set(told(found, truth, 25).entity[is_a])) == 150
+
+
+def test_the_correction_is_the_most_probable_one():
+    rng = np.random.default_rng(0)
+    inputs, offset = 4 * rng.normal(size=(20, 2)), 5 * rng.normal(size=20)
+    same, weight = rng.random(20) < 0.5, rng.random(20)
+    grid = np.stack(np.meshgrid(*[np.arange(-3, 3, 0.01)] * 2), axis=-1).reshape(-1, 2)
+    chance = 1 / (1 + np.exp(-(offset + grid @ inputs.T) * np.where(same, 1, -1)))
+    best = grid[np.argmax(np.log(chance) @ weight - (grid**2).sum(axis=1) / 2)]
+    assert _most_probable(inputs, offset, same, weight) == pytest.approx(best, abs=0.01)
