@@ -7,7 +7,9 @@ Each set gets a prior that saw no set of its origin, from `common.held_out_prior
 
 import heapq
 import sys
+import tempfile
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 
@@ -118,14 +120,14 @@ def lone(names):
     print_row("Mean", "", "", f"{np.mean(shares):.2%}")
 
 
-def told(found, pairs, truth):
-    return answer(found, Answers(pairs, truth[pairs[:, 0]] == truth[pairs[:, 1]]))
+def told(found, pairs, truth, asked=False):
+    return answer(found, Answers(pairs, truth[pairs[:, 0]] == truth[pairs[:, 1]], asked))
 
 
 def asked(found, truth, count):
     """The truth answers the questions that `saltus coref label` would ask."""
     for _ in range(count // BATCH):
-        found = told(found, np.vstack([found.answers.pairs, questions(found, BATCH)]), truth)
+        found = told(found, np.vstack([found.answers.pairs, questions(found, BATCH)]), truth, True)
     return found
 
 
@@ -143,8 +145,12 @@ def answers(names):
 
 
 def few(names):
-    """Ten true labels, chosen in five ways: the worst change in precision, and what else moved."""
-    print_header("Set", "Precision", "Worst change", "Mean change", "Other entities changed")
+    """Ten true labels, chosen in five ways: the worst change in precision, and what else moved.
+
+    The last column is the worst change in F1 from more labels, all of pairs that were wrong.
+    """
+    heads = "Worst change", "Mean change", "Other entities changed", f"{ANSWERS} corrections"
+    print_header("Set", "Precision", *heads)
     for name in names or (*SIX, *SEVEN, *REVIEWS, *OTHERS):
         table, truth = labelled_table(name)
         with held_out_prior(name):
@@ -158,7 +164,11 @@ def few(names):
         before = pair_scores(found.entity, truth)[0]
         changes = [pair_scores(each.entity, truth)[0] - before for each in results]
         others = max(bystanders(found.entity, each) for each in results)
-        print_row(name, f"{before:.3f}", f"{min(changes):+.4f}", f"{np.mean(changes):+.4f}", others)
+        with held_out_prior(name):
+            fixed = [told(found, rng.permutation(pairs[e])[:ANSWERS], truth) for e in kinds[1:]]
+        f1 = [pair_scores(each.entity, truth)[2] for each in (found, *fixed)]
+        shifts = (f"{each:+.4f}" for each in (min(changes), np.mean(changes)))
+        print_row(name, f"{before:.3f}", *shifts, others, f"{min(f1[1:]) - f1[0]:+.4f}")
 
 
 def bystanders(before, found):
@@ -180,40 +190,30 @@ def previous(names):
 
 
 def lookup(names):
-    """The last 1% are looked up in a run on the rest, and join an entity from even odds."""
-    print_header(
-        *("Set", "Full run", "1% looked up", "Difference", "Their pairs: full run", "looked up"),
-        "in combined records",
-    )
+    """The last 1% are looked up in a run on the rest, and join an entity from even odds.
+
+    The run on the rest learns other weights, so it is repeated with the full run's model.
+    """
+    print_header("Set", "Full run", "1% looked up", "Difference", "With the full run's model")
     for name in names or (*SIX, *SEVEN, *REVIEWS, *OTHERS):
         table, truth = labelled_table(name)
-        table = table.with_column("cluster", [""] * len(table))
-        old, rows = len(table) * 99 // 100, np.arange(len(table))
-        flags = {"id": "id", "source": "source" if name in (*BY_SOURCE, *CLEAN) else None}
-        with held_out_prior(name):
-            full = entities(saltus_coref.dedupe(table, **flags))
-            found = saltus_coref.dedupe(table.take(rows[:old]), **flags)
-            placed = entities(saltus_coref.lookup(table.take(rows[old:]), found, **flags))
-            merged = saltus_coref.dedupe(table.take(rows[:old]), combine=True, **flags)
-            again = entities(saltus_coref.lookup(table.take(rows[old:]), merged, **flags))
-        both = full, *(np.r_[entities(found), each] for each in (placed, again))
-        scores = [pair_scores(each, truth)[2] for each in both[:2]]
-        own = (f"{new_pairs_f1(each, truth, old):.3f}" for each in both)
-        print_row(name, *(f"{e:.4f}" for e in scores), f"{scores[1] - scores[0]:+.4f}", *own)
+        is_old = np.arange(len(table)) < len(table) * 99 // 100
+        source = "source" if name in (*BY_SOURCE, *CLEAN) else None
+        flags, scores = {"id": "id", "ignore": "cluster", "source": source}, []
+        with held_out_prior(name), tempfile.TemporaryDirectory() as folder:
+            saved = Path(folder, "model")
+            full = entities(saltus_coref.dedupe(table, save_model=saved, **flags))
+            for model in (None, saved):
+                found = saltus_coref.dedupe(table.take(is_old), model=model, **flags)
+                placed = saltus_coref.lookup(table.take(~is_old), found, model=model, **flags)
+                scores.append(pair_scores(np.r_[entities(found), entities(placed)], truth)[2])
+        whole = pair_scores(full, truth)[2]
+        print_row(name, f"{whole:.4f}", f"{scores[0]:.4f}", *(f"{e - whole:+.4f}" for e in scores))
 
 
 def entities(table):
     """A record with no entity gets one of its own."""
     return np.array([int(each or 2**30 + at) for at, each in enumerate(table.column("entity"))])
-
-
-def new_pairs_f1(found, truth, old):
-    """Of the pairs of a new record and an old one."""
-    both, claimed, true = (
-        sum(np.count_nonzero(labels[:old] == each) for each in labels[old:])
-        for labels in (found << 32 | truth, found, truth)
-    )
-    return 2 * both / (claimed + true) if claimed + true else 1.0
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ def groups(entity):
 def told(found, truth, count):
     for _ in range(count // 5):
         pairs = np.vstack([found.answers.pairs, questions(found, 5)])
-        found = answer(found, Answers(pairs, truth[pairs[:, 0]] == truth[pairs[:, 1]]))
+        found = answer(found, Answers(pairs, truth[pairs[:, 0]] == truth[pairs[:, 1]], True))
     return found
 
 
@@ -87,6 +87,17 @@ def test_many_answers_teach_what_the_columns_alone_cannot_and_the_model_keeps_it
     taught = told(found, truth, 30)
     assert errors(found.entity) > 100 and errors(taught.entity) < 15
     assert errors(resolve(table, model=taught.model).entity) < 20
+
+
+def test_labels_of_errors_alone_do_not_turn_the_right_pairs_around():
+    """Forty of the merges are false, though they look like the rest. Only those are labelled."""
+    table, truth = people([2] * 400)
+    found = resolve(table)
+    pairs = np.argsort(truth, kind="stable").reshape(-1, 2)
+    merged = pairs[(found.entity[pairs[:, 0]] == found.entity[pairs[:, 1]])]
+    merged = merged[np.ptp(found.prepared.record[merged], axis=1) > 0]
+    taught = answer(found, Answers(merged[:40], np.zeros(40, bool)))
+    assert taught.taught and np.mean(np.ptp(taught.entity[merged[40:]], axis=1) == 0) > 0.95
 
 
 def test_answers_show_that_a_source_holds_no_duplicates(cli, folder):

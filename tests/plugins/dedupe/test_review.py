@@ -1,5 +1,6 @@
 """Clicks on the report, and the groups that a run with its labels then gives."""
 
+import io
 import random
 
 import pytest
@@ -174,3 +175,12 @@ def test_keys_step_confirm_split_and_download(report, folder):
     assert labels == [(first, "same"), (second, "different")]
     page.keyboard.type("/cs")
     assert page.input_value("#search") == "cs" and page.inner_text("#corrections") == "2 labels"
+
+
+def test_answers_to_questions_stay_marked_as_such(report, folder, cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
+    cli("coref label customers.csv --id id --labels l.csv")
+    page = report("customers.csv", id="id", labels="l.csv")
+    card(page, "c15").get_by_text("Confirm").click()
+    first, *others = (each["asked"] for each in folder.rows(download(page)))
+    assert first == "yes" and set(others) == {""}

@@ -1,5 +1,6 @@
 """Reads and checks all that a command was given, and hands it to the engine."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -45,10 +46,12 @@ class Job:
 
     def answers(self, *more: Label) -> Answers:
         """Return the labels in an order of their own, so that the file's does not matter."""
-        labels = (each for each in (*self.labels.pairs, *more) if each.same is not None)
-        given = sorted({(min(e[:2]), max(e[:2]), e.same) for e in labels if e.first != e.second})
-        rows = np.array(given, np.int64).reshape(-1, 3)
-        return Answers(rows[:, :2], rows[:, 2] == 1)
+        asked: dict[tuple[int, int, bool], bool] = defaultdict(bool)
+        for each in (*self.labels.pairs, *more):
+            if each.same is not None and each.first != each.second:
+                asked[min(each[:2]), max(each[:2]), each.same] |= each.asked
+        rows = np.array(sorted((*k, v) for k, v in asked.items()), np.int64).reshape(-1, 4)
+        return Answers(rows[:, :2], rows[:, 2] == 1, rows[:, 3] == 1)
 
     def resolve(self) -> Resolution:
         return answer(resolve_task(self.task), self.answers())

@@ -35,7 +35,9 @@ def answer(found: Resolution, answers: Answers) -> Resolution:
     task, matcher, budget = base.task, base.matcher, base.task.budget
     with saltus.progress("Applying the labels"):
         if trust:
-            labelled = base.prepared.record[answers.pairs], answers.same, weight
+            joined = np.ptp(unaided.entity[answers.pairs], axis=1) == 0
+            side = np.where(answers.asked, 0, np.where(joined, -1, 1))
+            labelled = base.prepared.record[answers.pairs], answers.same, side, weight
             matcher = learn_answers(matcher, base.prepared.candidates, base.scored, labelled, trust)
         prepared, original = _with_copies_parted(base, answers)
         known, pairs = known_pairs(task, prepared, answers), prepared.record[answers.pairs]

@@ -34,6 +34,7 @@ class Answers(NamedTuple):
 
     pairs: Array = NO_PAIRS
     same: Array = np.zeros(0, bool)
+    asked: Array | bool = False  # whether each answers a question, and so was not chosen as wrong
 
 
 @attrs.frozen(eq=False)

@@ -23,7 +23,7 @@ def tables(connection: Any) -> list[str]:
 def fetch(connection: Any, query: str) -> Any:
     if [each.type.name for each in connection.extract_statements(query)] != ["SELECT"]:
         raise duckdb.InvalidInputException("it is not one SELECT")
-    return connection.execute(query).to_arrow_table()
+    return connection.sql(query).to_arrow_table()
 
 
 def create(connection: Any, name: str, data: Any) -> None:

@@ -104,7 +104,7 @@ def label(files: Sequence[str], settings: Settings) -> None:
         if reply == "undo":
             questions.undo()
         elif pair is not None:
-            questions.answers.append(Label(*pair, _VERDICTS[reply]))
+            questions.answers.append(Label(*pair, _VERDICTS[reply], asked=True))
         write_table(path, job.labels.extended(questions.answers, job.names))
     else:
         click.echo("There is no pair left to ask about.")

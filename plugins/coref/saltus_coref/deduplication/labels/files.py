@@ -15,6 +15,7 @@ from saltus_formats import Table, as_table, read_table
 VERSION = 1
 FORMAT = f"saltus-labels {VERSION}"
 HEADER = ("first", "second", "label", "format")
+ASKED = "asked"  # a further column, with `yes` beside the answers to `label`
 WORDS = {True: "same", False: "different", None: "unsure"}
 
 
@@ -45,6 +46,7 @@ class Label(NamedTuple):
     same: bool | None  # None: the pair was skipped
     row: int = -1  # in the labels file
     rule: str = ""  # if it is no label, but what a rule says of the pair
+    asked: bool = False
 
 
 @attrs.frozen(eq=False)
@@ -60,6 +62,7 @@ class Labels:
         first, second, label = self.columns
         version = _version_column(self.table) or self.table.free_name("format")
         columns = list(dict.fromkeys([*self.table.columns, version]))
+        columns += [ASKED] * (ASKED not in columns and any(each.asked for each in answers))
         rows = [dict(zip(self.table.columns, row, strict=True)) for row in self.table.rows]
         named = iter(names.stable([row for each in answers for row in each[:2]]))
         for answer in answers:
@@ -68,6 +71,7 @@ class Labels:
             if same is not None and _asks_if_different(label):
                 word = "no" if same else "yes"
             rows.append({first: next(named), second: next(named), label: word})
+            rows[-1][ASKED] = "yes" * answer.asked
         cells = [[(row | {version: FORMAT}).get(c, "") for c in columns] for row in rows]
         return Table(columns, cells)
 
@@ -89,7 +93,9 @@ def read_labels(data: Any, names: Names) -> Labels:
                 f"{table.place(at // 2)}: a record's name is missing. Name two records a line."
             )
     rows = names.find(written, lambda at: table.place(at // 2)).reshape(-1, 2).tolist()
-    pairs = [Label(a, b, verdicts[row], row) for row, (a, b) in enumerate(rows)]
+    notes = table.column(ASKED) if ASKED in table.columns else [""] * len(table)
+    asked = [_plain(each) == "yes" for each in notes]
+    pairs = [Label(a, b, verdicts[row], row, asked=asked[row]) for row, (a, b) in enumerate(rows)]
     return Labels(table, columns, pairs)
 
 

@@ -59,8 +59,9 @@ def content(outcome: Outcome, totals: dict[str, Any]) -> dict[str, Any]:
         "changes": list(change_lines(outcome, totals, _CHANGES)),
         "dataset": _digest(job),
         "verdicts": labels.VERDICTS,
-        "labels": [label[:3] for label in given],
+        "labels": [(*label[:3], label.asked) for label in given],
         "header": labels.HEADER,
+        "asked": labels.ASKED,
         "format": labels.FORMAT,
         "omissions": list(_omissions(outcome, totals, chosen[: len(entities)], hidden)),
     }

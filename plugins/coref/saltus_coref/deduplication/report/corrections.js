@@ -1,7 +1,7 @@
 // The reader's corrections. Labels are the only state: a button is pressed if they imply it.
 // A label's `by` is the click that made it, or is missing if it came from a file.
 
-const given = data.labels.map(([a, b, same]) => ({ a, b, same }));
+const given = data.labels.map(([a, b, same, asked]) => ({ a, b, same, asked }));
 const entityById = new Map([...data.entities.flatMap((each) => each.near), ...data.entities].map((e) => [e.id, e]));
 let labels = [...given];
 let current; // what follows from them

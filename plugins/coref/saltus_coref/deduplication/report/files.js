@@ -2,7 +2,7 @@
 
 const STORE = `saltus-labels ${data.dataset}`;
 const nameOf = (record) => (typeof record === "number" ? data.names[record] : record);
-const named = (list) => list.map(({ a, b, same }) => [nameOf(a), nameOf(b), same]);
+const named = (list) => list.map(({ a, b, same, asked }) => [nameOf(a), nameOf(b), same, Boolean(asked)]);
 // A name may lack its digest, or keep only that after the file was sorted.
 const digestOf = (name) => name.match(/#[0-9a-f]{8}$/)?.[0];
 const rowByName = new Map([
@@ -11,7 +11,7 @@ const rowByName = new Map([
   ...Object.entries(data.names).map(([row, name]) => [name, Number(row)]),
 ]);
 const recordOf = (name) => rowByName.get(name) ?? rowByName.get(digestOf(name)) ?? name;
-const unnamed = (list) => list.map(([a, b, same]) => ({ a: recordOf(a), b: recordOf(b), same }));
+const unnamed = (list) => list.map(([a, b, same, asked]) => ({ a: recordOf(a), b: recordOf(b), same, asked }));
 
 function checksum(value) {
   let sum = 0;
@@ -57,8 +57,10 @@ function labelsFile() {
   const defused = (cell) => (/^[-+=@]/.test(cell) && !/^-?\d+$/.test(cell) ? `'${cell}` : cell);
   const quoted = (cell) => (/[",;|\t\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
   const word = (same) => (same === null ? "unsure" : same ? "same" : "different");
-  const rows = named(current.labels).map(([a, b, same]) => [defused(a), defused(b), word(same), data.format]);
-  return [data.header, ...rows].map((row) => row.map(quoted).join(",") + "\n").join("");
+  const rows = named(current.labels).map(([a, b, same, asked]) =>
+    [defused(a), defused(b), word(same), data.format, asked ? "yes" : ""]);
+  const width = data.header.length + current.labels.some(({ asked }) => asked);
+  return [[...data.header, data.asked], ...rows].map((row) => row.slice(0, width).map(quoted).join(",") + "\n").join("");
 }
 
 function download() {
@@ -84,15 +86,15 @@ function cellsOf(text) {
 function labelsIn(text) {
   const rows = cellsOf(text).map((cells, at) => ({ cells, line: at + 1 })).filter(({ cells }) => cells.some(Boolean));
   const header = (rows.shift()?.cells ?? []).map((each) => each.toLowerCase());
-  const places = data.header.map((each) => header.indexOf(each));
+  const places = [...data.header, data.asked].map((each) => header.indexOf(each));
   if (places.slice(0, 3).includes(-1)) throw new Error("its first line is not first,second,label");
   return rows.map(({ cells, line }) => {
-    const [first, second, label, format] = places.map((at) => cells[at] ?? "");
+    const [first, second, label, format, asked] = places.map((at) => cells[at] ?? "");
     const word = label.toLowerCase().replace(/[\s_]+|(?<=\w)-/g, "");
     if (format && format !== data.format) throw new Error(`line ${line} is not of the format ${data.format}`);
     if (!first || !second) throw new Error(`line ${line} does not name two records`);
     if (!Object.hasOwn(data.verdicts, word)) throw new Error(`line ${line} has "${label.slice(0, 60)}", which is not a label`);
-    return [...[first, second].map((name) => name.replace(/^'\s*(?=[-+=@])/, "")), data.verdicts[word]];
+    return [...[first, second].map((name) => name.replace(/^'\s*(?=[-+=@])/, "")), data.verdicts[word], asked === "yes"];
   });
 }
 

@@ -14,7 +14,7 @@ MOST, MOST_LABELLED = 3, 10  # for an entity
 
 def near_misses(outcome: Outcome, entities: Array) -> dict[int, list[int]]:
     """Return, by entity, the likeliest row of each of the nearest other entities."""
-    entity, (labelled, same) = outcome.resolution.entity, outcome.resolution.answers
+    entity, (labelled, same, _) = outcome.resolution.entity, outcome.resolution.answers
     near = defaultdict(list)
     for pairs, most in (
         (close_pairs(outcome, NEAR_MISS, each_once=False), MOST),

@@ -14,6 +14,7 @@ from saltus_coref.matching.scoring.network import Network
 
 # The correction's prior: standard deviations in log odds, for a typical doubtful pair.
 BIAS, SPREAD, SOURCE = 2.0, 3.0, 3.0
+SELECTION = 8.0  # the same, for how far a pair's being wrong made it likelier to be labelled
 STEADY = 25  # added to a feature's own deviation, so that a rare one counts for little
 TEMPERATURE = 1.5  # the odds of doubtful pairs are overconfident by about this factor
 EXCEPTION = 12.0  # the log odds, either way, beyond which a label teaches nothing
@@ -25,15 +26,19 @@ def learn_answers(
     matcher: Matcher,
     candidates: CandidatePairs,
     before: Scored,
-    labelled: tuple[Array, Array, Array],
+    labelled: tuple[Array, Array, Array, Array],
     trust: float,
 ) -> Matcher:
-    """Add a linear correction, by Bayesian logistic regression on (pairs, same, weight).
+    """Add a linear correction, by Bayesian logistic regression on (pairs, same, side, weight).
 
     It corrects the odds `before`, which have their context, so it learns only what that missed.
     `trust` scales the prior's width, from 0 to 1.
+
+    People mostly label what a run got wrong. So `side` is an input too: 1 for a pair that it left
+    apart, -1 for one that it joined, and 0 for one that nobody chose. It absorbs the choice, as
+    the intercept of a case-control study does, and is then dropped.
     """
-    (pairs, same, weight), scale = labelled, candidates.rarity.log_entity_count
+    (pairs, same, side, weight), scale = labelled, candidates.rarity.log_entity_count
     log_odds, features = matcher.features(compare_all(candidates, pairs, 1), scale)
     codes, listed = codes_of(pairs), codes_of(before.pairs)
     found = among(codes, listed)
@@ -48,9 +53,10 @@ def learn_answers(
     width[SAME_SOURCE], mean[SAME_SOURCE] = SOURCE / SCALE * features[:, SAME_SOURCE].any(), 0
     used = np.flatnonzero(width)
     inputs = np.column_stack([(features - mean)[:, used] * width[used], np.full(len(pairs), BIAS)])
-    given = trust * inputs / TEMPERATURE, log_odds / TEMPERATURE, same, weight
+    inputs = np.column_stack([trust * inputs, SELECTION * side])
+    given = inputs / TEMPERATURE, log_odds / TEMPERATURE, same, weight
     # In a chunk, which holds BLAS to one thread, so the result does not depend on the cores.
-    (weights,) = in_chunks(lambda first, last: trust * _most_probable(*given), 1, 1, 1)
+    (weights,) = in_chunks(lambda first, last: trust * _most_probable(*given)[:-1], 1, 1, 1)
     width[used] *= weights[:-1]
     layer = np.r_[width, BIAS * weights[-1] - width @ mean].astype(np.float32)[:, None]
     return attrs.evolve(matcher, alone=matcher.alone._replace(trained=(Network((layer,)),)))
