@@ -84,6 +84,22 @@ def test_a_contradiction_or_a_bad_rule_is_refused(cli, folder, flags, message):
     assert status == 2 and re.search(message, said) and not Path("out.csv").exists()
 
 
+def test_large_groups_of_one_value_are_whole_and_keep_the_other_constraints():
+    table, truth = people([2] * 150)
+    rows = table.to_arrow().to_pylist()
+    for at, row in enumerate(rows):
+        row |= {
+            "key": f"k{truth[at] % 2}" * (truth[at] < 140),
+            "x": f"x{truth[at] % 2}" * (at > 250),
+        }
+    outside = int(np.argmax(truth == 140))
+    labels = [(outside + 1, int(np.flatnonzero((truth < 140) & (truth % 2 == 0))[-1]) + 1, True)]
+    found = np.array(entities(rows, ignore="key,x", same_if="key", must_agree="x", labels=labels))
+    even, odd = (set(found[(truth < 140) & (truth % 2 == side)]) for side in (0, 1))
+    assert even == {found[outside]} != odd and len(odd) == 1
+    assert not (even | odd) & set(found[truth > 140]) and len(set(found[truth > 140])) == 9
+
+
 def test_a_rule_covers_the_column_that_another_file_names_otherwise(folder):
     folder.save("a.csv", [ADA | {"tax": "A1"}])
     folder.save("b.csv", [ADA | {"vat": "B2"}])

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 import saltus
+from saltus_coref.domain.contracting import contracted, stand_ins
 from saltus_coref.domain.graph import CERTAIN, HARD, unlisted_vote
 from saltus_coref.domain.instance import Mentions, Shard
 from saltus_coref.domain.models import outside_templates
@@ -61,6 +62,13 @@ def cluster(
     `previous` has each record's earlier entity, or -1. A component with nothing new keeps those.
     If `scope` flags some records, their components are searched, new or not, and no others are.
     """
+    if (standing := stand_ins(scored, mentions)) is not None:
+        kept, node = np.unique(standing, return_inverse=True)
+        scope = None if scope is None else any_in(standing, scope)[kept]
+        smaller = *contracted(scored, mentions, node, kept), previous[kept]
+        found = cluster(model, *smaller, budget, scope)
+        shared = found.misplaced / np.bincount(node)
+        return Clustering(kept[found.label][node], found.confidence[node], shared[node], *found[3:])
     clean, count = mentions.clean, len(mentions.clean)
     version, threshold = version_of(model.settings), threshold_of(model.settings)
     # The threshold moves the search. Confidence stays with the odds as they are.

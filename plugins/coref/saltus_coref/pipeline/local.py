@@ -22,7 +22,6 @@ from saltus_coref.matching.arrays import (
     distinct,
     firsts_of,
     pairs_of,
-    ties_to_first,
 )
 from saltus_coref.matching.pairs.candidates import find_candidates
 from saltus_coref.matching.records.copies import fingerprints, originals
@@ -94,7 +93,13 @@ def learn(task: Task) -> tuple[Task, PreparedTable]:
 def bound_pairs(task: Task, prepared: PreparedTable) -> Array:
     """Return pairs of records that join all those that a rule makes one entity."""
     values = () if task.constraints.same_if is None else task.constraints.same_if[prepared.rows].T
-    return np.vstack([NO_PAIRS, *(ties_to_first(each - 1) for each in values)])
+    chains = [NO_PAIRS]
+    # Chains, since a record's context costs the square of its pairs.
+    for own in values:
+        order = np.argsort(own, kind="stable")
+        pairs = np.column_stack([order[:-1], order[1:]])
+        chains.append(pairs[(own[order[:-1]] == own[order[1:]]) & (own[order[1:]] > 0)])
+    return np.vstack(chains)
 
 
 def known_pairs(task: Task, prepared: PreparedTable, answers: Answers) -> Scored:

@@ -19,7 +19,7 @@ from saltus_coref.deduplication.outputs.pairs import pairs_table
 from saltus_coref.deduplication.outputs.totals import totals
 from saltus_coref.deduplication.report.page import page
 from saltus_coref.deduplication.settings import FilePath, Settings, is_path
-from saltus_formats import check_format, locate_table, write_table
+from saltus_formats import Table, check_format, locate_table, write_table
 
 _logger = logging.getLogger("saltus")
 
@@ -31,6 +31,9 @@ def run(data: Any, settings: Settings) -> Outcome:
         outputs, [*paths_of(data), settings.labels, settings.previous, settings.model]
     )
     check_tables(tables, settings)
+    if settings.pairs is not None:
+        like = Table(["first"], [[""]], "the table of --pairs")
+        check_format(settings.pairs, like, replace=settings.replace)
     job = prepare(data, settings)
     read = [(each, job.records.table) for each in paths_of(data)]
     for path, given in ((settings.labels, job.labels), (settings.previous, job.history)):

@@ -14,6 +14,7 @@ from saltus_coref.deduplication.display import listed, printable
 from saltus_coref.deduplication.inputs.added import added_columns
 from saltus_coref.deduplication.inputs.overrides import read_maps, spelt
 from saltus_coref.deduplication.inputs.previous import entities_of
+from saltus_coref.deduplication.inputs.recognition import CITED
 from saltus_coref.deduplication.inputs.records import column_names, read_data, records_of
 from saltus_coref.deduplication.job import load_model, task_for
 from saltus_coref.deduplication.lookup.columns import inferred_maps
@@ -46,6 +47,8 @@ class EntityIndex:
     def __init__(self, found: Any, settings: Settings, others: Sequence[str] = ()) -> None:
         """The flags may also name `others`, the columns of the new records."""
         model, (table, paths) = load_model(settings), read_data(found)
+        if set(table.columns) >= {*CITED, "type"}:  # references, in the format of any table
+            table = as_references(table)
         before = entities_of(table, added_columns(table).get("entity", [None])[-1], "--in")
         table = table if (before >= 0).all() else table.take(before >= 0)
         self.ids, entity = np.unique(before[before >= 0], return_inverse=True)

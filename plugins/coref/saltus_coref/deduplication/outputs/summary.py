@@ -93,7 +93,7 @@ def findings(outcome: Outcome, totals: dict[str, Any]) -> Iterator[str]:
 def _controls(totals: dict[str, Any]) -> Iterator[str]:
     if others := totals["thresholds"]:
         counts = ", ".join(f"{count:,} at {threshold}" for threshold, count in others.items())
-        yield f"--threshold is {totals['threshold']:g}. Others would find about: {counts}."
+        yield f"--threshold is {totals['threshold']}. Others would find about: {counts}."
     for rule, own in totals["rules"].items():
         if "parted" in own:
             yield printable(f"{rule} parts {counted(own['parted'], 'pair')} that would match.")
