@@ -49,7 +49,7 @@ function row(record, columns, buttons, show) {
 function memberRow(entity, record, columns) {
   const buttons = entity.size > 1 ? [button("Split off", "s", () => splitting(entity, record.row))] : [];
   return row(record, columns, buttons, (node) => {
-    if (node.classList.toggle("off", !body(entity).includes(record.row))) return "on its own";
+    if (node.classList.toggle("off", !body(entity).includes(record.row))) return "no longer in it";
     const others = body(entity).filter((each) => each !== record.row);
     if (others.some((each) => current.confirmed.same(each, record.row)) && current.labelled.has(record.row)) return "labelled the same";
     return entity.size > 1 && record.confidence < 1 ? confidence(record.confidence) : "";
