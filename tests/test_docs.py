@@ -69,7 +69,7 @@ def test_the_python_on_a_page_runs(page, tmp_path, monkeypatch):
     for block in python_blocks(page):
         with saltus.using(*loading._parts_of(module)):
             exec(block, vars(module))
-    assert "saltus" in vars(module)
+    assert {"saltus", "saltus_coref"} & vars(module).keys()
 
 
 def test_the_tutorial_quotes_its_plugin_exactly():

@@ -89,7 +89,7 @@ def test_large_groups_of_one_value_are_whole_and_keep_the_other_constraints():
     rows = table.to_arrow().to_pylist()
     for at, row in enumerate(rows):
         row |= {
-            "key": f"k{truth[at] % 2}" * (truth[at] < 140),
+            "key": f"k{truth[at] % 2}" * int(truth[at] < 140),
             "x": f"x{truth[at] % 2}" * (at > 250),
         }
     outside = int(np.argmax(truth == 140))
