@@ -1,10 +1,11 @@
 """Token accuracy, pairwise F1 and speed of segmentation and citations, on unlabelled test text.
 
-Usage: python benchmarks/citations.py [tagger|speed|joint] [SET...]
+Usage: python benchmarks/citations.py [tagger|speed|joint|distinct|scale] [SET...]
 `speed` runs CRFsuite beside saltus: $SALTUS_PEERS names a Python that has python-crfsuite.
 Coref's prior has seen some of these labels: $SALTUS_PRIOR names one that has not.
 """
 
+import gzip
 import json
 import os
 import subprocess
@@ -85,6 +86,51 @@ def joint(folder: Path) -> list[float]:
     return [*row, seconds]
 
 
+def distinct(name: str) -> None:
+    """Give the shipped model one citation of each paper, drawn anew five times."""
+    papers: dict[str, list[str]] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        split_tokens(name, 0, Path(folder))
+        for each in (
+            r for part in ("train", "test") for r in read_lines(Path(folder, f"{part}.jsonl"))
+        ):
+            papers.setdefault(each["cluster"], []).append(" ".join(each["tokens"]))
+    shares = []
+    for rng in map(np.random.default_rng, range(5)):
+        texts = [each[rng.integers(len(each))] for each in papers.values()]
+        found = saltus.run(saltus.shipped_model("citations"), texts, time_limit=60).values[
+            "mention"
+        ]
+        shares.append(np.mean(np.bincount(found)[found] > 1))
+    print_row(name, len(papers), f"{np.mean(shares):.4f}", f"{max(shares):.4f}")
+
+
+def scale() -> None:
+    """Time the whole command, the better of two runs."""
+    print_header("File", "References", "Papers", "Seconds")
+    command = [
+        Path(sys.executable).with_name("saltus"),
+        "citations",
+        "run",
+        "in.txt",
+        "-o",
+        "o.jsonl",
+    ]
+    for name, count in (("never_converges", None), ("refs10000", 1000), ("refs10000", None)):
+        packed = (SHARED / f"cases/large/{name}.txt.gz").read_bytes()
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "in.txt").write_bytes(
+                b"\n".join(gzip.decompress(packed).splitlines()[:count])
+            )
+            seconds = []
+            for _ in range(2):
+                began = time.perf_counter()
+                subprocess.run(command, cwd=folder, check=True, capture_output=True)
+                seconds.append(time.perf_counter() - began)
+            found = [each["entity"] for each in read_lines(Path(folder, "o.jsonl"))]
+        print_row(name, len(found), len(set(found)), f"{min(seconds):.1f}")
+
+
 def table(measure: Callable, names: Sequence[str], folds: int, *columns: str) -> None:
     def show(name: str, fold: object, row: Sequence[float]) -> None:
         print_row(name, fold, *(f"{x:.4f}" if x <= 1 else f"{x:,.1f}" for x in row))
@@ -111,6 +157,12 @@ def main() -> None:
     if part in ("joint", "all"):
         columns = "F1, pair-odds", "pairwise-affinity", "pipeline", "joint"
         table(joint, names or MATCHED, 3, *columns, "Accuracy, pipeline", "joint", "CPU seconds")
+    if part in ("distinct", "all"):
+        print_header("Set", "Papers", "Share merged", "At worst")
+        for name in names or MATCHED:
+            distinct(name)
+    if part in ("scale", "all"):
+        scale()
 
 
 if __name__ == "__main__":

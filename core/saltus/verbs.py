@@ -33,7 +33,7 @@ from saltus.inference.settings import (
     search_settings,
     take_settings,
 )
-from saltus.inference.shards import search_shards
+from saltus.inference.shards import search_apart, search_shards
 from saltus.learning.fitting import fit_policy, fit_state
 from saltus.learning.stages import fit_weights, given_weights
 from saltus.metrics.metric import Metric
@@ -153,7 +153,9 @@ def _search(
     elif budgeted and (workers or 1) > 1:
         found = search_on_threads(domain, model, data, settings, search)
     else:
-        found = (problem := build()), problem.search(**search)
+        problem = build()
+        apart = None if budgeted else search_apart(problem, settings, search)
+        found = problem, apart or problem.search(**search)
     if then:
         then(found[1])
     if (budgeted or domain.weights is not None) and found[1].broken:

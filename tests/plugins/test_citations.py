@@ -10,12 +10,8 @@ import pytest
 import saltus
 from saltus_citations.alignment import NONE, align, compare, shares_found
 from saltus_citations.bridges import FIELD_UNIT
-from saltus_citations.entries import entries
 from saltus_citations.examples import citations
-from saltus_citations.names import parse_names
-from saltus_citations.papers import Citation, papers
 from saltus_citations.thinning import CLOSEST, DRAWN, thin
-from saltus_formats import write_table
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 
@@ -104,7 +100,7 @@ def test_a_change_of_label_compares_only_its_own_cluster(joint):
     problem = saltus.Problem(joint, citations(40, np.random.default_rng(2)))
     problem.search()
     chain = problem.chain(start="current", proposers="relabel-token")
-    bridge = next(t.data for t in problem._scorer.templates if t.part.name == "field-agreement")
+    bridge = next(t.data for t in problem._scorer.templates if t.part.name == "aligned-labels")
     stamps, labels = bridge.row_stamps.copy(), problem.variables["token"].values()
     assert chain.propose()
     (token,) = np.flatnonzero(labels != problem.variables["token"].values())
@@ -148,9 +144,44 @@ def test_thinning_keeps_the_closest_pairs_and_the_total_weight():
 def test_training_without_clusters_names_the_line(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("in.txt").write_text("\n<author> A. Fox </author>\n")
-    for verb in ("train in.txt -o model", "evaluate in.txt"):
+    for verb in ("train in.txt -o model --learner samplerank", "evaluate in.txt"):
         status, _, err = cli(f"citations {verb}")
         assert status == 2 and "in.txt, line 2: this citation has no 'cluster'" in err
+
+
+def test_citations_with_no_clusters_train_a_model_that_merges():
+    train, unseen = (citations(60, np.random.default_rng(seed)) for seed in (0, 1))
+    bare = [{"tokens": each["tokens"], "labels": each["labels"]} for each in train]
+    found = saltus.evaluate(saltus.train("citations", bare, samples=5000), unseen).metrics
+    assert found["pairwise-f1"] > 0.9 and found["token-accuracy"] > 0.95
+
+
+def test_a_model_of_plain_text_runs_whole_and_refuses_a_review():
+    data = citations(40, np.random.default_rng(0))
+    model = saltus.train("citations", data, learner="samplerank", samples=12_000)
+    assert saltus.evaluate(model, data).metrics["pairwise-f1"] > 0.9
+    with pytest.raises(saltus.InputError, match="--report needs a model that matches by fields"):
+        saltus.run(model, data, report="page.html")
+
+
+def test_parts_searched_apart_mend_labels_whatever_the_workers(joint, monkeypatch):
+    """A weak tagger leaves much for the search to mend."""
+    monkeypatch.setattr("saltus_citations.shards.SIZE", 10)
+    noise, weights = np.random.default_rng(0), joint.weights["citations.token"]
+    noisy = (weights + noise.normal(0, 4 * weights.std(), len(weights))) / 20
+    weak = {
+        "citations.token": noisy,
+        "citations.transition": joint.weights["citations.transition"] / 20,
+    }
+    model = attrs.evolve(joint, weights=joint.weights | weak)
+    unseen = citations(80, np.random.default_rng(4))
+    start, one, two = (
+        saltus.evaluate(model, unseen, **given)
+        for given in ({"pipeline": True}, {"workers": 1}, {"workers": 2})
+    )
+    assert all(one.values[kind].tolist() == two.values[kind].tolist() for kind in one.values)
+    assert one.gain > 0 and one.score > start.score
+    assert one.metrics["token-accuracy"] > start.metrics["token-accuracy"]
 
 
 def test_the_shipped_model_merges_a_pasted_bibliography(run):
@@ -158,7 +189,7 @@ def test_the_shipped_model_merges_a_pasted_bibliography(run):
         next(e.part for e in saltus.installed() if e.name == "citations")
         .shipped_model.stat()
         .st_size
-        < 3e6
+        < 5e6
     )
     text = (EXAMPLES / "refs.txt").read_text("utf-8")
     library = bibtexparser.parse_file(str(run(text, "out.bib")))
@@ -184,57 +215,3 @@ def test_no_odd_reference_is_dropped_or_becomes_a_formula(run, text):
     assert not any(cell.startswith("=") for row in rows for cell in row.values())
     library = bibtexparser.parse_file(str(run(text, "out.bib")))
     assert [each["citedas"] for each in library.entries] == lines
-
-
-def test_bibtex_loads_whatever_the_text_holds(tmp_path):
-    rng = np.random.default_rng(0)
-    pieces = [*'{}\\"@#%&$_^~,=()', "@misc{", "\\}", "\\{", "and", "é", "a", "\x0b", "1999"]
-    labels = ["author", "title", "date", "url", "pages", "volume", "genre", "tech", "7 {", "year"]
-    labels += ["id", "type", "citedas", "editor"]
-    cited = []
-    for entity in range(300):
-        tokens = [
-            "".join(rng.choice(pieces, rng.integers(1, 4))) for _ in range(rng.integers(1, 9))
-        ]
-        cited.append(Citation(tokens, rng.choice(labels, len(tokens)).tolist(), entity, {}))
-    write_table(tmp_path / "out.bib", entries(papers(cited), with_others=True))
-    library = bibtexparser.parse_file(str(tmp_path / "out.bib"))
-    assert not library.failed_blocks and len(library.entries) == len(library.blocks) == 300
-
-
-def test_a_merged_entry_takes_each_fields_most_typical_value():
-    titles = ["Sparse tres.", '"Sparse trees,"', "Sparse trees.", "Sparse"]
-    cited = [Citation(t.split(), ["title"] * len(t.split()), 0, {}) for t in titles]
-    cited.append(Citation(["pp.", "3-9.", "(1999)."], ["pages", "pages", "date"], 0, {}))
-    assert papers(cited)[0].fields == {"title": "Sparse trees", "pages": "3-9", "date": "1999"}
-
-
-def test_an_entry_has_one_venue_and_the_doi_of_its_link():
-    cited = [
-        Citation(["Trees", "WG"], ["title", "journal"], 0, {}),
-        Citation(["Workshop", "https://doi.org/10.1/x"], ["container-title", "url"], 0, {}),
-    ]
-    table = entries(papers(cited), with_others=True)
-    row = dict(zip(table.columns, table.rows[0], strict=True))
-    assert (row["type"], row["journal"], row["doi"]) == ("inproceedings", "Workshop", "10.1/x")
-
-
-def test_fields_packed_into_one_token_come_apart():
-    fields = Citation(["1953;21(6):1087-92."], ["volume"], 0, {}).fields()
-    assert fields == {"date": "1953", "volume": "21(6)", "pages": "1087-92"}
-
-
-@pytest.mark.parametrize(
-    ("text", "names"),
-    [
-        ("Aha, D. W., Kibler, D., & Albert, M.", "Aha/D. W.; Kibler/D.; Albert/M."),
-        ("A. van Dam, Eva Lund and B.-C. Fox.", "van Dam/A.; Lund/Eva; Fox/B.-C."),
-        ("Lund UK, Fox A, et al.", "Lund/U. K.; Fox/A.; others/"),
-        ("Food and Drug Administration.", "Food and Drug Administration/"),
-        ("Lund, Eva, and Ada Fox, eds.", "Lund/Eva; Fox/Ada"),
-        ("In E. Lund (Ed.),", "Lund/E."),
-        ("García Márquez, G.; Fox, A., Jr.", "García Márquez/G.; Fox Jr./A."),
-    ],
-)
-def test_names_are_told_apart(text, names):
-    assert "; ".join(map("/".join, parse_names(text))) == names

@@ -1,13 +1,17 @@
 """Shows progress, notices and tables."""
 
 import logging
+import math
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import click
 
 from saltus.progress import Advance, display
+
+QUIET_SECONDS = 30.0  # between two lines of progress
 
 
 class _Notices(logging.Handler):
@@ -19,18 +23,37 @@ class _Notices(logging.Handler):
 @contextmanager
 def _bar(label: str, total: float | None) -> Iterator[Advance]:
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress, TimeElapsedColumn
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+    columns = *Progress.get_default_columns(), TimeElapsedColumn()
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bars:
         task = bars.add_task(label, total=total)
         yield lambda amount: bars.advance(task, amount)
 
 
 @contextmanager
+def _lines(label: str, total: float | None) -> Iterator[Advance]:
+    """A log has no use for a bar, but long work should still give signs of life."""
+    done, due = 0.0, math.inf
+
+    def advance(amount: float) -> None:
+        nonlocal done, due
+        done, now = done + amount, time.monotonic()
+        if now >= due:
+            share = f"{done / total:.0%}" if total else f"{done:,.0f}"
+            print(f"{label}: {share} done.", file=sys.stderr)
+        if now >= due or due == math.inf:
+            due = now + QUIET_SECONDS
+
+    yield advance
+
+
+@contextmanager
 def showing_progress() -> Iterator[None]:
-    """Send notices to standard error, and bars too if it is a terminal."""
+    """Send notices to standard error, and progress too: as bars if it is a terminal."""
     logger, handler = logging.getLogger("saltus"), _Notices()
-    token = display.set(_bar if sys.stderr.isatty() else None)
+    token = display.set(_bar if sys.stderr.isatty() else _lines)
     logger.addHandler(handler)
     try:
         yield

@@ -36,7 +36,12 @@ def _load(
 ) -> Model:
     """Check the outputs, and load the model that `settings` names."""
     path = settings.pop("model")
-    check_outputs(outputs, [*data, path or domain.shipped_model, *_files_among(settings)])
+    written = {each.name for each in domain.settings if each.writes}
+    read = _files_among({name: value for name, value in settings.items() if name not in written})
+    check_outputs(
+        [*outputs, *map(settings.get, sorted(written))],
+        [*data, path or domain.shipped_model, *read],
+    )
     model = own_model(domain) if path is None else Model.load(path)
     if model.domain != domain.name:
         raise InputError(

@@ -69,6 +69,7 @@ class Problem:
         self.model, self.domain, self.world = model, domain, World()
         given = domain_settings(domain, model.settings, settings) | {"model": model.name}
         given["templates"] = list(model.weights)
+        given.setdefault("weights", model.weights)  # a setting of the domain's own keeps the name
         data = read_data(domain, data, given)
         self.instance = call_plugin(str(domain), domain.build, self.world, data, given)
         self.size = sum(len(kind) for kind in self.world._kinds.values() if kind._members < 0)

@@ -18,9 +18,13 @@ from saltus.inference.trajectory import Recorder
 from saltus.moves.relations import Relations
 from saltus.parts.schedule import Schedule
 from saltus.progress import progress
+from saltus.state.effort import work
 
 SEARCHES = {"metropolis": 0, "greedy": 16}  # samples compared for each move
 MIN_PATIENCE = 5000
+# A search is long after so much work, and after so many times its patience in samples.
+LONG_WORK, LONG_WAITS, MOST_WAITS = 1_000_000, 8, 256
+DWINDLED = 0.02  # the share of all its gain that the later half of such a search must pass
 OUT_OF_TIME = "Time ran out, so this is the best state so far."
 TRACED_SECONDS = 0.0002  # a traced move's time is read off the slice that it falls in
 
@@ -49,6 +53,24 @@ def make_loop(
     return loop
 
 
+class _Reviews:
+    """Ends a long search whose gains have dwindled. Near ties can renew its patience for ever."""
+
+    def __init__(self, loop: Loop) -> None:
+        self.loop, self.score = loop, 0.0
+        self.due = loop.patience or loop.limit  # in samples, which double between reviews
+
+    def says_stop(self) -> bool:
+        loop, chain = self.loop, self.loop.chain
+        if not loop.patience or chain.samples < self.due:
+            return False
+        waits, gain = self.due // loop.patience, loop.best_score - self.score
+        self.due, self.score = 2 * self.due, loop.best_score
+        if work(chain.samples, chain._effort.calls, chain._effort.accesses) < LONG_WORK:
+            return False
+        return waits >= MOST_WAITS or (waits >= LONG_WAITS and gain <= DWINDLED * loop.best_score)
+
+
 def run_loop(
     loop: Loop, keep_best: bool, time_limit: float | None = None
 ) -> tuple[float, dict[str, Array]]:
@@ -56,15 +78,16 @@ def run_loop(
     chain, advance_loop = loop.chain, Routine(sample, loop)
     loop.done = loop.limit == 0 or loop.metric >= loop.target
     sizes = slice_sizes(TRACED_SECONDS if loop.tracing else SECONDS)
-    counts, times = [0], [0.0]
+    counts, times, reviews = [0], [0.0], _Reviews(loop)
     with undoing(chain._scorer), progress("Sampling", None if loop.patience else loop.limit) as bar:
         began = time.perf_counter()
         while not loop.done:
             if time_limit is not None and times[-1] >= time_limit:
                 logging.getLogger("saltus").warning(OUT_OF_TIME)
                 break
-            loop.pause = chain.samples + next(sizes)
+            loop.pause = min(chain.samples + next(sizes), reviews.due)
             advance_loop.run()
+            loop.done = loop.done or reviews.says_stop()
             bar(chain.samples - counts[-1])
             counts.append(chain.samples)
             times.append(time.perf_counter() - began)

@@ -1,10 +1,11 @@
-"""One search, cut into independent shards that an executor runs."""
+"""One search, cut into independent shards that an executor or threads run."""
 
 import logging
+import os
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, cast
 
 import attrs
 import numpy as np
@@ -20,8 +21,8 @@ from saltus.inference.result import Result
 from saltus.inference.search import OUT_OF_TIME
 from saltus.inference.settings import search_settings
 from saltus.parts.domain import Domain
-from saltus.parts.executor import Executor
 from saltus.progress import progress
+from saltus.threads import in_parallel
 
 Values = dict[str, Array]
 TOTALS = ("samples", "calls", "accepted", "gain", "work")
@@ -36,28 +37,66 @@ def search_shards(
     search: dict[str, Any],
 ) -> tuple[Problem, Result]:
     """Build the whole problem here, search its shards there, and put their states together."""
-    checked = search_settings(search)
-    if (cut := domain.shards) is None:
-        raise InputError(
-            f"The {domain} cannot be cut into shards. Leave out --scheduler, or give --seconds to "
-            "run a chain on each worker."
-        )
-    for name in ("trace", "record", "until"):
-        if search.get(name, False) is not False:
-            raise InputError(f"'{name}' follows one whole search. Leave out it or --scheduler.")
+    whole = InputError(
+        f"The {domain} cannot be cut into shards. Leave out --scheduler, or give --seconds to "
+        "run a chain on each worker."
+    )
+    if domain.shards is None:
+        raise whole
+    for name in _following(search):
+        raise InputError(f"'{name}' follows one whole search. Leave out it or --scheduler.")
     search = with_options_read(search, domain)
     with connect(address, needs_of(model, search)) as executor:
         problem, began = build(), time.perf_counter()
-        shards = call_plugin(str(domain), lambda: list(cut(problem.instance)))
-        found = _search_all(executor, model, shards, settings, search)
+        if (shards := _cut(problem)) is None:
+            raise whole
+        # As a task's result, the model reaches each worker once.
+        shared = executor.submit(attrs.evolve, model)
+        jobs = _jobs(shards, settings | {"workers": settings.get("workers") or 1}, search)
+        tasks = [executor.submit(_search_one, shared, *job) for job in jobs]
+        found = _gathered(map(executor.result, tasks), len(tasks))
+    return problem, _joined(problem, found, began, search)
+
+
+def search_apart(
+    problem: Problem, settings: dict[str, Any], search: dict[str, Any]
+) -> Result | None:
+    """Search the shards on threads, if the domain asks for that and the settings allow it."""
+    if not problem.domain.always_shard or _following(search) or search.get("start"):
+        return None
+    began = time.perf_counter()
+    if (shards := _cut(problem)) is None:
+        return None
+    search = with_options_read(search, problem.domain)
+    jobs = _jobs(shards, settings | {"workers": 1}, search)
+    workers = settings.get("workers") or os.cpu_count() or 1
+    answers = in_parallel(lambda job: _search_one(problem.model, *job), jobs, workers)
+    return _joined(problem, _gathered(answers, len(jobs)), began, search)
+
+
+def _following(search: dict[str, Any]) -> list[str]:
+    """Return the settings that follow one whole search."""
+    return [name for name in ("trace", "record", "until") if search.get(name, False) is not False]
+
+
+def _cut(problem: Problem) -> list[Any] | None:
+    def cut() -> list[Any] | None:
+        assert problem.domain.shards
+        shards = problem.domain.shards(problem.instance)
+        return None if shards is None else list(shards)
+
+    return cast(list[Any] | None, call_plugin(str(problem.domain), cut))
+
+
+def _joined(problem: Problem, found: list[Any], began: float, search: dict[str, Any]) -> Result:
     _join(problem, [values for values, _, _ in found])
     seconds, counts = time.perf_counter() - began, Counter[str]()
     for _, _, own in found:
         counts.update(own)
-    if checked.time_limit is not None and seconds > checked.time_limit:
+    if (limit := search.get("time_limit")) is not None and seconds > limit:
         logging.getLogger("saltus").warning(OUT_OF_TIME)
     totals = {name: sum(each[name] for _, each, _ in found) for name in TOTALS}
-    return problem, problem._result(seconds=seconds, counts=dict(counts), **totals)
+    return problem._result(seconds=seconds, counts=dict(counts), **totals)
 
 
 def with_options_read(search: dict[str, Any], domain: Domain) -> dict[str, Any]:
@@ -73,26 +112,21 @@ def needs_of(model: Model, search: dict[str, Any]) -> list[str]:
     return [model.domain, *model.weights, *(f"{model.domain}.{name}" for name in proposers)]
 
 
-def _search_all(
-    executor: Executor,
-    model: Model,
-    shards: Sequence[Any],
-    settings: dict[str, Any],
-    search: dict[str, Any],
-) -> list[Any]:
-    limit = search.get("time_limit")
+def _jobs(shards: Sequence[Any], settings: dict[str, Any], search: dict[str, Any]) -> list[Any]:
+    """Return the arguments of each shard's search, after the model. They share the budget."""
+    limit, budgets = search.get("time_limit"), search.keys() & {"samples", "max_samples"}
     deadline = None if limit is None else time.time() + limit
-    # As a task's result, the model reaches each worker once.
-    shared, tasks = executor.submit(attrs.evolve, model), []
-    own = settings | {"workers": settings.get("workers") or 1}
-    for at, shard in enumerate(shards):
-        budgets = search.keys() & {"samples", "max_samples"}
-        share = search | {name: (search[name] + at) // len(shards) for name in budgets}
-        tasks.append(executor.submit(_search_one, shared, shard, own, share, deadline))
+    return [
+        (shard, settings, search | {n: (search[n] + at) // len(shards) for n in budgets}, deadline)
+        for at, shard in enumerate(shards)
+    ]
+
+
+def _gathered(answers: Iterable[Any], count: int) -> list[Any]:
     found = []
-    with progress("Searching shards", len(tasks)) as advance:
-        for task in tasks:
-            found.append(executor.result(task))
+    with progress("Searching shards", count) as advance:
+        for each in answers:
+            found.append(each)
             advance(1)
     return found
 

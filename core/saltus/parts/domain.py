@@ -51,7 +51,8 @@ class Domain(Part):
         default=None, kw_only=True
     )
     excerpt: Callable[[Any, Settings], Any] | None = attrs.field(default=None, kw_only=True)
-    shards: Callable[[Any], Iterable[Any]] | None = attrs.field(default=None, kw_only=True)
+    shards: Callable[[Any], Iterable[Any] | None] | None = attrs.field(default=None, kw_only=True)
+    always_shard: bool = attrs.field(default=False, kw_only=True)
     join_shards: Callable[[Any, Sequence[Mapping[str, Array]]], object] | None = attrs.field(
         default=None, kw_only=True
     )

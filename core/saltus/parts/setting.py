@@ -41,6 +41,7 @@ class Setting:
         default=attrs.Factory(_like_default, takes_self=True), kw_only=True
     )
     saved: bool = attrs.field(default=False, kw_only=True)  # the model remembers its value
+    writes: bool = attrs.field(default=False, kw_only=True)  # it names a file that `write` makes
     verbs: Sequence[str] = attrs.field(  # those that take it
         default=VERBS,
         kw_only=True,

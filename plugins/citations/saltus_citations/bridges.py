@@ -74,10 +74,12 @@ def _compare(bridge: Bridge, pair: int, before: bool, place: int) -> None:
 
 
 @unchecked_kernel
-def _add(bridge: Bridge, place: int, times: float) -> None:
+def _add(bridge: Bridge, pair: int, place: int, times: float) -> None:
     row, total = bridge.rows[place], bridge.total
     for at in range(len(total)):
         total[at] += times * row[at]
+    if not bridge.by_field:  # the matcher has paid for the first parse's disagreements already
+        total[0] -= times * bridge.links.at_start[pair]
 
 
 @kernel
@@ -94,7 +96,7 @@ def features(world: World, bridge: Bridge, out: Features) -> None:
     for pair in range(len(pairs)):
         if cluster[pairs[pair, 0]] == cluster[pairs[pair, 1]]:
             _compare(bridge, pair, False, len(pairs))
-            _add(bridge, len(pairs), bridge.links.stands_for[pair])
+            _add(bridge, pair, len(pairs), bridge.links.stands_for[pair])
     _emit(bridge, out)
 
 
@@ -108,7 +110,7 @@ def _count(bridge: Bridge, pair: int, old_labels: bool, sign: int) -> None:
         _compare(bridge, pair, old_labels, place)
         if old_labels:
             stamps[pair, 0], stamps[pair, 1] = left, right
-    _add(bridge, place, sign * bridge.links.stands_for[pair])
+    _add(bridge, pair, place, sign * bridge.links.stands_for[pair])
 
 
 @kernel

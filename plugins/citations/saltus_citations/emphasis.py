@@ -27,6 +27,6 @@ def _with(start: Start, emphasis: Callable[[Any], Any]) -> Start:
 
 def starts(plain: Mapping[str, Start]) -> dict[str, Start]:
     """The tagger is trained from the truth, with all citations alike, as it would be alone."""
-    searching = ("singletons", "random", "random-clusters")
+    searching = ("matched", "singletons", "random", "random-clusters")
     weighted = {name: _with(plain[name], _by_copies) for name in searching}
     return weighted | {"truth": _with(plain["truth"], lambda joint: 1.0)}

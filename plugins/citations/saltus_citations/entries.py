@@ -4,20 +4,22 @@ import re
 from collections.abc import Mapping, Sequence
 
 from saltus_citations.names import OTHERS, Name, parse_names
-from saltus_citations.papers import Paper, volume_and_issue, year_of
-from saltus_formats import Table, as_table
+from saltus_citations.papers import Paper, year_of
+from saltus_formats import Table, TokenString, as_table
 
 _COLUMNS = {
     "container-title": "journal",  # the writers name it by the entry's type
     "booktitle": "journal",
     "collection-title": "series",
+    "issue": "number",
     "location": "address",
     "institution": "publisher",
     "genre": "publication_type",
     "tech": "publication_type",
     "medium": "howpublished",
 }
-_OWN = ("id", "type", "citedas")
+_OWN = ("id", "type", "citedas", "text", "version_of")
+_FIRST = ("type", "author", "title", "journal", "year")
 _MONTH = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE)
 
 
@@ -34,7 +36,9 @@ def kind_of(fields: Mapping[str, str]) -> str:
         return "inproceedings" if is_meeting else "incollection"
     if "tech" in fields or re.search(r"report|\brep\b|memo|working paper", genre):
         return "techreport"
-    return "book" if "publisher" in fields and "title" in fields else "misc"
+    if re.search(r"data|software", genre):
+        return "dataset" if "data" in genre else "software"
+    return "book" if "title" in fields and fields.keys() & {"publisher", "editor"} else "misc"
 
 
 def _name(name: Name) -> str:
@@ -50,8 +54,8 @@ def _cells(label: str, text: str, with_others: bool) -> dict[str, str]:
     if label == "date":
         month = _MONTH.search(text)
         return {"year": year_of(text) or text, "month": month[0].title() if month else ""}
-    if label == "volume":
-        return dict(zip(("volume", "number"), volume_and_issue(text), strict=True))
+    if label == "arxiv":
+        return {"eprint": text, "archiveprefix": "arXiv"}
     if label == "pages":
         return {label: re.sub(r"\s*[-\u2010-\u2015]+\s*", "-", text)}
     if label == "citation-number":
@@ -59,23 +63,44 @@ def _cells(label: str, text: str, with_others: bool) -> dict[str, str]:
     return {f"field_{label}" if label in _OWN else _COLUMNS.get(label, label): text}
 
 
-def _row(paper: Paper, with_others: bool) -> dict[str, str]:
-    row = {"id": paper.key, "type": kind_of(paper.fields)}
-    for label, text in paper.fields.items():
+def row_of(fields: Mapping[str, str], with_others: bool = False) -> dict[str, str]:
+    """Return a paper's cells, under the names that BibTeX gives them."""
+    row = {"type": kind_of(fields)}
+    for label, text in fields.items():
         for column, cell in _cells(label, text, with_others).items():
             if cell:
                 row[column] = f"{row[column]}, {cell}" if column in row else cell
-    if found := re.search(r"doi\.org/(10\.\S+)", row.get("url", "")):
-        row.setdefault("doi", found[1])
     number = re.search(r"\S*\d\S*$", row.get("publication_type", ""))
     if number and row["type"] == "techreport":
         row.setdefault("number", number[0])
     return row
 
 
+def table_of(strings: Sequence[TokenString], fields: Sequence[Mapping[str, str]]) -> Table:
+    """Return a row for each citation, with its `text`, like those of an export."""
+    rows = [
+        row_of(own) | {"text": " ".join(s.tokens)} for s, own in zip(strings, fields, strict=True)
+    ]
+    columns = list(
+        dict.fromkeys([*_FIRST, *(name for row in rows for name in row if name != "text"), "text"])
+    )
+    name, _, _ = strings[0].place.rpartition(", line ")
+    lines = [
+        line if isinstance(line := each.extra.get("line"), int) else at
+        for at, each in enumerate(strings, 1)
+    ]
+    table = Table(
+        columns, [[row.get(c, "") for c in columns] for row in rows], name or "the citations", lines
+    )
+    table.is_references = True
+    return table
+
+
 def entries(papers: Sequence[Paper], with_others: bool) -> Table:
     """Only BibTeX reads the name "others" as "et al.", so the rest go without."""
-    rows = [_row(each, with_others) for each in papers]
+    rows = [{"id": each.key} | row_of(each.fields, with_others) for each in papers]
+    for row, paper in zip(rows, papers, strict=True):
+        row |= {"version_of": paper.version_of} if paper.version_of else {}
     table = as_table(rows)
     table = table.with_column("citedas", [" | ".join(each.texts) for each in papers])
     table.is_references = True

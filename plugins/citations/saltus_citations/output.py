@@ -1,51 +1,90 @@
-"""Writes the result in the format that its file's name asks for."""
+"""Writes the result in the format that its file's name asks for, and the report."""
 
-import itertools
+import contextlib
 from pathlib import Path
 from typing import Any
 
-from saltus_citations.entries import entries
+import saltus
+from saltus_citations.entries import entries, table_of
+from saltus_citations.fields import Fields, in_sequence
 from saltus_citations.papers import Citation, papers
+from saltus_citations.parsing import by_string
 from saltus_formats import Table, write_json_lines, write_table
 
 _BIBTEX = (".bib", ".bibtex")
 _MERGED, _TABLES = (*_BIBTEX, ".json", ".ris"), (".csv", ".tsv", ".xlsx", ".parquet")
+_FOUND = ("issue", "doi", "pmid", "arxiv")  # fields that need no label of their own
 
 
-def _citations(joint: Any) -> list[Citation]:
-    """Entities are numbered in order of first appearance."""
-    chain, numbers = joint.segmentation, dict[int, int]()
-    labels = [chain.labels[value] for value in chain.segments.items.values()]
-    clusters, spans = joint.coref.clusters.items.values(), itertools.pairwise(chain.start)
-    return [
-        Citation(each.tokens, labels[a:b], numbers.setdefault(cluster, len(numbers)), each.extra)
-        for each, cluster, (a, b) in zip(chain.strings, clusters, spans, strict=True)
+def _parsed(joint: Any) -> tuple[list[list[str]], list[Fields]]:
+    chain = joint.segmentation
+    labels = by_string(chain.strings, chain.segments.items.values(), chain.labels)
+    return labels, in_sequence(zip((s.tokens for s in chain.strings), labels, strict=True))
+
+
+def answer(joint: Any) -> Table:
+    """Return each citation's fields, as a table of references."""
+    return table_of(joint.segmentation.strings, _parsed(joint)[1])
+
+
+def _citations(joint: Any, confidence: bool) -> tuple[list[Citation], str]:
+    """Entities are numbered in order of first appearance. Also returns the report's text."""
+    clusters, numbers = joint.coref.clusters.items.values(), dict[int, int]()
+    citations = [
+        Citation(each.tokens, labels, fields, numbers.setdefault(cluster, len(numbers)), each.extra)
+        for each, cluster, labels, fields in zip(
+            joint.segmentation.strings, clusters, *_parsed(joint), strict=True
+        )
     ]
+    if (matching := joint.coref.matching) is None:
+        return citations, ""
+    *columns, page = matching.review(
+        clusters, confidence=confidence, report=bool(joint.bridge.report)
+    )
+    rows = zip(citations, *(each.tolist() for each in columns), strict=True)
+    return [
+        each._replace(entity=entity, confidence=sure, is_preprint=is_preprint, version_of=article)
+        for each, entity, sure, is_preprint, article in rows
+    ], page
+
+
+def _judged(citation: Citation) -> dict[str, Any]:
+    found = {"confidence": citation.confidence} if citation.confidence is not None else {}
+    return found | ({"version_of": citation.version_of} if citation.version_of >= 0 else {})
 
 
 def _table(citations: list[Citation], labels: list[str]) -> Table:
+    """The columns of release 1.0 keep their places, and later ones follow."""
     kept = [key for key in ("id", "line", "marker") if any(key in c.extra for c in citations)]
+    judged = ["confidence", "version_of"] * (citations[0].confidence is not None)
+    more = [label for each in citations for label in each.fields]
+    labels = list(dict.fromkeys([*labels, *_FOUND, *more]))
     own = [*kept, "entity", "text"]
-    rows = [[*own, *(f"field_{label}" if label in own else label for label in labels)]]
+    rows = [[*own, *(f"field_{x}" if x in own or x in judged else x for x in labels), *judged]]
     for each in citations:
-        fields = each.fields()
         start = [*(str(each.extra.get(key, "")) for key in kept), str(each.entity)]
-        rows.append([*start, " ".join(each.tokens), *(fields.get(label, "") for label in labels)])
+        end = [str(_judged(each).get(name, "")) for name in judged]
+        rows.append(
+            [*start, " ".join(each.tokens), *(each.fields.get(x, "") for x in labels), *end]
+        )
     return Table(rows[0], rows[1:])
 
 
 def write(joint: Any, path: Path) -> None:
-    citations = _citations(joint)
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix in _MERGED:
-        merged = papers([each for each in citations if each.tokens])
-        write_table(path, entries(merged, with_others=suffix in _BIBTEX))
-    elif suffix in _TABLES:
-        write_table(path, _table(citations, joint.segmentation.labels))
-    else:
-        records = (
-            {**c.extra, "tokens": c.tokens, "labels": c.labels}
-            | {"entity": c.entity, "fields": c.fields()}
-            for c in citations
-        )
-        write_json_lines(path, records)
+    suffix, report = Path(path.name.lower().removesuffix(".gz")).suffix, joint.bridge.report
+    citations, page = _citations(joint, confidence=suffix not in _MERGED)
+    with saltus.replacing(report) if report else contextlib.nullcontext() as draft:
+        if draft:
+            draft.write_text(page, "utf-8")
+        if suffix in _MERGED:
+            merged = papers([each for each in citations if each.tokens])
+            write_table(path, entries(merged, with_others=suffix in _BIBTEX))
+        elif suffix in _TABLES:
+            write_table(path, _table(citations, joint.segmentation.labels))
+        else:
+            write_json_lines(path, map(_record, citations))
+
+
+def _record(each: Citation) -> dict[str, Any]:
+    own = {"tokens": each.tokens, "labels": each.labels, "entity": each.entity}
+    return {**each.extra, **own, **_judged(each), "fields": each.fields}

@@ -1,6 +1,5 @@
-"""From labelled citations to one merged entry a paper."""
+"""From the citations of each paper to one merged entry."""
 
-import itertools
 import re
 import unicodedata
 from collections import Counter
@@ -9,105 +8,82 @@ from typing import Any, NamedTuple
 
 from rapidfuzz import fuzz, process
 
+from saltus_citations.fields import VENUES, Fields
+from saltus_citations.locators import YEAR
 from saltus_citations.names import parse_names
 
-PEOPLE = ("author", "editor", "translator", "director", "producer")
-VENUES = ("journal", "container-title", "booktitle")
 MAX_COMPARED = 50  # distinct values of a field, the commonest first
-_YEAR = re.compile(r"(?<!\d)(1[5-9]|20)\d\d(?!\d)")
-_PACKED = re.compile(
-    r"(?:(?P<date>[^;]+); ?)?(?P<volume>\d+ ?(?:\([^()]+\))?) ?: ?(?P<pages>\w+(?:[-\u2013]+\w+)?)"
-)
-_LEADS = {
-    "pages": r"(pp?|pages?|pgs?|S)\b\.?",
-    "volume": r"vol(ume)?\b\.?",
-    "container-title": r"in\b:?",
-    "booktitle": r"in\b:?",
-    "journal": r"in:",
-    "doi": r"doi:?|https?://(dx\.)?doi\.org/",
-    "url": r".*?(?=https?:|www\.)",
-    "isbn": r"isbn:?",
-}
-_PAIRS = ("()", "[]", "<>", '""', "''", "\u201c\u201d", "\u2018\u2019", "\u00ab\u00bb")
+EXACT = ("volume", "issue", "doi", "pmid", "arxiv")  # fields that either agree or contradict
+ALIKE = 70  # the least likeness, of 100, of two titles that do not contradict each other
 
 
 class Citation(NamedTuple):
     tokens: list[str]
     labels: list[str]
+    fields: Fields
     entity: int
     extra: Mapping[str, Any]
-
-    def fields(self) -> dict[str, str]:
-        """Return each field's text, tidied. A field in several places is joined up."""
-        pieces: dict[str, list[str]] = {}
-        for label, run in itertools.groupby(
-            zip(self.labels, self.tokens, strict=True), lambda p: p[0]
-        ):
-            pieces.setdefault(label, []).append(_tidy(label, " ".join(token for _, token in run)))
-        joined = {label: ", ".join(filter(None, texts)) for label, texts in pieces.items()}
-        return _unpacked({label: text for label, text in joined.items() if text})
+    confidence: float | None = None
+    is_preprint: bool = False
+    version_of: int = -1  # the entity of a preprint's article
 
 
 class Paper(NamedTuple):
     key: str
-    fields: dict[str, str]
+    fields: Fields
     texts: list[str]  # its distinct citations
-
-
-def _tidy(label: str, text: str) -> str:
-    """Take off the punctuation and the words that only separate a field from the next."""
-    text = re.sub(r" ([,.;:])(?= |$)", r"\1", text).replace("``", '"').replace("''", '"')
-    for _ in range(3):
-        text = text.strip(" ,;:\u3002\uff0c").removeprefix(". ")
-        if not re.search(r"(?<![^\W\d])[^\W\d]\.$", text) and label not in PEOPLE:
-            text = text.rstrip(".")
-        for opening, closing in map(tuple, _PAIRS):
-            inner = text[1:-1]
-            if text[:1] == opening and text[-1:] == closing and closing not in inner:
-                text = inner
-        if text.count("(") != text.count(")"):
-            text = text.removeprefix("(") if "(" in text else text.removesuffix(")")
-        if label in _LEADS:
-            text = re.sub(rf"^({_LEADS[label]})\s*", "", text, count=1, flags=re.IGNORECASE)
-    return text
-
-
-def _unpacked(fields: dict[str, str]) -> dict[str, str]:
-    """One token, such as 1953;21(6):1087-92, can hold three fields."""
-    for label in ("date", "volume", "pages"):
-        if packed := _PACKED.fullmatch(fields.get(label, "")):
-            rest = {name: text for name, text in fields.items() if name != label}
-            found = {name: text for name, text in packed.groupdict().items() if text}
-            if "date" in found and "date" in rest:
-                found["date"] = f"{rest['date']} {found['date']}"
-            if not found.keys() & rest.keys() - {"date"}:
-                return rest | found
-    return fields
+    version_of: str = ""  # the key of a preprint's article
 
 
 def year_of(date: str) -> str:
-    return found[0] if (found := _YEAR.search(date)) else ""
-
-
-def volume_and_issue(text: str) -> tuple[str, str]:
-    found = re.fullmatch(
-        r"(\w+)[\s,.]*(?:\(([\w\-/]+)\)|(?:no|nr|issue)\b\.?\s*([\w\-/]+))", text, re.I
-    )
-    return (found[1], found[2] or found[3]) if found else (text, "")
+    return found[0] if (found := re.search(YEAR, date)) else ""
 
 
 def _typical(values: list[str]) -> str:
     """Return the value most like the others. Of equals, the longest says the most."""
     counts = dict(Counter(values).most_common(MAX_COMPARED))
+    if len(counts) == 1:
+        return values[0]
     texts = [text[:300] for text in counts]
     support = process.cdist(texts, texts, scorer=fuzz.ratio).round() @ list(counts.values())
     return max(zip(support, map(len, counts), counts, strict=True))[2]
 
 
-def _merged(citations: Sequence[Citation]) -> dict[str, str]:
+def _facts(fields: Fields) -> dict[str, str]:
+    """Return what cannot differ between two citations that are both right."""
+    facts = {label: fields.get(label, "").lower() for label in EXACT}
+    facts["year"] = year_of(fields.get("date", ""))
+    facts["page"] = re.split(r"\W", fields.get("pages", ""))[0].lower()
+    facts["edition"] = "".join(re.findall(r"\d", fields.get("edition", "")))
+    return {name: value for name, value in facts.items() if value}
+
+
+def _consistent(every: list[Fields]) -> list[Fields]:
+    """Keep the citations that contradict none before them. Those with most support come first."""
+    facts = list(map(_facts, every))
+    votes = Counter(fact for each in facts for fact in each.items())
+    stated = Counter(name for each in facts for name in each)
+
+    def support(at: int) -> tuple[int, int]:
+        against = sum(2 * votes[fact] < stated[fact[0]] for fact in facts[at].items())
+        return against, -sum(votes[fact] for fact in facts[at].items())
+
+    agreed: dict[str, str] = {}
+    titles = [each["title"] for each in every if "title" in each]
+    title, kept = _typical(titles).lower() if titles else "", []
+    for at in sorted(range(len(every)), key=support):
+        own = every[at].get("title", title).lower()
+        fits = all(agreed.get(name, value) == value for name, value in facts[at].items())
+        if fits and fuzz.partial_ratio(own[:300], title[:300]) >= ALIKE:
+            agreed |= facts[at]
+            kept.append(at)
+    return [every[at] for at in sorted(kept)]
+
+
+def _merged(citations: Sequence[Citation]) -> Fields:
     """A field that few of many citations have is more likely a slip than news."""
-    values: dict[str, list[str]] = {}
-    every = [citation.fields() for citation in citations]
+    published = [each for each in citations if not each.is_preprint] or citations
+    every, values = _consistent([each.fields for each in published]), dict[str, list[str]]()
     for fields in every:
         for label, text in fields.items():
             values.setdefault(label, []).append(text)
@@ -117,7 +93,7 @@ def _merged(citations: Sequence[Citation]) -> dict[str, str]:
     for label in venues[1:]:
         if not any({label, venues[0]} <= fields.keys() for fields in every):
             del values[label]
-    return {k: _typical(v) for k, v in values.items() if 5 * len(v) >= len(citations)}
+    return {k: _typical(v) for k, v in values.items() if 5 * len(v) >= len(every) or k in EXACT[2:]}
 
 
 def _key(fields: Mapping[str, str]) -> str:
@@ -134,10 +110,13 @@ def papers(citations: Sequence[Citation]) -> list[Paper]:
     groups: dict[int, list[Citation]] = {}
     for citation in citations:
         groups.setdefault(citation.entity, []).append(citation)
-    found, uses = [], Counter[str]()
-    for group in groups.values():
+    found, uses = dict[int, Paper](), Counter[str]()
+    for entity, group in groups.items():
         key = _key(fields := _merged(group))
         uses[key] += 1
         texts = list(dict.fromkeys(" ".join(each.tokens) for each in group))
-        found.append(Paper(key if uses[key] == 1 else f"{key}-{uses[key]}", fields, texts))
-    return found
+        found[entity] = Paper(key if uses[key] == 1 else f"{key}-{uses[key]}", fields, texts)
+    for entity, group in groups.items():
+        if article := found.get(group[0].version_of):
+            found[entity] = found[entity]._replace(version_of=article.key)
+    return list(found.values())

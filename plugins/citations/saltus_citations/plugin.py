@@ -1,18 +1,38 @@
 """Registers the citations domain: coref and segmentation, composed."""
 
 from pathlib import Path
+from typing import Any
 
 import attrs
 
 import saltus
 from saltus import Setting
-from saltus_citations import bridges, emphasis, examples, links, output, proposers, references
+from saltus_citations import (
+    bridges,
+    emphasis,
+    examples,
+    links,
+    output,
+    parsing,
+    proposers,
+    references,
+    shards,
+)
 
 DOMAIN = "citations"
+RUNNING = ("run", "evaluate")
 SETTINGS = (
     Setting("pretokenized", "Read one citation a line, split at spaces only.", False),
     Setting("layout", "How citations are set apart: auto, lines or paragraphs.", "auto"),
     Setting("pipeline", "Segment first, and never revise the labels.", False, saved=True),
+    Setting("labels", "A file of pairs known to be the same or different.", verbs=RUNNING),
+    Setting(
+        "report", "Write an HTML page on which to review the papers.", writes=True, verbs=["run"]
+    ),
+    Setting("merge_versions", "Merge each preprint with its article.", False, verbs=["run"]),
+    Setting(
+        "fields_only", "Split the citations into fields, and merge none.", False, verbs=["run"]
+    ),
 )
 VOTE = 0.4  # the cost of two aligned tokens with different labels
 # Splitting a large cluster is slow to score, and single tokens are too easy to teach anything.
@@ -39,7 +59,7 @@ def saltus_domains() -> list[saltus.Domain]:
         DOMAIN,
         "Split references into fields, and merge those that cite one paper.",
         ["coref", "segmentation"],
-        split=references.split,
+        split=parsing.split,
         bridge=links.link,
         templates=["field-agreement", "aligned-labels"],
         proposers=["retag", "copy-labels"],
@@ -51,13 +71,32 @@ def saltus_domains() -> list[saltus.Domain]:
         excerpt=references.excerpt,
         example=examples.example,
         patience=2,  # nearly all the variables are tokens, and those start near their best
-        shipped_model=Path(__file__).with_name("anystyle.saltus"),
+        shipped_model=Path(__file__).with_name("references.saltus"),
+        answer=output.answer,
+        shards=shards.cut,
+        join_shards=shards.join,
+        always_shard=True,
     )
-    starts = emphasis.starts(composed.starts)
-    # The log-linear coref model learns beside the bridges. Pair-odds is fitted before them.
-    templates = composed.learner_templates or composed.templates
-    domain = attrs.evolve(composed, templates=templates, options=[*composed.options, REHOME])
-    return [attrs.evolve(domain, stages=_stages(composed), starts=starts)]
+
+    def fit(data: Any, settings: references.Settings) -> references.Settings:
+        assert composed.fit
+        fitted = composed.fit(parsing.for_training(data, settings), settings)
+        return {**fitted, parsing.BY_FIELDS: parsing.matches_by_fields(settings)}
+
+    def build(world: saltus.World, data: Any, settings: references.Settings) -> Any:
+        return composed.build(world, parsing.for_search(data, settings), settings)
+
+    domain = attrs.evolve(
+        composed,
+        fit=fit,
+        build=build,
+        # Pair-odds compares the fields itself. With a learner, this bridge learns to.
+        templates=[name for name in composed.templates if name != "field-agreement"],
+        options=[*composed.options, REHOME],
+        stages=_stages(composed),
+        starts=emphasis.starts(composed.starts),
+    )
+    return [domain]
 
 
 @saltus.hookimpl

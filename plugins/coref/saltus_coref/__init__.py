@@ -20,10 +20,10 @@ def dedupe(data: Any, *, scheduler: str | None = None, **settings: Any) -> Any:
 
     The keywords are the flags of `saltus dedupe`: `id`, `source`, `ignore`, `query`, `threshold`,
     `must_agree`, `same_if`, `kind`, `map`, `unique_within`, `merged`, `combine`, `combine_by`,
-    `prefer`, `labels`, `previous`, `model`, `seed`, `workers`, `time_limit`, `replace`, and the
-    files to write, `output`, `pairs`, `save_model`, `report` and `stats`. `labels` and `previous`
-    may be tables, `model` a `saltus.Model`, and `kind`, `map` and `combine_by` dictionaries. Bad
-    input raises `saltus.InputError`.
+    `prefer`, `merge_versions`, `labels`, `previous`, `model`, `seed`, `workers`, `time_limit`,
+    `replace`, and the files to write, `output`, `pairs`, `save_model`, `report` and `stats`.
+    `labels` and `previous` may be tables, `model` a `saltus.Model`, and `kind`, `map` and
+    `combine_by` dictionaries. Bad input raises `saltus.InputError`.
 
     With `scheduler`, `data` is the path of Parquet files and `output` that of a folder. The
     result is then the dictionary that `stats` would hold.

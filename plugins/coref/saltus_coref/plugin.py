@@ -1,6 +1,7 @@
 """Registers the coref domain and its parts."""
 
 import functools
+from typing import Any
 
 import click
 
@@ -32,6 +33,22 @@ Mapping = functools.partial(saltus.Mapping, domain="coref", data=_graph)
 Template = functools.partial(saltus.FactorTemplate, domain="coref", data=_graph)
 
 
+def _fit(data: Any, settings: instance.Settings) -> instance.Settings:
+    if settings.get("as_dedupe") is None:
+        return training.fit(data, settings)
+    from saltus_coref.deduplication import composing  # it loads Arrow
+
+    return composing.fit(data, settings)
+
+
+def _build(world: saltus.World, data: Any, settings: instance.Settings) -> instance.Instance:
+    if settings.get("as_dedupe") is None:
+        return instance.build(world, data, settings)
+    from saltus_coref.deduplication import composing
+
+    return composing.build(world, data, settings)
+
+
 def _shipped_options() -> list[saltus.Option]:
     """Those that the closed loop found for the default proposers and that helped on every set."""
     chain = functools.partial(saltus.Option, pass_on=True, best_prefix=True)
@@ -50,11 +67,15 @@ def saltus_domains() -> list[saltus.Domain]:
             saltus.Setting("source", "Column that says where each row came from.", saved=True),
         ],
         read=instance.read,
-        fit=training.fit,
-        build=instance.build,
+        fit=_fit,
+        build=_build,
         write=instance.write,
         names=instance.names,
-        starts={"singletons": instance.start_singletons, "random": instance.start_random},
+        starts={
+            "singletons": instance.start_singletons,
+            "random": instance.start_random,
+            "matched": instance.start_matched,
+        },
         item="mention",
         group="cluster",
         proposers=["join-neighbour", "merge-neighbours", "make-singleton", "split-merge"],

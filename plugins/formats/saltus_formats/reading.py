@@ -1,14 +1,14 @@
 """Reads tables from files of any format. The readers, and Arrow, load on first use."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from saltus import InputError
 from saltus_formats.databases.places import locate_table
-from saltus_formats.encoding import FilePath
+from saltus_formats.encoding import FilePath, extension
 from saltus_formats.limits import LONG_CELL, MAX_CELL
 from saltus_formats.table import Table
 
@@ -21,15 +21,21 @@ def read_table(path: FilePath, *, query: str | None = None) -> Table:
     return _read(Path(path), query)
 
 
-def read_tables(paths: Iterable[FilePath], *, query: str | None = None) -> Table:
+def read_tables(
+    paths: Iterable[FilePath],
+    *,
+    query: str | None = None,
+    bibliography: Callable[[Path], Table] | None = None,
+) -> Table:
     """Read files of any formats as one table, in order.
 
     Several files, or references, gain the column `table.file_column`. It holds each row's file
-    name, or its path where two files share a name.
+    name, or its path where two files share a name. `bibliography` reads any plain text that is
+    given beside references.
     """
     import pyarrow as pa
 
-    from saltus_formats.references.headers import align_all
+    from saltus_formats.references.headers import align_all, aligned, is_export
 
     files = [Path(each) for each in paths]
     if not files:
@@ -37,6 +43,11 @@ def read_tables(paths: Iterable[FilePath], *, query: str | None = None) -> Table
     # Beside databases, other files are read whole.
     asked = [each for each in files if locate_table(each)] or files
     tables = [_read(each, query if each in asked else None) for each in files]
+    if bibliography and any(map(is_export, tables)):
+        for at, path in enumerate(files):
+            is_text = extension(path) in (".txt", ".md", "") and path.is_file()
+            if is_text and len(tables[at]) and aligned(tables[at]).position("title") is None:
+                tables[at] = bibliography(path)
     if len(tables) == 1 and not tables[0].is_references:
         return tables[0]
     table = join_tables(align_all(tables), ", ".join(map(str, files)))

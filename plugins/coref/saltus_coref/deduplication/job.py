@@ -26,6 +26,7 @@ from saltus_coref.pipeline.answering import answer
 from saltus_coref.pipeline.local import budget_of, resolve_task
 from saltus_coref.pipeline.resolution import Answers, Constraints, Resolution, Task
 from saltus_coref.pipeline.stages import Request, choose_columns
+from saltus_coref.pipeline.versions import with_versions_merged
 
 
 @attrs.frozen(eq=False)
@@ -54,7 +55,8 @@ class Job:
         return Answers(rows[:, :2], rows[:, 2] == 1, rows[:, 3] == 1)
 
     def resolve(self) -> Resolution:
-        return answer(resolve_task(self.task), self.answers())
+        found = answer(resolve_task(self.task), self.answers())
+        return with_versions_merged(found) if self.settings.merge_versions else found
 
 
 def prepare(data: Any, settings: Settings) -> Job:

@@ -48,6 +48,7 @@ class Settings:
     kind: tuple[str, ...] = attrs.field(default=(), converter=_assignments)
     map: tuple[str, ...] = attrs.field(default=(), converter=_assignments)
     merged: bool = False
+    merge_versions: bool = False
     combine: bool = False
     combine_by: tuple[str, ...] = attrs.field(default=(), converter=_assignments)
     prefer: tuple[str, ...] = attrs.field(default=(), converter=_names)

@@ -99,7 +99,7 @@ def cluster(
         return records, _search(model, shard, plain[edges], kept[records], effort, budget)
 
     confidence, misplaced, samples, finished = np.ones(count), np.zeros(count), 0, True
-    shards = _shards(open_records, root, scored.pairs)
+    shards = shards_of(open_records, root, scored.pairs)
     with saltus.progress("Sampling", len(open_records)) as advance:
         for records, found in saltus.in_parallel(work, shards, budget.workers):
             label[records], confidence[records] = records[found.label], found.confidence
@@ -116,11 +116,13 @@ def _affordable(sweeps: int, shard: Shard) -> int:
     return min(sweeps, max(int(sweeps * math.sqrt(USUAL_PAIRS / (pairs + 1))), SWEEPS[0]))
 
 
-def _shards(records: Array, root: Array, pairs: Array) -> list[tuple[Array, Array, Array]]:
+def shards_of(
+    records: Array, root: Array, pairs: Array, size: int = SHARD
+) -> list[tuple[Array, Array, Array]]:
     """Return each shard's records, its pairs in its own numbers, and their places in `pairs`."""
     sizes = np.bincount(root[records], minlength=len(root))
     shard, place = np.full(len(root), -1, np.int32), np.zeros(len(root), np.int32)
-    shard[records] = ((np.cumsum(sizes) - sizes) // SHARD)[root[records]]
+    shard[records] = ((np.cumsum(sizes) - sizes) // size)[root[records]]
     edges = np.flatnonzero(shard[pairs[:, 0]] >= 0)
     members, links = _split(records, shard[records]), _split(edges, shard[pairs[edges, 0]])
     for own in members.values():

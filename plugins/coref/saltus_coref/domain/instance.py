@@ -33,6 +33,8 @@ class Instance(NamedTuple):
     table: Table
     truth: list[str] | None
     ids: Sequence[str] = ()
+    start: Array | None = None  # each record's cluster, if the records were matched beforehand
+    matching: Any = None  # what that found, with `as_dedupe`
 
     def entities(self) -> Array:
         """Return each record's true entity, as a number."""
@@ -131,9 +133,9 @@ def _of_shard(world: World, shard: Shard, settings: Settings) -> Instance:
     if shard.start is not None:
         clusters.assign(shard.start)
     if table is None:
-        return Instance(clusters, pairs, [], graph, Table([], []), None)
+        return Instance(clusters, pairs, [], graph, Table([], []), None, start=shard.start)
     texts = _texts(table, storage.columns_from_settings(settings))
-    return Instance(clusters, pairs, texts, graph, table, None)
+    return Instance(clusters, pairs, texts, graph, table, None, start=shard.start)
 
 
 def _texts(table: Table, columns: Sequence[Column]) -> list[str]:
@@ -200,6 +202,11 @@ def names(instance: Instance) -> dict[str, tuple[Sequence[Any], None]]:
 
 def start_singletons(instance: Instance, rng: np.random.Generator) -> None:
     instance.clusters.assign(np.arange(len(instance.clusters.items)))
+
+
+def start_matched(instance: Instance, rng: np.random.Generator) -> None:
+    alone = np.arange(len(instance.clusters.items))
+    instance.clusters.assign(alone if instance.start is None else instance.start)
 
 
 def start_random(instance: Instance, rng: np.random.Generator) -> None:

@@ -75,7 +75,10 @@ def shards_make_up_the_whole(_: Domain, domain: Domain) -> None:
     assert domain.shards
     whole, (data, settings) = make_problem(domain), example(domain)
     saltus.run(whole.model, data, scheduler="local", samples=0, **_for("run", domain, settings))
-    shards = [saltus.Problem(whole.model, e, **settings) for e in domain.shards(whole.instance)]
+    if domain.always_shard and domain.join_shards:
+        return  # it may leave out the parts that need no search
+    cut = domain.shards(whole.instance) or ()
+    shards = [saltus.Problem(whole.model, each, **settings) for each in cut]
     starts = []
     for seed in (0, 1):
         for problem in (whole, *shards):

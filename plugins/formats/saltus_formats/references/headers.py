@@ -37,11 +37,16 @@ _FIRST_PAGE, _LAST_PAGE = "pagestart startpage firstpage bp", "pageend endpage l
 _WITH_INITIALS = re.compile(r"[^,]+ (?:[A-Z]\.?-?){1,4}\.?(?: Jr\.?)?")
 
 
+def is_export(table: Table) -> bool:
+    found = _columns(table).keys()
+    has_usual = {"title", "author"} <= found and bool({"doi", "journal"} & found)
+    return table.is_references or has_usual
+
+
 def align_all(tables: Sequence[Table]) -> list[Table]:
     """Align exports that are read with references, or with exports of other databases."""
     headers = {frozenset(name.casefold() for name in each.columns) for each in tables}
-    found = [_columns(each).keys() for each in tables]
-    exports = all({"title", "author"} <= each and {"doi", "journal"} & each for each in found)
+    exports = all(map(is_export, tables))
     if any(each.is_references for each in tables) or (exports and len(headers) > 1):
         return [aligned(each) for each in tables]
     return list(tables)

@@ -73,6 +73,7 @@ def _printable_errors() -> Iterator[None]:
 @_FILES
 @_OUTPUT
 @click.option("--merged", is_flag=True, help="Write only the best record of each entity.")
+@click.option("--merge-versions", is_flag=True, help="Merge each preprint with its article.")
 @click.option("--combine", is_flag=True, help="Build that record from all, field by field.")
 @_flag(
     "--combine-by",

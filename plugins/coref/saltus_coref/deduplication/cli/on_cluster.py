@@ -24,7 +24,7 @@ from saltus_formats import locate_table
 
 NEED_EVERY_RECORD = (
     *("combine", "combine_by", "merged", "prefer", "report", "pairs", "labels", "previous"),
-    *("unique_within", "must_agree", "same_if"),
+    *("unique_within", "must_agree", "same_if", "merge_versions"),
 )
 
 

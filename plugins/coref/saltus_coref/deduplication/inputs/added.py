@@ -39,7 +39,7 @@ def added_columns(table: Table) -> dict[str, list[str]]:
     found = {"entity": entity, "confidence": columns_like(table, "confidence")}
     if found["confidence"]:
         last = table.columns.index(found["confidence"][-1])
-        for name in ("records", "sources"):
+        for name in ("records", "sources", "version_of"):
             found[name] = [c for c in columns_like(table, name) if table.columns.index(c) > last]
     found[FILE] = [c for c in columns_like(table, FILE) if c != table.file_column]
     return {name: columns for name, columns in found.items() if columns}

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+import saltus
 from saltus import InputError
 from saltus_coref.deduplication.display import shorten
 from saltus_coref.deduplication.inputs.added import FILE, added_columns
@@ -108,7 +109,15 @@ def read_data(data: Any, query: str | None = None) -> tuple[Table, list[FilePath
     paths = paths_of(data)
     if query is not None and not paths:
         raise InputError("A query needs the path of a SQLite or DuckDB file. Leave it out.")
-    return read_tables(paths, query=query) if paths else as_table(data), paths
+    if not paths:
+        return as_table(data), paths
+    return read_tables(paths, query=query, bibliography=_parsed), paths
+
+
+def _parsed(path: Path) -> Table:
+    """Split a pasted bibliography into fields, with the citations domain's own model."""
+    table: Table = saltus.run("citations", path, fields_only=True).answer
+    return table
 
 
 def read_records(data: Any, settings: Settings) -> Records:

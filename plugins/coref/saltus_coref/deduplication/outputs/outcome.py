@@ -5,6 +5,7 @@ from typing import Any
 
 import attrs
 import numpy as np
+import pyarrow as pa
 
 import saltus
 from saltus_coref.deduplication.inputs.combining import ALL
@@ -14,6 +15,7 @@ from saltus_coref.deduplication.outputs.identities import Changes, carry_ids
 from saltus_coref.deduplication.outputs.merging import best_records, record_counts, source_lists
 from saltus_coref.matching.arrays import Array
 from saltus_coref.pipeline.resolution import Resolution
+from saltus_coref.pipeline.versions import articles, preprints
 from saltus_formats import Table
 
 
@@ -32,7 +34,8 @@ class Outcome:
             ids, changes = carry_ids(ids, job.history.before, job.history.highest)
         elif resolution.unaided is not None:
             changes = carry_ids(ids, resolution.unaided.entity, len(ids), rename=False)[1]
-        return cls(job, resolution, rank, ids, changes)
+        # An article stands for its entity before any preprint does.
+        return cls(job, resolution, 2 * rank + preprints(resolution), ids, changes)
 
     @property
     def model(self) -> saltus.Model:
@@ -62,6 +65,12 @@ class Outcome:
     def best(self) -> Array:
         """For each entity, the row that stands for it."""
         return best_records(self.job.records, self.fields, self.resolution.entity, self.rank)
+
+    @functools.cached_property
+    def version_of(self) -> Array:
+        """For each row of a preprint, the entity of its article. Other rows have -1."""
+        article = articles(self.resolution)
+        return np.where(article >= 0, self.ids[article], -1)
 
     @property
     def rows(self) -> Array | None:
@@ -94,6 +103,9 @@ class Outcome:
             }
             if records.source_column or records.table.is_references or "sources" in records.reused:
                 columns["sources"] = source_lists(records, entity).take(entity[rows])
+        if (self.version_of >= 0).any() or "version_of" in records.reused:
+            linked = self.version_of if rows is None else self.version_of[rows]
+            columns["version_of"] = pa.array(linked, mask=linked < 0)
         return {records.result_column(name): values for name, values in columns.items()}
 
     def table(self) -> Table:

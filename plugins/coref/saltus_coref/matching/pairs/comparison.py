@@ -22,6 +22,7 @@ from saltus_coref.matching.pairs.features import (
 )
 from saltus_coref.matching.pairs.words import Pairing, load_words, new_pairing, pair_off, sum_up
 from saltus_coref.matching.records.prepared import NO_SOURCE, Records
+from saltus_coref.matching.records.standing import are_other_works
 from saltus_coref.matching.text.letters import Texts
 from saltus_coref.matching.text.rarity import NAT, Rarity
 from saltus_coref.matching.text.terms import split
@@ -195,7 +196,9 @@ def _compare(records: Records, rarity: Rarity, pairs: Array, sides: _Sides, out:
                     more[features.RARER] = byte(rarer / NAT / rarity.log_entity_count)
                     _compare_by_kind(records, rarity, sides, field, own, more)
         row[features.IDENTICAL] = SCALE * identical
-        row[features.NOTICE] = SCALE * (records.notice[one] != records.notice[other])
+        row[features.NOTICE] = SCALE * are_other_works(
+            records.standing[one], records.standing[other]
+        )
         if NO_SOURCE not in (records.source[one], records.source[other]):
             row[features.SAME_SOURCE + (records.source[one] != records.source[other])] = SCALE
             if records.source[one] == records.source[other]:

@@ -64,7 +64,7 @@ class TermIndex:
         both = Records(
             joined([new.texts, old.records.texts]),
             np.r_[new.source, old.records.source],
-            np.r_[new.notice, old.records.notice],
+            np.r_[new.standing, old.records.standing],
             new.styles,
         )
         word, value = np.r_[rarity.word, old.rarity.word], np.r_[rarity.value, old.rarity.value]

@@ -7,26 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from saltus_coref.matching.arrays import Array, in_chunks
-from saltus_coref.matching.kinds.catalogue import NO_STYLE, Role, kind_of
+from saltus_coref.matching.kinds.catalogue import NO_STYLE, kind_of
 from saltus_coref.matching.kinds.normal_forms import normalised
 from saltus_coref.matching.records.column import Column
+from saltus_coref.matching.records.standing import standing_of
 from saltus_coref.matching.text.letters import CHUNK, Texts, joined, side_by_side
 from saltus_formats import Table, is_blank
 
 NO_SOURCE = -1
-# How databases title a notice about an article. The article's own "[Erratum appears in" is none.
-_NOTICE = (
-    r"^\W*((publisher|author)'?s? )?(errat(um|a)\b|corrigend(um|a)\b|addendum\b|retraction\b"
-    r"|correction to\b|(correction|comment|reply|response)s?( note| to| on)?\s*[:\"'\x{201c}])"
-    r"|[:.(\[-]\s*(erratum|corrigendum|correction|retraction)\W*$"
-    r"|\(vol\.? \w+, pg\.? \w+, \d{4}\)"
-)
-_REPLY = _NOTICE + (
-    r"|^\W*(re\s*:|(a |in |authors?\W*s? )?(reply|rejoinder|rebuttal) to\b"
-    r"|(a )?comment(s|ary)? on\b)"
-    r"|(\s-|[:.?(\[])\s*(a |in |the )?(authors?\W*s? )?(reply|response|comment|rejoinder)\W*$"
-)
-_NOTICE_TYPE = r"\b(erratum|corrigendum|correction|retraction of)\b"
 _DATED = r"^(?P<title>.*\S)\s*[(\[](?P<year>\d{4})(?:/\w+)?[)\]](?:\s*\(\pL{1,4}\))*\s*$"
 _RESOLVER = r"(?i)^\s*(https?://(dx\.)?doi\.org/|doi:\s*)"
 
@@ -34,12 +22,12 @@ _RESOLVER = r"(?i)^\s*(https?://(dx\.)?doi\.org/|doi:\s*)"
 class Records(NamedTuple):
     texts: Texts
     source: Array  # int64[records]: a hash of its name, or NO_SOURCE
-    notice: Array  # bool[records]: an erratum or the like, which repeats its article's title
+    standing: Array  # uint8[records]: flags for an erratum, a preprint and a published work
     styles: Array  # int64[fields]: how each is compared
 
     def take(self, records: Array, workers: int = 1) -> "Records":
         texts = self.texts.take(records, workers)
-        return Records(texts, self.source[records], self.notice[records], self.styles)
+        return Records(texts, self.source[records], self.standing[records], self.styles)
 
 
 def prepare(table: Table, columns: Sequence[Column], source: str | None, workers: int) -> Records:
@@ -62,7 +50,7 @@ def prepare(table: Table, columns: Sequence[Column], source: str | None, workers
         return side_by_side([normalised(each, column.meaning) for each, column in own])
 
     texts = joined(in_chunks(part, len(table), CHUNK, workers))
-    return Records(texts, sources, _notices(table, columns), styles_of(columns))
+    return Records(texts, sources, standing_of(table, columns), styles_of(columns))
 
 
 def _undated(titles: Any, years: Any) -> Any:
@@ -86,23 +74,3 @@ def _hashes(cells: Any) -> Array:
     names[is_blank(coded.dictionary)] = NO_SOURCE
     hashes: Array = names[coded.indices.to_numpy()]
     return hashes
-
-
-def _notices(table: Table, columns: Sequence[Column]) -> Array:
-    import pyarrow.compute as pc
-
-    notice = np.zeros(len(table), bool)
-    if table.position("title") is not None and table.position("journal") is not None:
-        for name, pattern in (
-            ("title", _NOTICE),
-            ("type", _NOTICE_TYPE),
-            ("publication_type", _NOTICE_TYPE),
-        ):
-            if table.position(name) is not None:
-                found = pc.match_substring_regex(table.array(name), pattern, ignore_case=True)
-                notice |= found.to_numpy(zero_copy_only=False)
-    roles = {each.role: each for each in columns}
-    if Role.TITLE in roles and roles.keys() & {Role.VOLUME, Role.PAGES, Role.DOI}:
-        found = pc.match_substring_regex(roles[Role.TITLE].cells(table), _REPLY, ignore_case=True)
-        notice |= found.to_numpy(zero_copy_only=False)
-    return notice

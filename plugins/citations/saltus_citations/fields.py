@@ -1,0 +1,157 @@
+"""From a citation's labelled tokens to its fields, without what a style puts around them."""
+
+import itertools
+import re
+from collections.abc import Iterable, Sequence
+
+from saltus_citations import locators
+
+Fields = dict[str, str]
+PEOPLE = ("author", "editor", "translator", "director", "producer")
+VENUES = ("journal", "container-title", "booktitle")
+_LEADS = {
+    "container-title": r"in\b:?",
+    "booktitle": r"in\b:?",
+    "journal": r"in:|in(?= (?-i:[A-Z]))(?! (vi|si)\w+)",
+    "doi": r"doi:?|https?://(dx\.)?doi\.org/",
+    "url": r".*?(?=https?:|www\.)",
+    "isbn": r"isbn:?",
+}
+_PAIRS = (
+    *("()", "[]", "<>", '""', "''", "\u201c\u201d", "\u2018\u2019", "\u00ab\u00bb"),
+    *("\u201e\u201c", "\u201e\u201d", "\u201d\u201d"),
+)
+_IDENTIFIERS = {
+    "doi": re.compile(r"((?:\b10\.\d{4,9}|(?<=doi\.org/)10\.[\d.]+)/\S*[^\s.,;\])>\"\u201d])"),
+    "pmid": re.compile(r"(?i)(?:\bPMID\W{0,3}|pubmed(?:\.ncbi\.nlm\.nih\.gov)?/)(\d{1,9})\b"),
+    "arxiv": re.compile(
+        r"(?i)(?:arxiv(?:\.org/(?:abs|pdf))?|\babs)(?: preprint| e-prints?)?\W{1,3}"
+        r"(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})"
+    ),
+}
+_DEGREE = r"[^\[\](),]*\b(?:thesis|dissertation|diss\.)"
+_THESIS = re.compile(rf"(?i)[\[(]({_DEGREE})(?:, ([^\[\]]+?))?[\])](?=\W*(?: |$))")
+# APA describes a work in brackets after its title, and other styles give its type as a letter.
+_DESCRIPTION = re.compile(r"(?i)\s*(?:\(version ([^()]+)\)|(?<=\S) ?\[([^\[\]\d]{1,60})\])[.,]?$")
+_SAME_AUTHOR = re.compile(
+    r"(?i)(?:[-_\u2012-\u2015]{2,}|[\u2013-\u2015\u2e3a\u2e3b]|e?[ai]dem|id\.)\W*"
+)
+_NUMBERED = re.compile(r"(\[\d{1,4}\]\.?|\(?\d{1,3}[.)])([^\W\d].*)?")
+_IBID = re.compile(r"(?i)\W*(?:ibid(?:em)?|ebd)\b\W*")
+
+
+def _unwrapped(text: str) -> str:
+    """Take off brackets or quotes that enclose all of a text, but not those of two quotations."""
+    if (ends := text[:1] + text[-1:]) not in _PAIRS or len(text) < 2:
+        return text
+    (opening, closing), inner = tuple(ends), text[1:-1]
+    marks = re.findall(f"[{re.escape(ends)}]", re.sub(r"\b['\u2019]\b", "", inner))
+    is_nested = marks[:1] == [opening] and marks[-1] == closing and len(marks) % 2 == 0
+    if opening == closing:
+        is_nested = is_nested and not re.match(rf"[^{opening}]*\S{opening}\W", inner)
+    return inner if closing not in marks or is_nested or inner.endswith((",", ".")) else text
+
+
+def tidy(label: str, text: str) -> str:
+    """Take off the punctuation and the words that only separate a field from the next."""
+    text = re.sub(r" ([,.;:])(?= |$)", r"\1", text).replace("``", '"').replace("''", '"')
+    before = None
+    for _ in range(3):
+        if before == text:
+            break
+        before = text
+        text = text.strip(" ,;:/\u3002\uff0c" if label != "url" else " ,;:").removeprefix(". ")
+        if not re.search(r"(?<![^\W\d])[^\W\d]\.$", text) and label not in PEOPLE:
+            text = text.rstrip(".")
+        text = _unwrapped(text)
+        for opening, closing in ("()", "[]"):
+            if text.count(opening) > text.count(closing):
+                text = text.removeprefix(opening)
+            elif text.count(opening) < text.count(closing):
+                text = text.removesuffix(closing)
+        if label in _LEADS:
+            text = re.sub(rf"^({_LEADS[label]})\s*", "", text, count=1, flags=re.IGNORECASE)
+    return text
+
+
+def _without_thesis(tokens: Sequence[str], labels: Sequence[str]) -> tuple[list[str], Fields]:
+    """Read "[Doctoral dissertation, University of X]" whole, however its words were labelled."""
+    if not (found := _THESIS.search(text := " ".join(tokens))):
+        return list(labels), {}
+    first = text.count(" ", 0, found.start()) + (text[found.start() - 1 : found.start()] > " ")
+    inside = range(first, text.count(" ", 0, found.end()) + 1)
+    school = re.sub(rf",? *{locators.YEAR}$", "", found[2] or "")
+    fields = {"genre": found[1]} | ({"publisher": school} if school else {})
+    kept = (each if at not in inside or each == "date" else "" for at, each in enumerate(labels))
+    return list(kept), fields
+
+
+def _without_descriptions(fields: Fields) -> None:
+    for label in ("title", *VENUES):
+        while found := _DESCRIPTION.search(fields.get(label, "")):
+            fields[label] = tidy(label, fields[label][: found.start()])
+            if found[1] or len(found[2]) > 2:
+                fields.setdefault("edition" if found[1] else "genre", found[1] or found[2])
+
+
+def fields_of(tokens: Sequence[str], labels: Sequence[str]) -> Fields:
+    """Return each field's text, by its label. A field in several places is joined up.
+
+    `issue`, `doi`, `pmid` and `arxiv` are there too, if the text has them.
+    """
+    labels, thesis = _without_thesis(tokens, labels)
+    pieces: dict[str, list[str]] = {}
+    for label, run in itertools.groupby(zip(labels, tokens, strict=True), lambda pair: pair[0]):
+        pieces.setdefault(label, []).append(tidy(label, " ".join(token for _, token in run)))
+    fields = {label: ", ".join(filter(None, texts)) for label, texts in pieces.items() if label}
+    _without_descriptions(fields)
+    text = " ".join(tokens)
+    named = {name: found[1] for name, each in _IDENTIFIERS.items() if (found := each.search(text))}
+    # An identifier's digits are no volume or page.
+    plain = [
+        "" if any(v in t for v in named.values()) else x
+        for t, x in zip(tokens, labels, strict=True)
+    ]
+    located = locators.locate(tokens, plain, "journal" in fields)
+    undated = {"date": fields["date"]} if not re.search(r"\d", fields.get("date", "0")) else {}
+    fields = {label: text for label, text in fields.items() if label not in locators.LABELS}
+    fields |= thesis | undated | located | named
+    if "title" not in fields and "editor" in fields and "author" not in fields:  # an edited book
+        for label in [each for each in VENUES if each in fields][:1]:
+            fields["title"] = fields.pop(label)
+    return {label: text for label, text in fields.items() if text}
+
+
+def _unnumbered(tokens: Sequence[str], labels: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Set a list's number apart, even if no space follows it or the tagger missed it."""
+    if len(tokens) < 2 or not (found := _NUMBERED.fullmatch(tokens[0])):
+        return list(tokens), list(labels)
+    if not found[2]:
+        return list(tokens), ["citation-number", *labels[1:]]
+    label = labels[1] if labels[0] == "citation-number" else labels[0]
+    return [found[1], found[2], *tokens[1:]], ["citation-number", label, *labels[1:]]
+
+
+def in_sequence(citations: Iterable[tuple[Sequence[str], Sequence[str]]]) -> list[Fields]:
+    """Return the fields of a list's citations, with what "ibid." or a dash stands for."""
+    found: list[Fields] = []
+    for tokens, labels in citations:
+        tokens, labels = _unnumbered(tokens, labels)
+        first = int(labels[:1] == ["citation-number"])
+        opening = tokens[first] if len(tokens) > first and found else "first"
+        is_ibid = bool(_IBID.fullmatch(opening))
+        if not (is_ibid or _SAME_AUTHOR.fullmatch(opening)):
+            found.append(fields_of(tokens, labels))
+            continue
+        previous, rest = found[-1], tokens[first + 1 :]
+        own = fields_of(rest, labels[first + 1 :])
+        if is_ibid and not re.search(rf"[^\W\d]{{6}}|{locators.YEAR}", " ".join(rest)):
+            found.append(dict(previous))  # the same work, at another page
+            continue
+        if is_ibid and "title" not in own:  # physics: the same journal
+            own |= {label: previous[label] for label in VENUES if label in previous}
+        role = "editor" if re.match(r"(?i)\W*eds?\b", " ".join(rest)) else "author"
+        names = previous.get("author") or previous.get("editor", "")
+        others = own.get("author", "") if re.match(r"\W*(and|&) ", " ".join(rest)) else ""
+        found.append(own | ({role: f"{names}, {others}".strip(", ")} if names else {}))
+    return found

@@ -1,0 +1,85 @@
+"""Tells apart references that share a title: an article, its preprint, and a notice about it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from saltus import kernel
+from saltus_coref.matching.arrays import Array
+from saltus_coref.matching.kinds.catalogue import Role
+from saltus_coref.matching.records.column import Column
+from saltus_formats import Table, is_blank
+
+NOTICE, PREPRINT, PUBLISHED = 1, 2, 4  # flags. A reference with no venue is neither of the last two
+# How databases title a notice about an article. The article's own "[Erratum appears in" is none.
+_NOTICE = (
+    r"^\W*((publisher|author)'?s? )?(errat(um|a)\b|corrigend(um|a)\b|addendum\b|retraction\b"
+    r"|correction to\b|(correction|comment|reply|response)s?( note| to| on)?\s*[:\"'\x{201c}])"
+    r"|[:.(\[-]\s*(erratum|corrigendum|correction|retraction)\W*$"
+    r"|\(vol\.? \w+, pg\.? \w+, \d{4}\)"
+)
+_REPLY = _NOTICE + (
+    r"|^\W*(re\s*:|(a |in |authors?\W*s? )?(reply|rejoinder|rebuttal) to\b"
+    r"|(a )?comment(s|ary)? on\b)"
+    r"|(\s-|[:.?(\[])\s*(a |in |the )?(authors?\W*s? )?(reply|response|comment|rejoinder)\W*$"
+)
+_NOTICE_TYPE = r"\b(erratum|corrigendum|correction|retraction of)\b"
+_SERVER = (
+    r"\b((a|bio|med|chem|psya|soca|eng|eartha|tech)r[x\x{3c7}]iv|ssrn|research ?square"
+    r"|preprints?(\.org)?)\b|^\W*corr\b\W*(abs\b.*)?$"
+)
+_SERVER_DOI = r"\b10\.(48550/|21203/rs|2139/ssrn|20944/|3123[45]/|26434/|1101/(\d{4}\.|\d{6}\b))"
+_VENUES = ("journal", "booktitle", "venue")
+_ELSEWHERE = ("publisher", "note", "url", "archiveprefix", "eprinttype", "howpublished", "type")
+
+
+@kernel
+def are_other_works(one: int, other: int) -> bool:
+    return (one ^ other) & NOTICE != 0 or (one | other) & ~NOTICE == PREPRINT | PUBLISHED
+
+
+def standing_of(table: Table, columns: Sequence[Column]) -> Array:
+    standing: Array = (NOTICE * _notices(table, columns) + _stage(table)).astype(np.uint8)
+    return standing
+
+
+def _matching(table: Table, names: Sequence[str], pattern: str) -> Array:
+    import pyarrow.compute as pc
+
+    found = np.zeros(len(table), bool)
+    for name in (each for each in names if table.position(each) is not None):
+        matches = pc.match_substring_regex(table.array(name), pattern, ignore_case=True)
+        found |= matches.to_numpy(zero_copy_only=False)
+    return found
+
+
+def _stage(table: Table) -> Array:
+    """An article may give its arXiv number too, so a venue outranks any other sign."""
+    named = {
+        name
+        for name in ("title", "author", "authors", *_VENUES)
+        if table.position(name) is not None
+    }
+    if "title" not in named or len(named) < 2:
+        return np.zeros(len(table), int)
+    has_venue = np.zeros(len(table), bool)
+    for name in named & set(_VENUES):
+        has_venue |= ~is_blank(table.array(name))
+    is_published = has_venue & ~_matching(table, _VENUES, _SERVER)
+    is_preprint = _matching(table, (*_VENUES, *_ELSEWHERE, "publication_type"), _SERVER)
+    is_preprint |= _matching(table, ("doi", "url"), _SERVER_DOI)
+    return np.where(is_published, PUBLISHED, PREPRINT * is_preprint)
+
+
+def _notices(table: Table, columns: Sequence[Column]) -> Array:
+    import pyarrow.compute as pc
+
+    notice = np.zeros(len(table), bool)
+    if table.position("title") is not None and table.position("journal") is not None:
+        notice |= _matching(table, ["title"], _NOTICE)
+        notice |= _matching(table, ["type", "publication_type"], _NOTICE_TYPE)
+    roles = {each.role: each for each in columns}
+    if Role.TITLE in roles and roles.keys() & {Role.VOLUME, Role.PAGES, Role.DOI}:
+        found = pc.match_substring_regex(roles[Role.TITLE].cells(table), _REPLY, ignore_case=True)
+        notice |= found.to_numpy(zero_copy_only=False)
+    return notice

@@ -1,0 +1,104 @@
+"""`citations run` and `dedupe` on references: one idea of a work, and the same review."""
+
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.usefixtures("in_folder")
+
+CITATIONS = [
+    "Vell O, Brill T. Moss cover on old stone walls. J Quill Res. 2018;37(6):1509-18. "
+    "PMID: 1234567.",
+    "Vell, O., & Brill, T. (2018). Moss cover on old stone walls. Journal of Quill Research, "
+    "37(6), 1509-1518.",
+    "O. Vell and T. Brill. Moss cover on old stone walls. arXiv preprint arXiv:1706.09999, 2017.",
+    "Ashby A, Roon B. Management of damp cellars: part I. Masonry. 2015;385(9970):100-10.",
+    "Ashby A, Roon B. Management of damp cellars: part II. Masonry. 2015;385(9971):211-20.",
+]
+EXPORT = """
+@article{a, author = {Vell, Otto and Brill, Tam}, title = {Moss Cover on Old Stone Walls},
+  journal = {Journal of Quill Research}, year = {2018}, volume = {37}, pages = {1509--1518}}
+@misc{b, author = {Vell, Otto and Brill, Tam}, title = {Moss cover on old stone walls},
+  year = {2018}, doi = {10.48550/arXiv.1706.09999}, abstract = {It is green.}}
+@article{c, author = {Ashby, Ann and Roon, Ben}, title = {Management of damp cellars: part II},
+  journal = {Masonry}, year = {2015}, volume = {385}, pages = {211--220}}
+"""
+
+
+@pytest.fixture
+def in_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("refs.txt").write_text("\n".join(CITATIONS) + "\n")
+    Path("export.bib").write_text(EXPORT)
+
+
+@pytest.fixture
+def columns(cli):
+    def columns(command):
+        status, _, err = cli(f"{command} -o out.csv")
+        assert status == 0, err
+        rows = list(csv.DictReader(Path("out.csv").read_text("utf-8-sig").splitlines()))
+        return {name: [row[name] for row in rows] for name in rows[0]}
+
+    return columns
+
+
+def test_a_table_has_issues_pmids_confidence_and_versions(columns):
+    found = columns("citations run refs.txt")
+    assert found["entity"] == list("00123") and found["version_of"] == ["", "", "0", "", ""]
+    assert (found["issue"][0], found["pmid"][0], found["arxiv"][2]) == (
+        "6",
+        "1234567",
+        "1706.09999",
+    )
+    assert all(0.5 < float(each) <= 1 for each in found["confidence"])
+
+
+def test_an_entry_names_its_article_unless_the_two_are_merged(cli):
+    cli("citations run refs.txt -o apart.json")
+    article, preprint, *_ = json.loads(Path("apart.json").read_text())
+    assert preprint["custom"]["version_of"] == article["id"]
+    cli("citations run refs.txt -o merged.json --merge-versions")
+    merged, *rest = json.loads(Path("merged.json").read_text())
+    assert len(rest) == 2 and merged["issued"] == article["issued"]
+
+
+def test_dedupe_links_versions_and_merges_them_on_request(columns):
+    found = columns("dedupe export.bib")
+    assert (found["entity"], found["version_of"]) == (list("012"), ["", "0", ""])
+    assert columns("dedupe export.bib --merge-versions --merged")["id"] == ["a", "c"]
+
+
+def test_a_label_keeps_versions_apart_even_then(columns):
+    Path("labels.csv").write_text("first,second,label\n1,2,different\n")
+    assert columns("dedupe export.bib --merge-versions --labels labels.csv")["entity"] == list(
+        "012"
+    )
+
+
+def test_labels_overrule_the_model(columns):
+    Path("labels.csv").write_text("first,second,label\n1,2,different\n4,5,same\n")
+    assert columns("citations run refs.txt --labels labels.csv")["entity"] == list("01233")
+
+
+def test_dedupe_matches_a_pasted_bibliography_with_an_export(columns):
+    found = columns("dedupe export.bib refs.txt")
+    assert found["entity"] == list("01200132")
+    assert found["text"][3:] == CITATIONS and found["source_file"][3] == "refs.txt"
+
+
+def test_identical_citations_are_one_paper_unless_none_are_merged(columns):
+    Path("refs.txt").write_text(f"{CITATIONS[0]}\n" * 150)
+    assert set(columns("citations run refs.txt")["entity"]) == {"0"}
+    assert len(set(columns("citations run refs.txt --fields-only")["entity"])) == 150
+
+
+def test_the_report_is_written_again_but_never_over_the_input(cli):
+    for _ in range(2):
+        assert cli("citations run refs.txt -o out.bib --report page.html")[0] == 0
+    assert "Moss cover on old stone walls" in Path("page.html").read_text("utf-8")
+    status, _, err = cli("citations run refs.txt -o new.bib --report refs.txt")
+    assert status == 2 and "refs.txt" in err and not Path("new.bib").exists()
+    assert Path("refs.txt").read_text().splitlines() == CITATIONS
