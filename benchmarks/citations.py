@@ -8,6 +8,7 @@ Coref's prior has seen some of these labels: $SALTUS_PRIOR names one that has no
 import gzip
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -17,12 +18,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from rapidfuzz.process import cdist
 
 import saltus
 from common import SHARED, print_header, print_row, read_lines, split_tokens, tool
 from saltus_coref.matching.scoring import storage
 
 TAGGED, MATCHED = ("cora_ie", "anystyle", "cora", "citeseer"), ("cora", "citeseer")
+TWIN = 90  # the likeness of two texts, of 100, that the truth should not have called two papers
 TEXT = {"pretokenized": True, "workers": 1}
 
 
@@ -95,14 +98,16 @@ def distinct(name: str) -> None:
             r for part in ("train", "test") for r in read_lines(Path(folder, f"{part}.jsonl"))
         ):
             papers.setdefault(each["cluster"], []).append(" ".join(each["tokens"]))
-    shares = []
+    shares, twins = [], []
     for rng in map(np.random.default_rng, range(5)):
         texts = [each[rng.integers(len(each))] for each in papers.values()]
         found = saltus.run(saltus.shipped_model("citations"), texts, time_limit=60).values[
             "mention"
         ]
         shares.append(np.mean(np.bincount(found)[found] > 1))
-    print_row(name, len(papers), f"{np.mean(shares):.4f}", f"{max(shares):.4f}")
+        bare = [re.sub(r"[\W_]", "", text).lower() for text in texts]
+        twins.append(np.mean((cdist(bare, bare, score_cutoff=TWIN) > 0).sum(axis=1) > 1))
+    print_row(name, len(papers), *(f"{np.mean(each):.4f}" for each in (shares, twins)))
 
 
 def scale() -> None:
@@ -158,7 +163,7 @@ def main() -> None:
         columns = "F1, pair-odds", "pairwise-affinity", "pipeline", "joint"
         table(joint, names or MATCHED, 3, *columns, "Accuracy, pipeline", "joint", "CPU seconds")
     if part in ("distinct", "all"):
-        print_header("Set", "Papers", "Share merged", "At worst")
+        print_header("Set", "Papers", "Share merged", "Share with a near copy")
         for name in names or MATCHED:
             distinct(name)
     if part in ("scale", "all"):

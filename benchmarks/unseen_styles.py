@@ -78,7 +78,9 @@ def entries(texts: list[str], command: str) -> list[Item]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "in.txt").write_text("\n".join(texts) + "\n", "utf-8")
         run = [command, "citations", "run", "in.txt", "--layout", "lines", "--time-limit", "60"]
-        subprocess.run([*run, "-o", "out.json"], cwd=folder, check=True, capture_output=True)
+        done = subprocess.run([*run, "-o", "out.json"], cwd=folder, capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(done.stderr)
         found = json.loads(Path(folder, "out.json").read_text("utf-8"))
     cited = [(plain(t), e) for e in found for t in e["custom"]["citedas"].split(" | ")]
     return [next((e for t, e in cited if plain(text).endswith(t)), {}) for text in texts]

@@ -21,6 +21,19 @@ def test_a_search_converges_on_the_best_state(search):
     assert result.gain == pytest.approx((TABLE.max(axis=1) - TABLE[:, 0]).sum())
 
 
+def test_a_long_search_ends_once_its_gains_dwindle(monkeypatch):
+    """Each cell has one great gain, and then thousands of near ties that renew the patience."""
+    table = np.random.default_rng(0).random((40, 20_000)) / 100
+    table[:, 1:] += 10
+    problem, cap = toys.problem(table), 600_000
+    given = {"temperature": 0, "max_samples": cap}
+    assert problem.search(**given | {"max_samples": 100_000}).samples == 100_000  # not long yet
+    monkeypatch.setattr("saltus.inference.search.LONG_WORK", 0)
+    result = problem.search(**given)
+    assert result.samples == 8 * 5000
+    assert result.gain == pytest.approx((table.max(axis=1) - table[:, 0]).sum(), rel=1e-4)
+
+
 @pytest.mark.parametrize("search", ["metropolis", "greedy"])
 @pytest.mark.parametrize("samples", [0, 1, 1003, 50_000])
 def test_samples_is_exact(search, samples):

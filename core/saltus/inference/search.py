@@ -23,7 +23,7 @@ from saltus.state.effort import work
 SEARCHES = {"metropolis": 0, "greedy": 16}  # samples compared for each move
 MIN_PATIENCE = 5000
 # A search is long after so much work, and after so many times its patience in samples.
-LONG_WORK, LONG_WAITS, MOST_WAITS = 1_000_000, 8, 256
+LONG_WORK, LONG_WAITS, MOST_WAITS = 250_000, 8, 256
 DWINDLED = 0.02  # the share of all its gain that the later half of such a search must pass
 OUT_OF_TIME = "Time ran out, so this is the best state so far."
 TRACED_SECONDS = 0.0002  # a traced move's time is read off the slice that it falls in

@@ -34,7 +34,7 @@ COMMON = (
 COMMON_TIMES, REAL_TIMES = 8, 3  # how often the common styles and the real references count
 PROBES = 6  # items that tell whether two styles print alike
 TAGGER = ("citations.token", "citations.transition")
-KEPT = (50_000, 12_000)  # features of tokens and of gaps
+KEPT = (150_000, 30_000)  # features of tokens and of gaps
 STEP = 2**-7  # the weights are rounded to this, so that they pack well
 _TYPED = str.maketrans("\u2013\u2011\u201c\u201d\u2018\u2019", "--\"\"''")
 

@@ -24,9 +24,11 @@ def styles() -> dict[str, list[Path]]:
     english = [
         path for path, text in texts.items() if not re.search('default-locale="(?!en)', text)
     ]
-    held = english[: 2 * HELD_OUT]
-    rest = [path for path in texts if path not in held]
-    return {"test": held[:HELD_OUT], "dev": held[HELD_OUT:], "train": rest}
+    test, dev = english[:HELD_OUT], english[HELD_OUT : 2 * HELD_OUT]
+    # One style prints BibTeX, which is no reference. The next in line takes its place.
+    test = [english[2 * HELD_OUT] if path.stem == "bibtex" else path for path in test]
+    rest = [path for path in texts if path not in test + dev and path.stem != "bibtex"]
+    return {"test": test, "dev": dev, "train": rest}
 
 
 def render(style: Path, items: list[Item]) -> list[tuple[Item, str]]:
