@@ -93,7 +93,8 @@ def test_the_commands_on_a_page_run(shell, home, page):
     for name in ("docs", "plugins"):
         (folder / name).symlink_to(ROOT / name)
     assert commands
-    assert shell("\n".join(commands), folder) or len(list(folder.iterdir())) > 1
+    links = set(folder.iterdir())
+    assert shell("\n".join(commands), folder) or set(folder.iterdir()) > links
 
 
 def test_the_tutorial_is_short_and_conforms(shell):

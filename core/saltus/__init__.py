@@ -18,6 +18,7 @@ from saltus.files.drafts import replacing
 from saltus.files.model import Model
 from saltus.files.outputs import check_outputs
 from saltus.files.reading import read_bytes
+from saltus.files.text import as_utf8, using_encoding
 from saltus.hooks.connecting import connect
 from saltus.hooks.registry import installed, plugin_faults, using
 from saltus.hooks.specs import hookimpl
@@ -98,6 +99,7 @@ __all__ = [
     "Variables",
     "World",
     "accuracy_metric",
+    "as_utf8",
     "chain_factors",
     "check_outputs",
     "compose",
@@ -128,4 +130,5 @@ __all__ = [
     "unary_factors",
     "unchecked_kernel",
     "using",
+    "using_encoding",
 ]

@@ -82,7 +82,7 @@ def test_a_kernel_from_no_real_module_runs_in_a_second_process_too():
         assert subprocess.check_output([sys.executable, "-c", script], text=True) == "4.0\n"
 
 
-def test_the_cache_is_reused_until_a_callee_in_another_file_changes(tmp_path):
+def test_the_cache_is_reused_until_a_callee_changes_or_it_is_damaged(tmp_path):
     (tmp_path / "main.py").write_text(
         "import logging, saltus, helper\n"
         "logging.basicConfig(); logging.getLogger('saltus').setLevel('INFO')\n"
@@ -102,6 +102,12 @@ def test_the_cache_is_reused_until_a_callee_in_another_file_changes(tmp_path):
         return done.stdout.strip(), "Compiling" in done.stderr
 
     assert [run(3), run(3), run(4)] == [("6.0", True), ("6.0", False), ("8.0", True)]
+    damages = (lambda b: b"", lambda b: b[: len(b) // 2], lambda b: b[:99] + bytes(len(b) - 99))
+    for pattern, damage in zip(("*.nbi", "*.nbc", "*.nbc"), damages, strict=True):
+        for file in (tmp_path / "cache").rglob(pattern):
+            file.write_bytes(damage(file.read_bytes()))
+        assert run(4) == ("8.0", True)
+    assert run(4) == ("8.0", False)
 
 
 @kernel

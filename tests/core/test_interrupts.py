@@ -41,7 +41,7 @@ with saltus.using(work):
 """
 
 
-def interrupted(script, folder, *arguments):
+def interrupted(script, folder, *arguments, sent=signal.SIGINT):
     """Send Ctrl-C once the program has printed a line. Return its status and its errors."""
     with subprocess.Popen(
         [sys.executable, "-c", script, *arguments],
@@ -53,7 +53,7 @@ def interrupted(script, folder, *arguments):
     ) as process:
         try:
             process.stdout.readline()
-            process.send_signal(signal.SIGINT)
+            process.send_signal(sent)
             errors = process.communicate(timeout=60)[1]
         finally:
             process.kill()
@@ -65,6 +65,12 @@ def test_ctrl_c_leaves_no_traceback_and_no_partial_file(tmp_path, how):
     (tmp_path / "out").write_text("old")
     assert interrupted(PROGRAM.format(how=how), tmp_path, "work") == (130, "Stopped.")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "old")]
+
+
+@pytest.mark.parametrize("how", ["asleep", "deaf"])
+def test_a_request_to_end_leaves_no_draft_either(tmp_path, how):
+    ended = interrupted(PROGRAM.format(how=how), tmp_path, "work", sent=signal.SIGTERM)
+    assert ended == (143, "Stopped.") and not list(tmp_path.iterdir())
 
 
 def test_ctrl_c_is_quiet_while_saltus_is_still_being_imported(tmp_path):

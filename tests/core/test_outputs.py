@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from saltus import InputError, check_outputs
+from saltus import InputError, check_outputs, replacing
 
 
 @pytest.fixture(autouse=True)
@@ -34,3 +34,11 @@ def test_an_output_that_cannot_be_written_is_refused(outputs, message):
     Path("parts").mkdir()
     with pytest.raises(InputError, match=message):
         check_outputs(outputs, ["parts"])
+
+
+def test_the_draft_of_a_private_file_is_private(tmp_path):
+    (target := tmp_path / "out").touch(0o640)
+    with replacing(target) as draft:
+        draft.write_text("secret")
+        assert draft.stat().st_mode & 0o077 == 0
+    assert target.stat().st_mode & 0o777 == 0o640

@@ -1,3 +1,4 @@
+import attrs
 import numpy as np
 import pytest
 
@@ -158,3 +159,19 @@ def test_the_learned_mix_makes_big_moves_early_and_small_ones_late(model, unseen
 def test_a_misspelt_setting_gets_a_hint(model, unseen):
     with pytest.raises(saltus.InputError, match="Did you mean 'samples'"):
         saltus.run(model, unseen, sample=3)
+
+
+def test_values_that_would_be_misread_are_refused():
+    problem = toys.problem(TABLE[:2])
+    with pytest.raises(TypeError, match="whole numbers"):
+        problem.variables["cell"].assign([0.7, 1.9])
+    problem.variables["cell"].assign([0.0, 2.0])
+    assert problem.variables["cell"].values().tolist() == [0, 2]
+    with pytest.raises(saltus.InputError, match="start='current'"):
+        problem.search(start=np.array([0, 1]))
+
+
+def test_a_model_built_by_hand_has_its_domains_schedule():
+    row = next(each.part for each in saltus.installed() if each.name == "row")
+    with saltus.using(attrs.evolve(row, name="hot", schedule=saltus.Schedule(9.0, 3.0))):
+        assert saltus.Model("hot", {}, ()).schedule == saltus.Schedule(9.0, 3.0)

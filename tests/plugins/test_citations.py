@@ -156,6 +156,12 @@ def test_citations_with_no_clusters_train_a_model_that_merges():
     assert found["pairwise-f1"] > 0.9 and found["token-accuracy"] > 0.95
 
 
+def test_identical_citations_come_together_from_any_start(joint):
+    data = citations(20, np.random.default_rng(1)) * 3
+    matched, found = (saltus.evaluate(joint, data, start=each) for each in ("matched", "random"))
+    assert found.metrics["pairwise-f1"] == matched.metrics["pairwise-f1"] > 0.9
+
+
 def test_a_model_of_plain_text_runs_whole_and_refuses_a_review():
     data = citations(40, np.random.default_rng(0))
     model = saltus.train("citations", data, learner="samplerank", samples=12_000)

@@ -1,4 +1,4 @@
-"""Makes Ctrl-C stop a command within a second, whatever it is doing.
+"""Makes Ctrl-C, or a request to end, stop a command within a second, whatever it is doing.
 
 Python raises KeyboardInterrupt only between two steps of its main thread, and drops one that is
 raised inside a callback. So a thread gives the command a moment to unwind, and then ends it.
@@ -15,18 +15,21 @@ from typing import NoReturn
 from saltus.files.drafts import discard_drafts
 
 GRACE = 0.4  # seconds
+SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+_received: list[int] = []
 _heard = threading.Event()
 _ending = threading.Lock()
 
 
 def watch() -> None:
-    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # as for a job in the background
-        return
+    # A job in the background ignores Ctrl-C, and one under nohup a hang-up.
+    watched = [each for each in SIGNALS if signal.getsignal(each) is not signal.SIG_IGN]
     ends = socket.socketpair()
     ends[1].setblocking(False)
     threading.Thread(target=_wait, args=ends, daemon=True).start()
     signal.set_wakeup_fd(ends[1].fileno(), warn_on_full_buffer=False)
-    signal.signal(signal.SIGINT, _interrupt)
+    for each in watched:
+        signal.signal(each, _interrupt)
 
 
 def interrupted() -> bool:
@@ -41,10 +44,11 @@ def stop() -> NoReturn:
         cursor = "\x1b[?25h\n" if os.isatty(2) else ""  # a progress bar hides it
         os.write(2, f"{cursor}Stopped.\n".encode())
     finally:
-        os._exit(130)
+        os._exit(128 + [*_received, signal.SIGINT][0])
 
 
-def _interrupt(*_: object) -> None:
+def _interrupt(number: int, _: object) -> None:
+    _received.append(number)
     if not _heard.is_set():  # a second one must not cut the clean-up short
         _heard.set()
         sys.unraisablehook, threading.excepthook = (lambda _: None), (lambda _: None)
@@ -53,7 +57,8 @@ def _interrupt(*_: object) -> None:
 
 def _wait(signals: socket.socket, _: socket.socket) -> None:
     """Python writes each signal's number to the other end, which this frame keeps open."""
-    while signals.recv(1)[0] != signal.SIGINT:
+    while (number := signals.recv(1)[0]) not in SIGNALS:
         pass
+    _received.append(number)
     time.sleep(GRACE)
     stop()

@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import sys
+from typing import Any
 
 import click
 
@@ -12,7 +13,10 @@ from saltus.cli.listing import plugins
 from saltus.cli.terminal import showing_progress
 from saltus.cli.verbs import domain_group
 from saltus.errors import InputError, PluginError
+from saltus.files.text import using_encoding
 from saltus.hooks.registry import installed, plugin_faults
+
+READ = ("data", "files", "new", "found")  # the arguments that name a command's input
 
 
 class _Launcher(click.Group):
@@ -29,7 +33,25 @@ class _Launcher(click.Group):
                 entry.kind == "command" and entry.part.name == cmd_name and entry.part not in found
             ):
                 found.append(entry.part)
-        return _merged(found) if found else None
+        return _with_encoding(_merged(found)) if found else None
+
+
+def _use_encoding(ctx: click.Context, _: click.Parameter, name: str | None) -> None:
+    ctx.with_resource(using_encoding(name))
+
+
+def _with_encoding(command: click.Command) -> click.Command:
+    """Give the flag to every command that is given files, unless it has one of that name."""
+    if isinstance(command, click.Group):
+        for each in command.commands.values():
+            _with_encoding(each)
+    elif any(each.name in READ for each in command.params) and not any(
+        "--encoding" in each.opts for each in command.params
+    ):
+        text = "The encoding of text files, such as cp1250. Default: detect it."
+        quiet: dict[str, Any] = {"expose_value": False, "callback": _use_encoding}
+        command.params.append(click.Option(["--encoding"], metavar="NAME", help=text, **quiet))
+    return command
 
 
 def _merged(commands: list[click.Command]) -> click.Command:
@@ -69,6 +91,9 @@ def main() -> None:
         more = "" if is_input else "\nSet SALTUS_TRACEBACK=1 to see the traceback."
         click.echo(f"Error: {error}{more}", err=True)
         sys.exit(2 if is_input else 1)
+    except MemoryError:
+        click.echo("Error: there is not enough memory. Split the input, or free some.", err=True)
+        sys.exit(2)
     except (click.Abort, KeyboardInterrupt):
         if interrupts.interrupted():
             raise

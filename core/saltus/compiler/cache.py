@@ -1,14 +1,47 @@
 """Finds the machine code a place on disk. A run goes on without one."""
 
+import contextlib
 import functools
+import io
 import logging
 import os
 import stat
 import tempfile
+import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from numba.core import config
+from numba.core.caching import IndexDataCacheFile
+
+
+class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """Ends each file with a checksum. numba would run whatever a damaged one holds."""
+
+    @contextlib.contextmanager
+    def _open_for_write(self, path: str) -> Iterator[io.BytesIO]:
+        yield (content := io.BytesIO())
+        with super()._open_for_write(path) as file:
+            file.write(content.getvalue() + _checksum(content.getvalue()))
+
+    def _load_index(self) -> Any:
+        return super()._load_index() if _is_whole(self._index_path) else {}
+
+    def _load_data(self, name: str) -> Any:
+        return super()._load_data(name) if _is_whole(self._data_path(name)) else None
+
+
+def _checksum(content: bytes) -> bytes:
+    return zlib.crc32(content, 1).to_bytes(4)
+
+
+def _is_whole(path: str) -> bool:
+    try:
+        content = Path(path).read_bytes()
+    except OSError:
+        return False
+    return content[-4:] == _checksum(content[:-4])
 
 
 def compile_cached(dispatcher: Any, signature: Any) -> None:
@@ -27,6 +60,7 @@ def _enable(dispatcher: Any) -> bool:
     """numba tries NUMBA_CACHE_DIR, the package's own folder, and then the user's cache folder."""
     try:
         dispatcher.enable_caching()
+        dispatcher._cache._cache_file.__class__ = _CheckedFiles
     except RuntimeError:
         if (folder := _temporary_folder()) in (None, config.CACHE_DIR):
             return False

@@ -46,7 +46,9 @@ def replacing(path: FilePath, *, folder: bool = False) -> Iterator[Path]:
         target = Path(path).resolve()
         with _beside(target) as draft:
             if folder:
-                draft.mkdir()
+                draft.mkdir(0o700 if target.exists() else 0o777)
+            elif target.exists():  # it may be private, and the draft takes its mode at the end
+                draft.touch(0o600)
             try:
                 yield draft
             except InputError as error:  # the user has never heard of the draft

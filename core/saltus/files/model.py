@@ -19,11 +19,21 @@ from saltus.files.documents import field
 from saltus.files.drafts import replacing
 from saltus.files.reading import FilePath, read_bytes
 from saltus.moves.option import Option
+from saltus.parts.domain import Domain
 from saltus.parts.schedule import Schedule
 
 VERSION = 2
 MAX_BYTES = 2**31  # unpacked
 _FIX = "Train the model again, or get a whole copy."
+
+
+def _of_domain(model: "Model") -> Schedule:
+    from saltus.hooks.registry import find  # which imports this package
+
+    try:
+        return find(Domain, model.domain).schedule
+    except InputError:  # running it will say that its domain is missing
+        return Schedule()
 
 
 @attrs.frozen(eq=False)
@@ -35,7 +45,9 @@ class Model:
     proposers: tuple[str, ...]
     options: tuple[Option, ...] = attrs.field(default=(), kw_only=True)
     settings: Mapping[str, Any] = attrs.field(factory=dict, kw_only=True)  # JSON values and arrays
-    schedule: Schedule = attrs.field(factory=Schedule, kw_only=True)
+    schedule: Schedule = attrs.field(
+        default=attrs.Factory(_of_domain, takes_self=True), kw_only=True
+    )
     learner: str = attrs.field(default="", kw_only=True)
     search: str = attrs.field(default="metropolis", kw_only=True)
     name: str = attrs.field(default="the model", kw_only=True)  # what messages call it

@@ -56,6 +56,14 @@ def _mix(_: Any, __: Any, value: str) -> None:
         raise unknown("mix", value, MIXES)
 
 
+def _start(_: Any, __: Any, value: object) -> None:
+    if value is not None and not isinstance(value, str):
+        raise InputError(
+            "start must be the name of a start. To begin from values of your own, assign them to "
+            "a Problem's variables, and search it with start='current'."
+        )
+
+
 @attrs.frozen(kw_only=True)
 class Search:
     """None means the model's or the domain's own choice."""
@@ -67,7 +75,7 @@ class Search:
     options: FilePath | Sequence[Option] | None = attrs.field(default=None, converter=_options)
     mappings: tuple[str, ...] | None = attrs.field(default=None, converter=name_list)
     mix: str = attrs.field(default="uniform", validator=_mix)
-    start: str | None = None  # or "current"
+    start: str | None = attrs.field(default=None, validator=_start)  # or "current"
     search: str | None = None
     temperature: float | None = attrs.field(default=None, validator=_amount)  # held constant
     time_limit: float | None = attrs.field(default=None, validator=_amount)  # seconds

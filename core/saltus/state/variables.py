@@ -169,4 +169,7 @@ class Variables(Struct):
         """Set all the values, before a search starts. Not for kernels."""
         if self._linked == LINKED:
             raise TypeError("call assign on the Partition, not on its variables")
-        self._world._restore(np.broadcast_to(values, self._count), self._first)
+        given = np.broadcast_to(values, self._count)
+        if given.dtype.kind not in "biu" and (given.astype(float) % 1 != 0).any():
+            raise TypeError("a variable takes whole numbers only, so round these values first")
+        self._world._restore(given, self._first)

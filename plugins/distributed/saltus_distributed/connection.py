@@ -1,9 +1,11 @@
 """Connects to a Dask cluster, and refuses one that cannot do the work."""
 
+import asyncio
 import logging
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from typing import Any
 
@@ -49,7 +51,11 @@ def _client(address: str) -> Any:
     try:
         if not address.strip():  # Dask would start a cluster of its own
             raise ValueError
+        with suppress(TimeoutError):  # a busy cluster is slow to answer, and the client will tell
+            _check_dask(address)
         return _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except InputError:
+        raise
     except OSError:
         raise InputError(
             f"{address}: no Dask scheduler answered within {CONNECT_SECONDS} seconds. Start one "
@@ -62,6 +68,31 @@ def _client(address: str) -> Any:
         ) from None
 
 
+def _check_dask(address: str) -> None:
+    """Dask's own releases cannot work together, and fail in ways that blame other things."""
+
+    async def ask() -> dict[str, Any]:
+        security = distributed.Security().get_connection_args("client")
+        async with distributed.rpc(
+            address, connection_args=security, timeout=CONNECT_SECONDS
+        ) as scheduler:
+            workers = await scheduler.broadcast(msg={"op": "versions"}, on_error="ignore")
+            named = {f"worker {name}": each for name, each in sorted(workers.items())}
+            return {"the scheduler": await scheduler.versions(), **named}
+
+    with ThreadPoolExecutor(1) as thread:  # a notebook's thread has an event loop already
+        found = thread.submit(lambda: asyncio.run(asyncio.wait_for(ask(), WORKER_SECONDS))).result()
+    first = {distributed.__version__: "this machine"}
+    for name, each in found.items():
+        first.setdefault(each["packages"]["distributed"], name)
+    if len(first) > 1:
+        listed = ", ".join(f"{name} has {release}" for release, name in first.items())
+        raise InputError(
+            f"{address}: the versions of Dask differ: {listed}. Install one version of dask and "
+            "distributed on all of them, and restart them."
+        )
+
+
 def _check(client: Any, address: str) -> None:
     """Ask through the standard library alone, since saltus may be what is missing."""
     try:
@@ -70,6 +101,8 @@ def _check(client: Any, address: str) -> None:
         raise InputError(
             f"{address}: the scheduler has no workers. Start some with `dask worker {address}`."
         ) from None
+    with suppress(OSError):
+        _check_dask(address)  # the first workers may only just have come
     wanted, answers = version("saltus"), client.run(version, "saltus", on_error="return")
     found = {f"worker {name}": answer for name, answer in sorted(answers.items())}
     try:

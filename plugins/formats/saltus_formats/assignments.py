@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from saltus_formats.encoding import FilePath, extension
+from saltus_formats.files import FilePath, extension
 from saltus_formats.frames import as_table
 from saltus_formats.writing import write_table
 

@@ -1,5 +1,6 @@
 """A column keeps the values that its file held, and shows them as text or as JSON."""
 
+import datetime
 import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -41,7 +42,7 @@ def to_values(column: Any) -> list[Any]:
     if kind == MIXED:
         return [None if each is None else json.loads(each) for each in column.to_pylist()]
     is_native = is_number(kind) or kind == pa.bool_() or pa.types.is_nested(kind)
-    return list((column if is_native else as_text(column)).to_pylist())
+    return _python_values(column if is_native else as_text(column))
 
 
 def text(column: Any) -> Any:
@@ -59,7 +60,7 @@ def json_text(column: Any) -> Any:
     if kind == MIXED:
         return column.storage
     if pa.types.is_nested(kind):
-        return _mixed(column.to_pylist()).storage
+        return _mixed(_python_values(column)).storage
     if pa.types.is_floating(kind):
         finite = pc.if_else(pc.is_finite(column), column, None).cast(pa.string())
         return pc.replace_substring_regex(finite, r"^(-?\d+)$", r"\1.0")
@@ -95,6 +96,8 @@ def joined(columns: Sequence[Any], lengths: Sequence[int]) -> Any:
         kind, convert = kinds.pop(), lambda each: each
     elif all(map(pa.types.is_signed_integer, kinds)):
         kind, convert = pa.int64(), lambda each: each.cast(pa.int64())
+    elif common := _common_type([each for each in columns if each is not None]):
+        kind, convert = common, lambda each: each.cast(common)
     elif any(is_number(k) or k in (MIXED, pa.bool_()) or pa.types.is_nested(k) for k in kinds):
         kind, convert = MIXED, lambda each: pa.ExtensionArray.from_storage(MIXED, json_text(each))
     else:
@@ -104,6 +107,32 @@ def joined(columns: Sequence[Any], lengths: Sequence[int]) -> Any:
         column = pa.nulls(length, kind) if column is None else convert(column)
         chunks += column.chunks if isinstance(column, pa.ChunkedArray) else [column]
     return pa.chunked_array(chunks, kind)
+
+
+def _common_type(columns: Sequence[Any]) -> Any:
+    """Return a type that holds times or decimals of several units exactly, if there is one."""
+    tests = (pa.types.is_timestamp, pa.types.is_duration, pa.types.is_time, pa.types.is_decimal)
+    if not any(all(test(each.type) for each in columns) for test in tests):
+        return None
+    try:
+        schemas = [pa.schema({"cell": each.type}) for each in columns]
+        kind = pa.unify_schemas(schemas, promote_options="permissive").types[0]
+        for each in columns:
+            each.cast(kind)
+    except pa.ArrowException:
+        return None
+    return kind
+
+
+def reader_of(content: bytes) -> Any:
+    """Give Arrow a copy of its own to read.
+
+    Its threads let go of their input late. One that frees Python's bytes while the interpreter
+    shuts down aborts the process, or hangs it.
+    """
+    copy = pa.allocate_buffer(len(content))
+    memoryview(copy).cast("B")[:] = content
+    return pa.BufferReader(copy)
 
 
 def whole(column: Any) -> Any:
@@ -158,6 +187,8 @@ def is_number(kind: Any) -> bool:
 
 def as_json(value: Any) -> str:
     written = json.dumps(value, ensure_ascii=False, default=str)
+    if "NaN" in written or "Infinity" in written:  # JSON has neither
+        written = json.dumps(json.loads(written, parse_constant=lambda _: None), ensure_ascii=False)
     # Some readers of JSON lines end a line at these.
     for mark in "\x85\u2028\u2029":
         written = written.replace(mark, f"\\u{ord(mark):04x}")
@@ -203,12 +234,15 @@ def as_text(column: Any) -> Any:
     if pa.types.is_timestamp(kind) or pa.types.is_time(kind):
         column = pc.replace_substring_regex(column.cast(pa.string()), r"\.0+(Z|[+-]|$)", r"\1")
         return pc.replace_substring_regex(column, r" 00:00:00$", "")
+    if pa.types.is_duration(kind):
+        counts = column.cast(pa.int64()).to_pylist()
+        return pa.array([n if n is None else _duration(n, kind.unit) for n in counts], pa.string())
     if not isinstance(kind, pa.BaseExtensionType):
         try:
             return column.cast(pa.large_string())
         except pa.ArrowException:
             pass
-    return pa.array([_shown(each) for each in column.to_pylist()], pa.large_string())
+    return pa.array([_shown(each) for each in _python_values(column)], pa.large_string())
 
 
 def _shown(value: Any) -> str | None:
@@ -216,4 +250,37 @@ def _shown(value: Any) -> str | None:
         return value
     if isinstance(value, dict | list):
         return as_json(value) if value else ""
-    return value.hex() if isinstance(value, bytes) else str(value)
+    if isinstance(value, bytes):
+        written = value.decode(errors="backslashreplace")
+        return (
+            written
+            if written.isprintable() and written.count("\\x") <= len(value) / 4
+            else value.hex()
+        )
+    return str(value)
+
+
+def _duration(count: int, unit: str) -> str:
+    places = 3 * ("s", "ms", "us", "ns").index(unit)
+    seconds, part = divmod(abs(count), 10**places)
+    days, seconds = divmod(seconds, 86_400)
+    clock = f"{datetime.timedelta(seconds=seconds)}" + f".{part:0{places}}".rstrip("0") * bool(part)
+    return "-" * (count < 0) + f"{days} day{'s' * (days > 1)}, " * bool(days) + clock
+
+
+def retyped(kind: Any, change: Callable[[Any], Any]) -> Any:
+    """Return a type with `change` made to each of its innermost ones."""
+    if pa.types.is_struct(kind):
+        return pa.struct([each.with_type(retyped(each.type, change)) for each in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(retyped(kind.key_type, change), retyped(kind.item_type, change))
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
+        inner = retyped(kind.value_type, change)
+        return kind if inner == kind.value_type else pa.large_list(inner)
+    return change(kind)
+
+
+def _python_values(column: Any) -> list[Any]:
+    """Python has no nanoseconds without pandas, so those come as text."""
+    kind = retyped(column.type, lambda k: pa.string() if getattr(k, "unit", "") == "ns" else k)
+    return list((column if kind == column.type else column.cast(kind)).to_pylist())

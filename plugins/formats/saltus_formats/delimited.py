@@ -97,7 +97,7 @@ def _parse(
 def _columns(body: bytes, separator: str, width: int, on_ragged: Any) -> list[Any]:
     names = [str(at) for at in range(width)]
     table = pyarrow.csv.read_csv(
-        pa.BufferReader(_for_arrow(body)),
+        cells.reader_of(body),
         # Arrow numbers the ragged rows only on one thread.
         pyarrow.csv.ReadOptions(column_names=names, use_threads=not on_ragged, block_size=MAX_ROW),
         pyarrow.csv.ParseOptions(
@@ -111,19 +111,6 @@ def _columns(body: bytes, separator: str, width: int, on_ragged: Any) -> list[An
         ),
     )
     return list(table.columns)
-
-
-def _for_arrow(body: bytes) -> Any:
-    """Copy a small file, after which the program may end at once.
-
-    Arrow's threads let go of their input late. One that frees Python's bytes while the
-    interpreter shuts down aborts the process.
-    """
-    if len(body) > MAX_ROW:
-        return body
-    copy = pa.BufferOutputStream()
-    copy.write(body)
-    return copy.getvalue()
 
 
 def _ragged_row(text: str, separator: str, width: int, path: Path) -> list[str]:

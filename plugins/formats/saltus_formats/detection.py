@@ -4,16 +4,17 @@ import itertools
 import re
 from pathlib import Path
 
-from saltus import InputError
-from saltus_formats import delimited, dialect, excel, json_records, plain
+from saltus import InputError, as_utf8
+from saltus_formats import delimited, dialect, excel, json_layouts, json_records, plain
 from saltus_formats.databases.places import engine_by
-from saltus_formats.encoding import as_utf8, extension, unpacked, with_line_feeds
+from saltus_formats.files import extension, unpacked, with_line_feeds
 from saltus_formats.references import bibtex, csl, medline, ris, web_of_science
-from saltus_formats.references.entry import tabulate
+from saltus_formats.references.entry import Passed, tabulate
 from saltus_formats.table import Table
 
 SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t", ".psv": "|"}
 _NAMED = {".ris": ris, ".bib": bibtex, ".bibtex": bibtex, ".nbib": medline, ".ciw": web_of_science}
+_JSON_LINES = (".jsonl", ".ndjson")
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*("(?:[^"\\]|\\.)*+"\s*:|\})|\s*\[\s*\]\s*$')
 _TYPESET_TAG = re.compile(r"(?m)^[A-Z][A-Z0-9](?:[A-Z \xa0]{2}[-\u2013][ \xa0]|\xa0)")
 _UNSET = str.maketrans("\xa0\u2013", " -")
@@ -48,12 +49,8 @@ def read(path: Path) -> Table:
         if re.match(rf"\ufeff?\s*{start}", content[:200].decode(errors="ignore")):
             raise InputError(f"{path}: this is {name}. Export the records as CSV, or as RIS.")
     text = as_utf8(content, path)
-    # UTF-8 never grows, and UTF-16 and UTF-32 have NULs.
-    is_western = len(text) > len(content) and b"\0" not in content
     del content
     table = _read_text(text, path)
-    if is_western:
-        table._notes += (f"{path}: read as Windows-1252. If accents look wrong, save it as UTF-8.",)
     if not text or text.isspace():
         table._notes += (f"{path}: the file is empty.",)
     return table
@@ -70,11 +67,12 @@ def _read_text(content: bytes, path: Path) -> Table:
     if found or suffix in _NAMED:
         reader = min(found, key=lambda each: each.START.search(top).start(), default=None)
         text = _lines(content.decode())
-        entries = list((reader or _NAMED[suffix]).entries(text, path))
+        passed: Passed = []
+        entries = list((reader or _NAMED[suffix]).entries(text, path, passed))
         if not entries and lines and not reader:
             raise InputError(f"{path}: there are no references in it. Export them again.")
-        return tabulate(entries, path)
-    if suffix in (".json", ".jsonl", ".ndjson"):
+        return tabulate(entries, path, passed)
+    if suffix in (".json", *_JSON_LINES):
         return _read_json(content, path)
     layout = dialect.sniff(content, SEPARATORS.get(suffix, ","))
     if suffix in SEPARATORS or str(path) == "-" or layout.is_table():
@@ -93,9 +91,12 @@ def _lines(text: str) -> str:
 def _read_json(content: bytes, path: Path) -> Table:
     records = json_records.records(content.decode(), path)
     first = list(itertools.islice(records, json_records.BATCH))
+    is_lone = len(first) == 1 and content.lstrip().startswith(b"{")
+    if is_lone and extension(path) not in _JSON_LINES and not csl.is_csl([first[0][1]]):
+        first = json_layouts.unwrapped(*first[0], path)
     everything = itertools.chain(first, records)
     if csl.is_csl([record for _, record in first]):
-        return tabulate([csl.entry(record, line) for line, record in everything], path)
-    is_long = len(first) == json_records.BATCH
+        return tabulate([csl.entry(record, line) for line, record in everything], path, [])
+    is_long = len(first) == json_records.BATCH and not is_lone
     table = json_records.read_regular(content, first, path) if is_long else None
     return table or json_records.read(everything, path)

@@ -1,30 +1,32 @@
 """Excel workbooks. They need the extra `excel`."""
 
 import datetime
+import functools
 import importlib.util
 import io
 import re
 import tempfile
-import warnings
 import zipfile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import pyarrow.compute as pc
 
 from saltus import InputError
 from saltus_formats import cells, grid
-from saltus_formats.encoding import MAX_BYTES
+from saltus_formats.files import MAX_BYTES
 from saltus_formats.limits import check_width
-from saltus_formats.number_formats import shown
+from saltus_formats.number_formats import BUILT_IN, is_date, shown
 from saltus_formats.origins import Origins
+from saltus_formats.sheet_formats import Number, details
 from saltus_formats.table import Table
 
 MAX_ROWS = 2**20 - 1  # Excel's own limits
 MAX_TEXT = 32_767
 BATCH = 2**14
 Sheet = dict[int, dict[int, Any]]  # the filled cells, by row and column
-_ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff]|FFF[EF])_")
+MAX_GRID = 2**24  # cells, the empty ones included, of a sheet that has few others
+DAYS_TO_1904 = 1462
 
 
 def require(module: str, path: Path) -> None:
@@ -36,13 +38,15 @@ def require(module: str, path: Path) -> None:
 
 def read(content: bytes, path: Path) -> Table:
     """Read the visible sheet that has the most cells."""
-    _check_archive(content, path)
-    require("openpyxl", path)
+    book = _check_archive(content, path)
+    require("python_calamine", path)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about styles and extensions, which are not read
-            sheets = _sheets(content)
-    except Exception:  # openpyxl lets through whatever its zip and XML readers raise
+        sheets = _sheets(content, book, path)
+    except (InputError, KeyboardInterrupt, MemoryError):
+        raise
+    except (
+        BaseException
+    ):  # zip and XML readers raise all sorts, and a panic of Rust's is no Exception
         raise InputError(f"{path}: this workbook is damaged. Save it again from Excel.") from None
     if not sheets:
         raise InputError(f"{path}: the workbook is empty. It needs at least a header.")
@@ -74,7 +78,7 @@ def check(path: Path, table: Table) -> None:
 
 
 def write(path: Path, table: Table) -> None:
-    """Write one sheet. Text is always a text cell, so nothing in it is run."""
+    """Write one sheet. Text is a text cell, so nothing in it is run, unless it was a number."""
     import xlsxwriter
 
     packed = io.BytesIO()
@@ -87,11 +91,19 @@ def write(path: Path, table: Table) -> None:
         sheet.freeze_panes(1, 0)
         for at, name in enumerate(table.columns):
             _write_cell(sheet, 0, at, name, bold)
+        numbers = [table._numbers.get(name) for name in table.columns]
+        built_in = {code: key for key, code in reversed(BUILT_IN.items())}
+        style = functools.cache(
+            lambda code: book.add_format({"num_format": built_in.get(code, code)})
+        )
         for start in range(0, len(table), BATCH):
             batch = [cells.to_values(each[start : start + BATCH]) for each in table._values]
             for row, values in enumerate(zip(*batch, strict=True), start + 1):
                 for at, value in enumerate(values):
-                    _write_cell(sheet, row, at, value)
+                    if (own := numbers[at]) and (number := own.get(str(value))):
+                        sheet.write_number(row, at, number.value, style(number.format))
+                    else:
+                        _write_cell(sheet, row, at, value)
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
@@ -114,76 +126,87 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any, style: Any = None
         sheet.write_string(row, column, text, style)
 
 
-def _check_archive(content: bytes, path: Path) -> None:
+def _check_archive(content: bytes, path: Path) -> str:
+    """Return the name of the workbook's main part."""
     try:
         members = zipfile.ZipFile(io.BytesIO(content)).infolist()
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
         raise InputError(
             f"{path}: this is not a text file, nor a whole workbook. Save it as .xlsx or CSV."
         ) from None
-    if not any(re.fullmatch(r"xl/workbook\d*\.xml", each.filename) for each in members):
+    books = [
+        each.filename for each in members if re.fullmatch(r"xl/workbook\d*\.xml", each.filename)
+    ]
+    if not books:
         raise InputError(
             f"{path}: this is a zip archive, but not an .xlsx workbook. "
             "Unpack it, or save it as .xlsx or CSV."
         )
     if sum(each.file_size for each in members) > MAX_BYTES:
         raise InputError(f"{path}: it unpacks to over 4 GiB, the limit. Save it as CSV.")
+    return books[0]
 
 
-def _sheets(content: bytes) -> dict[str, Sheet]:
-    sheets, has_formulas = _cells(content, results=False)
-    if has_formulas:
-        # A formula that was never calculated has no result, and stays as its text.
-        for name, sheet in _cells(content, results=True)[0].items():
-            for number, row in sheet.items():
-                sheets[name].setdefault(number, {}).update(row)
-    return {name: sheet for name, sheet in sheets.items() if any(map(_has_text, sheet.values()))}
+def _sheets(content: bytes, book: str, path: Path) -> dict[str, Sheet]:
+    from python_calamine import CalamineWorkbook
+
+    source, sheets = CalamineWorkbook.from_filelike(io.BytesIO(content)), {}
+    for name, found, from_1904 in details(
+        zipfile.ZipFile(io.BytesIO(content)), PurePosixPath(book)
+    ):
+        height, width = found.last
+        if height * (width + 1) > max(MAX_GRID, len(content)):  # calamine holds every empty cell
+            raise InputError(
+                f"{path}: the sheet '{name}' has cells as far out as row {height:,} and column "
+                f"{width + 1:,}, and is mostly empty. Delete the stray ones, or save it as CSV."
+            )
+        rows = source.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        sheet: Sheet = {
+            number: {at: value for at, value in enumerate(row) if value != ""}
+            for number, row in enumerate(rows, 1)
+        }
+        for (number, at), cell in found.cells.items():
+            if isinstance(cell, Number) and from_1904 and cell.value >= 1 and is_date(cell.format):
+                cell = Number(cell.value + DAYS_TO_1904, cell.format)
+            sheet.setdefault(number, {})[at] = cell
+        if filled := {number: row for number, row in sheet.items() if _has_text(row)}:
+            sheets[name] = filled
+    return sheets
 
 
 def _has_text(row: dict[int, Any]) -> bool:
-    return any(str(value).strip() for value in row.values())
+    return any(not isinstance(value, str) or value.strip() for value in row.values())
 
 
-def _cells(content: bytes, results: bool) -> tuple[dict[str, Sheet], bool]:
-    import openpyxl
-
-    book = openpyxl.load_workbook(
-        io.BytesIO(content), read_only=True, data_only=results, keep_links=False
-    )
-    sheets: dict[str, Sheet] = {}
-    has_formulas = False
-    for source in book.worksheets:
-        if source.sheet_state != "visible":
-            continue
-        source.reset_dimensions()  # which some programs write wrongly
-        sheet = sheets[source.title] = {}
-        for number, row in enumerate(source.iter_rows(), 1):
-            if number > MAX_ROWS + 1:
-                raise ValueError("more rows than a sheet can have")
-            for at, cell in enumerate(row):
-                # A formula whose result is "" has the type of text, but no value.
-                if cell.value is not None or cell.data_type == "str":
-                    has_formulas |= cell.data_type == "f"
-                    sheet.setdefault(number, {})[at] = _value(cell)
-    return sheets, has_formulas
-
-
-def _value(cell: Any) -> Any:
-    value = cell.value
-    if value is None or cell.data_type == "f":
-        value = value if isinstance(value, str) else getattr(value, "text", "") or ""
-    if isinstance(value, str):
-        return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), value) if "_x" in value else value
-    return shown(value, cell.number_format or "General")
+def _column(values: list[Any], numbers: dict[str, Number]) -> Any:
+    """Note in `numbers` what each text was made from, where it is a formatted number."""
+    known: dict[Number, Any] = {}
+    for at, value in enumerate(values):
+        if isinstance(value, Number):
+            if value not in known:
+                known[value] = shown(*value)
+            values[at] = known[value]
+        elif isinstance(value, datetime.date | datetime.time | datetime.timedelta):
+            values[at] = str(value).removesuffix(" 00:00:00")
+    numbers |= {str(text): each for each, text in known.items() if each.format != "General"}
+    return values
 
 
 def _table(sheet: Sheet, path: Path) -> Table:
-    numbers = [number for number in sorted(sheet) if _has_text(sheet[number])]
-    used = sorted({at for number in numbers for at in sheet[number]})
+    rows, used = sorted(sheet), sorted({at for row in sheet.values() for at in row})
     check_width(len(used), str(path))
-    sample = [(n, [str(sheet[n].get(at, "")) for at in used]) for n in numbers[: grid.SAMPLE]]
+    numbers: list[dict[str, Number]] = [{} for _ in used]
+    columns = [
+        _column([sheet[row].get(at) for row in rows], own)
+        for at, own in zip(used, numbers, strict=True)
+    ]
+    sample = [
+        (row, ["" if each[at] is None else str(each[at]) for each in columns])
+        for at, row in enumerate(rows[: grid.SAMPLE])
+    ]
     start = grid.header_at(sample)
-    body = numbers[start + 1 :]
-    columns = [cells.from_values([sheet[number].get(at) for number in body]) for at in used]
-    origins = Origins.of(str(path), "row", body)
-    return grid.tidy(sample[start][1], columns, origins, f"{path}, row {numbers[start]}", start)
+    header, origins = sample[start][1], Origins.of(str(path), "row", rows[start + 1 :])
+    values = [cells.from_values(each[start + 1 :]) for each in columns]
+    table = grid.tidy(header, values, origins, f"{path}, row {rows[start]}", start)
+    table._numbers = dict(zip(header, numbers, strict=True))
+    return table

@@ -10,6 +10,8 @@ from saltus_formats.limits import check_header
 from saltus_formats.origins import Origins
 from saltus_formats.table import Table, assemble
 
+_PERIODS = {"Y": "Y", "A": "Y", "M": "M", "D": "D", "h": "h", "H": "h", "min": "m", "s": "s"}
+
 
 def as_table(data: Any) -> Table:
     """Take a `Table`, dictionaries, a pandas or polars frame, or an Arrow table.
@@ -40,9 +42,40 @@ def as_table(data: Any) -> Table:
 def from_arrow(data: Any, source: str) -> Table:
     import pyarrow as pa
 
-    # Few of Arrow's functions take views.
-    values = [c.cast(pa.large_string()) if c.type == pa.string_view() else c for c in data.columns]
+    from saltus_formats import cells
+
+    views = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+    values = []
+    for field, column in zip(data.schema, data.columns, strict=True):
+        # Few of Arrow's functions take views.
+        kind = cells.retyped(field.type, lambda kind: views.get(kind, kind))
+        values.append(_of_periods(field, column if kind == field.type else column.cast(kind)))
     return _numbered(data.schema.names, values, data.num_rows, source)
+
+
+def _of_periods(field: Any, column: Any) -> Any:
+    """pandas stores a month, a quarter or the like as its number since 1970."""
+    import pyarrow as pa
+
+    stored = field.metadata or {}
+    if getattr(field.type, "extension_name", "") == "pandas.period":
+        step, column = field.type.freq, column.cast(pa.int64())
+    elif stored.get(b"ARROW:extension:name") == b"pandas.period":
+        step = (
+            stored.get(b"ARROW:extension:metadata", b"").decode(errors="replace").split('"')[-2:][0]
+        )
+    else:
+        return column
+
+    def shown(number: int) -> str:
+        if step.startswith("Q"):
+            return f"{1970 + number // 4}Q{number % 4 + 1}"
+        unit = _PERIODS.get(step.partition("-")[0])
+        return str(np.datetime64(number, unit)) if unit else f"period {number} of {step}"  # type: ignore[call-overload]
+
+    return pa.array(
+        [each if each is None else shown(each) for each in column.to_pylist()], pa.string()
+    )
 
 
 def _numbered(columns: list[str], values: list[Any], length: int, source: str) -> Table:
@@ -59,7 +92,7 @@ def _from_pandas(series: Any) -> Any:
         try:
             values = pa.array(series, from_pandas=True)
             # Periods and intervals have Arrow types that mean something only to pandas.
-            if not isinstance(values.type, pa.ExtensionType):
+            if not isinstance(getattr(values.type, "value_type", values.type), pa.ExtensionType):
                 return values
         except pa.ArrowException:
             pass

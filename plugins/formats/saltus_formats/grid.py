@@ -49,8 +49,9 @@ def header_at(rows: Sequence[Row]) -> int:
     if usual_names(names):
         return at
     # The cells of a single column may hold the separator, in most rows or in a few.
-    lone_word = len(sample[0]) == 1 and not gaps[0] and sample[0][0].strip().isidentifier()
-    if lone_word and (len(names) == 2 or any(name.startswith(" ") for name in names)):
+    is_lone = len(sample[0]) == 1 and not gaps[0]
+    is_name = sample[0][0].strip().isidentifier() or usual_names(sample[0])
+    if is_lone and ((is_name and len(names) == 2) or any(name.startswith(" ") for name in names)):
         return 0
     wide = sum(len(row) > 1 for row in sample[at:])
     return at if wide >= at and 2 * wide > len(sample) - at else 0

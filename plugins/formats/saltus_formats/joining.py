@@ -26,4 +26,6 @@ def join(tables: Sequence[Table], source: str) -> Table:
     )
     joined.is_references = any(each.is_references for each in tables)
     joined._notes = tuple(note for each in tables for note in each._notes)
+    for name, numbers in (each for table in tables for each in table._numbers.items()):
+        joined._numbers.setdefault(name, {}).update(numbers)
     return joined

@@ -21,14 +21,12 @@ from saltus_formats.table import Table, assemble
 BATCH = 2**14  # records held as Python objects at a time
 Record = tuple[int, dict[str, Any]]  # its first line, and its values
 _SPACE = re.compile(r"[\s\ufeff]*")
-_WRAPPER = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*(?=\[\s*\{)')
 
 
 def records(text: str, path: Path) -> Iterator[Record]:
     """Yield the objects, whether they follow one another or are in an array."""
     decode = json.JSONDecoder().raw_decode
     newline = "\n" if "\n" in text else "\r"
-    text = _unwrapped(text)
     at, counted, line, in_array = 0, 0, 1, False
     while (at := _skip(text, at)) < len(text):
         line, counted = line + text.count(newline, counted, at), at
@@ -86,13 +84,16 @@ def read_regular(content: bytes, sample: list[Record], path: Path) -> Table | No
     schema = pa.schema(zip(first.columns, kinds, strict=True))
     try:
         data = pyarrow.json.read_json(
-            pa.BufferReader(content),
+            cells.reader_of(content),
             parse_options=pyarrow.json.ParseOptions(schema, unexpected_field_behavior="error"),
         )
     except pa.ArrowException:
         return None
     if not len(data) == content.count(b"\n{") + 1 == content.count(b"\n", 0, -1) + 1:
         return None
+    floats = (each for each in data.columns if pa.types.is_floating(each.type))
+    if any(pc.any(pc.greater_equal(pc.abs(each), 2.0**53)).as_py() for each in floats):
+        return None  # it may have been an integer, and lost its last digit
     origins = Origins.of(str(path), "line", np.arange(len(data)) + 1)
     return assemble(first.columns, data.columns, str(path), origins)
 
@@ -117,17 +118,3 @@ def array_pieces(table: Table) -> Iterator[bytes]:
 def _skip(text: str, at: int) -> int:
     space = _SPACE.match(text, at)
     return space.end() if space else at
-
-
-def _unwrapped(text: str) -> str:
-    """Return the array of a file that is only `{"records": [...]}`, on the same lines."""
-    wrapper = _WRAPPER.match(text)
-    if not wrapper:
-        return text
-    try:
-        _, end = json.JSONDecoder().raw_decode(text, wrapper.end())
-    except (ValueError, RecursionError):
-        return text
-    if text[end:].strip() != "}":
-        return text
-    return "\n" * wrapper[0].count("\n") + text[wrapper.end() : end]

@@ -2,11 +2,13 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from saltus import InputError, read_bytes
+from saltus_formats import cells
 from saltus_formats.frames import from_arrow
 from saltus_formats.joining import join
 from saltus_formats.limits import check_width
@@ -18,14 +20,41 @@ _INDEX = re.compile(r"__(index_level_\d+|null_dask_index)__")  # a frame's unnam
 
 def read(content: bytes, path: Path) -> Table:
     try:
-        file = pq.ParquetFile(pa.BufferReader(content))
+        file = pq.ParquetFile(cells.reader_of(content))
         check_width(len(file.schema_arrow), str(path))
         data = file.read()
+        if any(
+            each.physical_type == "INT96"
+            for each in map(file.schema.column, range(len(file.schema)))
+        ):
+            data = _unwrapped(data, content)
         data.validate(full=True)
         kept = [at for at, name in enumerate(data.column_names) if not _INDEX.fullmatch(name)]
-    except (pa.ArrowException, OSError, UnicodeDecodeError):
+        data = _with_index(data.select(kept))
+    except (pa.ArrowException, OSError, ValueError, TypeError, KeyError, AttributeError):
         raise InputError(f"{path}: this Parquet file is damaged. Get a whole copy.") from None
-    return from_arrow(data.select(kept), str(path))
+    return from_arrow(data, str(path))
+
+
+def _unwrapped(data: Any, content: bytes) -> Any:
+    """Spark's timestamps reach years that wrap round in nanoseconds. Those get microseconds."""
+    coarse = pq.ParquetFile(cells.reader_of(content), coerce_int96_timestamp_unit="us").read()
+    for at, (field, column) in enumerate(zip(coarse.schema, coarse.columns, strict=True)):
+        try:
+            column.cast(data.schema.types[at])
+        except pa.ArrowInvalid:
+            data = data.set_column(at, field, column)
+    return data
+
+
+def _with_index(data: Any) -> Any:
+    """pandas stores an index of evenly spaced numbers as a note, not as a column."""
+    for index in (data.schema.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(index, dict) and index["name"] not in (None, *data.column_names):
+            numbers = range(index["start"], index["stop"], index["step"])
+            if len(numbers) == len(data):
+                data = data.append_column(str(index["name"]), pa.array(numbers, pa.int64()))
+    return data
 
 
 def read_folder(folder: Path) -> Table:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from saltus import InputError
-from saltus_formats.encoding import with_line_feeds
+from saltus_formats.files import with_line_feeds
 from saltus_formats.table import Table
 
 

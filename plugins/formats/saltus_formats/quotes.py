@@ -16,6 +16,8 @@ def regular(body: bytes, separator: str, spaced: bool, path: Path, first_line: i
         body = re.sub(rb"%b *+(%b)?" % (start, _QUOTED), rb"\1", body)
     if b'"' not in body:
         return body
+    if separator == "\t" and _is_never_quoted(body):
+        return re.sub(rb"%b\"[^%b]*" % (start, ends), lambda cell: _quoted(cell[0]), body)
     sound = re.compile(rb'(?:[^"]++|(?<=[^%b])"|%b%b)*+' % (ends, _QUOTED, end))
     padded = re.compile(rb"(%b) ++%b" % (_QUOTED, end))
     # Programs that never quote write cells such as `"Bob" Smith`.
@@ -25,7 +27,7 @@ def regular(body: bytes, separator: str, spaced: bool, path: Path, first_line: i
         if cell := padded.match(body, stop):
             pieces += [body[at:stop], cell[1]]
         elif cell := literal.match(body, stop):
-            pieces += [body[at:stop], b'"%b"' % cell[0].replace(b'"', b'""')]
+            pieces += [body[at:stop], _quoted(cell[0])]
         else:
             raise InputError(
                 f"{path}, line {first_line + line_ends(body[:stop])}: a quote is not closed. "
@@ -33,6 +35,19 @@ def regular(body: bytes, separator: str, spaced: bool, path: Path, first_line: i
             )
         at = cell.end()
     return b"".join([*pieces, body[at:]]) if pieces else body
+
+
+def _quoted(cell: bytes) -> bytes:
+    return b'"%b"' % cell.replace(b'"', b'""')
+
+
+def _is_never_quoted(body: bytes) -> bool:
+    """Plain TSV has no quoting: each line is a row, though a cell may open with a quote."""
+    if not re.search(rb'(?<![^\t\r\n])"(?!(?:[^"\t\r\n]++|"")*+" *(?![^\t\r\n]))', body):
+        return False
+    header, *rows = (line.count(b"\t") for line in body.splitlines() if line.strip())
+    # Web of Science ends each row, but not the header, with a tab.
+    return header > 0 and set(rows) in ({header}, {header + 1})
 
 
 def line_ends(content: bytes) -> int:

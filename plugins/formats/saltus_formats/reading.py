@@ -8,7 +8,7 @@ import numpy as np
 
 from saltus import InputError
 from saltus_formats.databases.places import locate_table
-from saltus_formats.encoding import FilePath, extension
+from saltus_formats.files import FilePath, extension
 from saltus_formats.limits import LONG_CELL, MAX_CELL
 from saltus_formats.table import Table
 

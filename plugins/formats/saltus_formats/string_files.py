@@ -8,7 +8,7 @@ from typing import Any
 
 from saltus import InputError, replacing
 from saltus_formats.bibliography import LAYOUTS, Entry, entries
-from saltus_formats.encoding import FilePath, extension, is_packed, read_text, write_pieces
+from saltus_formats.files import FilePath, extension, is_packed, read_text, write_pieces
 from saltus_formats.reading import read_table
 from saltus_formats.strings import TokenString, as_strings, from_record, token_string, tokenize
 from saltus_formats.tagged import is_tagged, parse_tagged

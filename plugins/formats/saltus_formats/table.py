@@ -39,6 +39,7 @@ class Table:
         self.is_references = False
         self.file_column: str | None = None
         self._notes: tuple[str, ...] = ()  # the warnings of reading it
+        self._numbers: dict[str, dict[str, Any]] = {}  # what a workbook held, by column and text
         self._values = [cells.from_values([row[at] for row in rows]) for at in range(len(columns))]
         self._origins = (
             Origins.of(name, "line", lines)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from saltus import InputError, replacing
 from saltus_formats.databases.places import engine_of, locate_table
-from saltus_formats.encoding import FilePath, extension, is_packed, write_pieces
+from saltus_formats.files import FilePath, extension, is_packed, write_pieces
 from saltus_formats.table import Table
 
 _FORMATS = {

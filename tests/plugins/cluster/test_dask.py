@@ -166,6 +166,12 @@ def test_a_worker_that_cannot_see_the_files_is_named(cluster, small_parts, cli, 
     assert [each.name for each in Path().iterdir()] == ["in.parquet"]
 
 
+def test_versions_of_dask_that_differ_are_named(cluster, monkeypatch):
+    monkeypatch.setattr("distributed.__version__", "2025.1.0")
+    with pytest.raises(saltus.InputError, match=r"this machine has 2025\.1\.0, the scheduler has"):
+        saltus.connect(cluster.address).__enter__()
+
+
 def test_an_unreachable_scheduler_gets_one_line(row, cli, monkeypatch):
     monkeypatch.setattr(connection, "CONNECT_SECONDS", 1)
     with socket.create_server(("127.0.0.1", 0)) as server:

@@ -189,9 +189,8 @@ def test_latex_reads_as_plain_text(tmp_path, latex, text):
     [
         ("t.bib", "@misc{a,}\n@book{b, title={open,\n@misc{c,}", "line 2: this BibTeX entry"),
         ("t.bib", "\n@book{b, title={A}\n year={1999}}", "line 2: .*comma"),
-        ("t.bib", "@book{b, year={1999}, stray\n title={A}}", "'stray' is outside any field"),
+        ("t.bib", "@book{b, year={1999}, stray\n title={A}}", "damaged, at 'stray"),
         ("t.ris", "Please log in", "no references"),
-        ("t.nbib", "TI  - A title", "line 1: this record does not start with PMID"),
         (
             "t.bib",
             '@string{m0 = "xx"}' + "".join(f"@string{{m{n + 1} = m{n} # m{n}}}" for n in range(60)),

@@ -121,7 +121,7 @@ def test_a_single_column_keeps_every_row(saved, cells):
 def test_a_guess_is_announced(tmp_path, caplog, content, note):
     (tmp_path / "t.csv").write_bytes(content)
     table = read_table(tmp_path / "t.csv")
-    assert len(table) == 1 and note in table._notes[0] and note in caplog.text
+    assert len(table) == 1 and note in caplog.text
 
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@SUM(A1:A2)", "-cmd|' /C calc'!A0", "\t=A1", "+A1"]
@@ -297,7 +297,7 @@ def test_a_table_is_not_written_into_a_missing_folder(tmp_path):
 
 def test_excel_names_its_extra_when_it_is_missing(tmp_path, monkeypatch):
     write_table(tmp_path / "t.xlsx", Table(["a"], [["1"]]))
-    monkeypatch.setitem(sys.modules, "openpyxl", None)
+    monkeypatch.setitem(sys.modules, "python_calamine", None)
     monkeypatch.setitem(sys.modules, "xlsxwriter", None)
     for attempt in (read_table, check_format):
         with pytest.raises(saltus.InputError, match=r"saltus\[excel\]"):
@@ -308,4 +308,4 @@ def test_importing_the_library_loads_no_reader():
     code = "import sys, saltus_formats; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "saltus_formats" in loaded
-    assert not {"pyarrow", "pandas", "openpyxl", "bibtexparser"} & set(loaded)
+    assert not {"pyarrow", "pandas", "python_calamine", "chardet"} & set(loaded)

@@ -19,7 +19,7 @@ from saltus_coref.domain import instance, training
 from saltus_coref.domain.clustering import POSSIBLE, cluster, shards_of
 from saltus_coref.domain.graph import unlisted_vote
 from saltus_coref.domain.instance import Instance, Settings, Shard
-from saltus_coref.matching.arrays import Array, any_in, codes_of, firsts_of, pairs_of
+from saltus_coref.matching.arrays import Array, any_in, codes_of, firsts_of, occurrences, pairs_of
 from saltus_coref.matching.pairs.adjacency import components
 from saltus_coref.matching.scoring import storage
 from saltus_coref.matching.scoring.bounds import NEVER
@@ -30,6 +30,7 @@ from saltus_coref.pipeline.resolution import Resolution
 from saltus_coref.pipeline.versions import preprints, with_versions_merged
 from saltus_formats import Table, as_table
 
+COPIES = 12  # of a record that have pairs of their own, which grow as the square
 VIEWS = ("fields", "text")  # what each of the two trained matchers compares
 
 
@@ -63,16 +64,23 @@ class Matching:
         )
 
     def whole(self) -> Shard:
-        found, original = self._found, self.original
-        copies = np.flatnonzero(original != np.arange(len(original)))
-        codes = codes_of(np.vstack([found.pairs, np.column_stack([original[copies], copies])]))
-        order, log_odds = (
-            np.argsort(codes),
-            np.r_[found.scored.log_odds, np.full(len(copies), -NEVER)],
-        )
-        return self._shard(
-            found.prepared.record, pairs_of(codes[order]), log_odds[order], found.entity
-        )
+        """A record's first copies share its likely pairs. Any more are bound to it."""
+        (pairs, log_odds), record = self._found.scored, self._found.prepared.record
+        rows, sizes = np.argsort(record, kind="stable"), np.bincount(record)
+        first, shared = np.cumsum(sizes) - sizes, np.minimum(sizes, COPIES)
+        copied = np.flatnonzero(sizes > 1)
+        pairs = np.vstack([pairs, np.column_stack([copied, copied])])
+        log_odds = np.r_[log_odds, np.full(len(copied), -NEVER)]
+        widths = np.where((log_odds > POSSIBLE)[:, None], shared[pairs], 1)
+        pair = np.repeat(np.arange(len(pairs)), widths.prod(axis=1))
+        ends = rows[
+            first[pairs[pair]] + np.column_stack(np.divmod(occurrences(pair), widths[pair, 1]))
+        ]
+        kept = (pairs[pair, 0] != pairs[pair, 1]) | (ends[:, 0] < ends[:, 1])
+        rest = np.flatnonzero(occurrences(record) >= COPIES)
+        codes = codes_of(np.vstack([ends[kept], np.column_stack([self.original[rest], rest])]))
+        order, log_odds = np.argsort(codes), np.r_[log_odds[pair][kept], np.full(len(rest), np.inf)]
+        return self._shard(record, pairs_of(codes[order]), log_odds[order], self._found.entity)
 
     def shards(self, wanted: Array, size: int) -> list[tuple[Array, Shard]]:
         """Return the components of the `wanted` rows, about `size` rows at a time, without copies.

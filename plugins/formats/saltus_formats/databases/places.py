@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from saltus_formats.encoding import FilePath
+from saltus_formats.files import FilePath
 
 SQLITE, DUCKDB = "SQLite", "DuckDB"
 ENGINES = dict.fromkeys((".db", ".db3", ".sqlite", ".sqlite3"), SQLITE)

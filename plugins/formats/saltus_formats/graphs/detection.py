@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from saltus import InputError
-from saltus_formats.encoding import extension, read_text
+from saltus_formats.files import extension, read_text
 from saltus_formats.graphs import (
     cplib,
     edge_lists,

@@ -6,7 +6,7 @@ from pathlib import Path
 import attrs
 
 from saltus import InputError
-from saltus_formats.encoding import extension
+from saltus_formats.files import extension
 from saltus_formats.graphs import cells, headers, lines
 from saltus_formats.graphs.matrices import is_adjacency
 from saltus_formats.graphs.weights import Weighting

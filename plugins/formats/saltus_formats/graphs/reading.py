@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from saltus import InputError
-from saltus_formats.encoding import FilePath
+from saltus_formats.files import FilePath
 from saltus_formats.graphs.network import Network
 from saltus_formats.graphs.weights import Weighting
 

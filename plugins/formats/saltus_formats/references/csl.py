@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from saltus_formats.cells import as_json
-from saltus_formats.references import kinds, values
+from saltus_formats.references import kinds, names, values
 from saltus_formats.references.entry import Entry, Field, Reference, columns_of, make_entry
 from saltus_formats.references.keys import Keys
 
@@ -101,14 +101,15 @@ def _name(name: Any) -> str:
         for parts in (("non-dropping-particle", "family"), ("given", "dropping-particle"))
     )
     whole = ", ".join(filter(None, [family, _text(name.get("suffix")), given]))
-    return values.person(whole or _text(name.get("literal") or name.get("name")))
+    if family and given:
+        return values.person(whole)
+    return names.body(whole or _text(name.get("literal") or name.get("name")))
 
 
-def _person(name: str) -> dict[str, str]:
-    family, comma, given = name.partition(", ")
-    if comma and values.unbraced(name) == name:
-        return {"family": family, "given": given}
-    return {"literal": values.unbraced(name)}
+def _person(name: names.Name) -> dict[str, str]:
+    if not name.given:
+        return {"literal": name.family}
+    return {part: text for part, text in name._asdict().items() if text}
 
 
 def _item(reference: Reference, key: str) -> dict[str, Any]:
@@ -135,7 +136,7 @@ def _item(reference: Reference, key: str) -> dict[str, Any]:
         item["issued"] = {"date-parts": [list(map(int, parts))]} if is_year else {"literal": year}
     for column, cell in cells.items():
         if column in values.PEOPLE:
-            item[column] = [_person(name) for name in values.people(cell)]
+            item[column] = [_person(name) for name in names.parts_of(cell, reference.is_bibtex)]
         elif column in _TAGS:
             item[_TAGS[column][0]] = cell
         else:

@@ -1,5 +1,6 @@
 """A reference as its file had it, and as a row of a table."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ COLUMNS = (
     *("address", "issn", "isbn", "url", "keywords", "language", "publication_type"),
     *("affiliation", "note", "id"),
 )
+Passed = list[tuple[int, str]]  # the lines, and their numbers, that are in no reference
 
 
 class Field(NamedTuple):
@@ -43,6 +45,10 @@ class Reference:
 
     cells: Mapping[str, str]
     entry: Entry | None
+
+    @property
+    def is_bibtex(self) -> bool:
+        return self.entry is not None and self.entry.format == "bibtex"
 
     def split(self, format: str) -> tuple[list[Field], dict[str, str]]:
         """Return the fields that can be written as they were read, and the cells that cannot."""
@@ -88,7 +94,7 @@ def columns_of(tags: Sequence[str], choices: Mapping[str, Sequence[str]]) -> dic
     return taken
 
 
-def tabulate(entries: Sequence[Entry], path: Path) -> Table:
+def tabulate(entries: Sequence[Entry], path: Path, passed: Passed) -> Table:
     from saltus_formats import cells
 
     present = dict.fromkeys(column for each in entries for column in each.cells)
@@ -104,6 +110,11 @@ def tabulate(entries: Sequence[Entry], path: Path) -> Table:
     table.is_references = True
     if entries and not entries[-1].is_closed:
         table._notes = (f"{table.place(-1)}: this record has no ER, so the file may be cut short.",)
+    # Ovid numbers its records, which is no loss.
+    if lost := [each for each in passed if not re.fullmatch(r"[\W\d]*", each[1])]:
+        more = f" ({len(lost):,} such lines in all)" if len(lost) > 1 else ""
+        place, text = f"{path}, line {lost[0][0]}", lost[0][1].strip()[:40]
+        table._notes += (f"{place}: {text!r} is in no reference, and is left out{more}.",)
     return table
 
 

@@ -1,14 +1,14 @@
 """PubMed's own export, the MEDLINE format."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from saltus import InputError
-from saltus_formats.references import values
-from saltus_formats.references.entry import Entry, Field, columns_of, make_entry
+from saltus_formats.references import names, values
+from saltus_formats.references.entry import Entry, Field, Passed, columns_of, make_entry
 
-START = re.compile(r"(?m)^PMID- ?\d")
+START = re.compile(r"(?m)^PMID- ?\d|^OWN - \w+ *\n[A-Z][A-Z ]{3}- ")
 _TAGGED = re.compile(r"(?=.{4}-)([A-Z][A-Z0-9]{1,3}) *- ?(.*)")
 _TAGS = {
     "author": ["FAU CN", "AU"],
@@ -33,25 +33,32 @@ _TAGS = {
 }
 
 
-def entries(text: str, path: Path) -> Iterator[Entry]:
-    start = 0
-    pairs: list[tuple[str, list[str]]] = []
-    for number, line in enumerate(text.split("\n"), 1):
-        found = _TAGGED.fullmatch(line)
-        if found and found[1] == "PMID":
-            if pairs:
-                yield _entry(pairs, start)
-            start, pairs = number, []
-        if found and not start:
-            raise InputError(
-                f"{path}, line {number}: this record does not start with PMID. Export it again."
-            )
-        if found:
-            pairs.append((found[1], [found[2].strip()]))
-        elif pairs and line.strip():
-            pairs[-1][1].append(line.strip())
-    if pairs:
-        yield _entry(pairs, start)
+def entries(text: str, path: Path, passed: Passed) -> Iterator[Entry]:
+    """A record starts at its PMID. Those of other databases, such as ERIC, start after a gap."""
+    records: list[tuple[int, list[tuple[str, list[str]]]]] = []
+    seen, after_gap = set[str](), False
+    lines = text.split("\n")
+    for number, line in enumerate(lines, 1):
+        if found := _TAGGED.fullmatch(line):
+            tag = found[1]
+            is_next = after_gap and "TI" in seen and (tag == "OWN" or _has_title(lines, number - 1))
+            if not records or is_next or (tag == "PMID" and (after_gap or tag in seen)):
+                records.append((number, []))
+                seen = set()
+            records[-1][1].append((tag, [found[2].strip()]))
+            seen.add(tag)
+        elif line.strip() and records and (line[0].isspace() or not after_gap):
+            records[-1][1][-1][1].append(line.strip())
+        elif line.strip():
+            passed.append((number, line))
+        after_gap = not line.strip()
+    for number, pairs in records:
+        yield _entry(pairs, number)
+
+
+def _has_title(lines: list[str], first: int) -> bool:
+    block = itertools.takewhile(str.strip, map(lines.__getitem__, range(first, len(lines))))
+    return any(line.startswith("TI  -") for line in block)
 
 
 def _entry(pairs: list[tuple[str, list[str]]], line: int) -> Entry:
@@ -61,9 +68,8 @@ def _entry(pairs: list[tuple[str, list[str]]], line: int) -> Entry:
     fields = []
     for tag, lines in pairs:
         column, raw = columns.get(tag, f"medline_{tag}"), " ".join(lines)
-        fields.append(
-            Field(tag, column, values.person(raw) if column in values.PEOPLE else raw, raw)
-        )
+        spell = names.body if tag == "CN" else names.from_medline
+        fields.append(Field(tag, column, spell(raw) if column in values.PEOPLE else raw, raw))
     dois = [f.text for f in fields if f.tag in ("LID", "AID") and f.text.endswith("[doi]")]
     kind = "article" if "BTI" not in tags else "incollection" if "TI" in tags else "book"
     return make_entry("medline", line, fields, type=kind, doi=values.doi(" ".join(dois)))

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import attrs
 
-from saltus_formats.references import kinds, values
-from saltus_formats.references.entry import Entry, Field, Reference, columns_of, make_entry
+from saltus_formats.references import kinds, names, values
+from saltus_formats.references.entry import Entry, Field, Passed, Reference, columns_of, make_entry
 
 START = re.compile(r"(?m)^ *TY {1,2}- ?[A-Za-z]")
 # The first tag of each column is the one written.
@@ -15,7 +15,7 @@ _TAGS = {
     "type": ["TY"],
     "author": ["AU A1"],
     "title": ["TI", "T1", "CT", "BT"],
-    "journal": ["T2", "JF", "JO", "BT", "JA", "J2", "J1"],
+    "journal": ["T2", "JF", "JO", "BT", "JA", "J2", "J1", "NL"],
     "year": ["PY"],
     "volume": ["VL"],
     "number": ["IS"],
@@ -23,7 +23,7 @@ _TAGS = {
     "doi": ["DO", "DOI", "DI"],
     "pmid": ["PMID", "PM"],
     "abstract": ["AB", "N2"],
-    "journal_abbreviation": ["J2", "JA", "JI", "JO", "J1", "J9"],
+    "journal_abbreviation": ["J2", "JA", "JI", "JO", "J1", "J9", "NL"],
     "date": ["DA", "Y1"],
     "editor": ["A2 ED"],
     "series": ["T3"],
@@ -46,29 +46,43 @@ _NOTE = re.compile(r"(?s)saltus\.(.+?): (.*)")
 _ISBN = re.compile(r"(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx](?: \(.*)?")
 
 
-def entries(text: str, path: Path) -> Iterator[Entry]:
-    """Lines between records, such as Ovid's numbers, are passed over."""
+@attrs.define
+class _Record:
+    line: int
+    pairs: list[tuple[str, list[str]]] = attrs.field(factory=list)
+    is_closed: bool = False
+
+
+def entries(text: str, path: Path, passed: Passed) -> Iterator[Entry]:
     first = START.search(text)
     # With one space, "UK - a survey" could be a wrapped line: only a file written so has those.
     gap = " {1,2}" if first and "TY -" in first[0] else "  "
-    tagged = re.compile(rf" *([A-Z][A-Z0-9]{{1,3}}){gap}- ?(.*)|(ER|PMID) *- ?(.*)|(ER) *()")
-    start, has_type = 0, False
-    pairs: list[tuple[str, list[str]]] = []
+    tagged = re.compile(rf" *([A-Z][A-Z0-9]{{1,3}}){gap}- ?(.*)|(PMID) *- ?(\d+) *|(ER)[ -]*()")
+    records: list[_Record] = []
+    after_end = False  # on the lines that follow an ER with no gap
     for number, line in enumerate(text.split("\n"), 1):
-        found = tagged.fullmatch(line)
-        if not found:
-            if pairs and line.strip():
-                pairs[-1][1].append(line.strip())
+        record = records[-1] if records else None
+        if not (found := tagged.fullmatch(line)):
+            if record and not record.is_closed and line.strip():
+                record.pairs[-1][1].append(line.strip())
+            elif line.strip():
+                passed.append((number, line))
+            after_end = False
             continue
         tag, value = (each for each in found.groups() if each is not None)
-        if pairs and (tag == "ER" or (tag == "TY" and has_type)):
-            yield _entry(pairs, start)
-            pairs, has_type = [], False
-        if tag != "ER":
-            start, has_type = start if pairs else number, has_type or tag == "TY"
-            pairs.append((tag, [value.strip()]))
-    if pairs:
-        yield attrs.evolve(_entry(pairs, start), is_closed=False)
+        if tag == "ER":
+            if value.strip():
+                passed.append((number, value))
+            if record:
+                record.is_closed, after_end = True, record.pairs[0][0] == "TY"
+            continue
+        after_end = after_end and tag != "TY"  # Ovid puts a tag after the end
+        has_type = tag == "TY" and record and any(each == "TY" for each, _ in record.pairs)
+        if not record or has_type or (record.is_closed and not after_end):
+            records.append(record := _Record(number))
+        record.pairs.append((tag, [value.strip()]))
+    for each in records:
+        yield attrs.evolve(_entry(each.pairs, each.line), is_closed=each.is_closed)
 
 
 def write(references: Iterable[Reference]) -> Iterator[str]:
@@ -82,7 +96,7 @@ def write(references: Iterable[Reference]) -> Iterator[str]:
             del cells["type"]
         pairs = [("TY", values.one_line(kind)), *(pair for pair in pairs if pair[0] != "TY")]
         for column, cell in cells.items():
-            pairs += _pairs(column, values.one_line(cell))
+            pairs += _pairs(column, values.one_line(cell), reference.is_bibtex)
         yield "".join(_lines(tag, value) for tag, value in pairs) + "ER  - \r\n\r\n"
 
 
@@ -110,7 +124,7 @@ def _field(tag: str, column: str, lines: list[str]) -> Field:
     elif column == "type":
         text = kinds.word(lines[0])
     elif column in values.PEOPLE:
-        text = " and ".join(values.person(each) for each in lines if each.strip())
+        text = " and ".join(names.from_ris(each) for each in lines if each.strip())
     elif column in ("keywords", "url"):  # EndNote puts one on each line, under one tag
         text = "; ".join(each.strip() for each in lines)
     elif column == "issn" and _ISBN.fullmatch(raw):
@@ -118,13 +132,13 @@ def _field(tag: str, column: str, lines: list[str]) -> Field:
     return Field(tag, column, text, raw)
 
 
-def _pairs(column: str, cell: str) -> list[tuple[str, str]]:
+def _pairs(column: str, cell: str, is_bibtex: bool) -> list[tuple[str, str]]:
     is_tag = re.fullmatch(r"[A-Z][A-Z0-9]", column) and column not in ("TY", "ER", "UK")
     tag = column if is_tag else _WRITTEN.get(column)
     if tag is None or column == "type":
         return [("N1", f"saltus.{values.one_line(column).replace(': ', ' ')}: {cell}")]
     if column in values.PEOPLE:
-        return [(tag, values.unbraced(name)) for name in values.people(cell)]
+        return [(tag, names.for_ris(name)) for name in names.parts_of(cell, is_bibtex)]
     if column in ("keywords", "url", "issn", "isbn"):
         return [(tag, each) for each in cell.split("; ")]
     if column == "pages" and (ends := re.fullmatch(r"(\w+)-(\w+)", cell)):

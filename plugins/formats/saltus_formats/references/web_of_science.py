@@ -7,7 +7,7 @@ from pathlib import Path
 import attrs
 
 from saltus_formats.references import values
-from saltus_formats.references.entry import Entry, Field, columns_of, make_entry
+from saltus_formats.references.entry import Entry, Field, Passed, columns_of, make_entry
 
 START = re.compile(r"(?m)^FN .*\nVR \d|^PT [A-Z] *\n[A-Z][A-Z0-9] ")
 TAGS = {
@@ -42,7 +42,7 @@ _KINDS = {"J": "article", "B": "book", "S": "incollection", "C": "inproceedings"
 _ONE_A_LINE = ("AU", "AF", "BA", "BF", "BE", "CA", "CR", "ED", "GP")
 
 
-def entries(text: str, path: Path) -> Iterator[Entry]:
+def entries(text: str, path: Path, passed: Passed) -> Iterator[Entry]:
     start = 0
     pairs: list[tuple[str, list[str]]] = []
     # Joined exports have no line end between one's EF and the next one's FN.
@@ -51,6 +51,8 @@ def entries(text: str, path: Path) -> Iterator[Entry]:
         if not found:
             if pairs and line.strip():
                 pairs[-1][1].append(line.strip())
+            elif line.strip():
+                passed.append((number, line))
             continue
         tag = found[1]
         if pairs and tag in ("ER", "EF", "PT"):

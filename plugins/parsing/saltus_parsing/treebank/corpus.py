@@ -1,14 +1,10 @@
 """Opens a file or a folder, and tells trees from plain text."""
 
-import gzip
-import io
 import logging
 import os
-import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import saltus
 from saltus import InputError
 from saltus_formats import read_text
 from saltus_parsing.treebank.brackets import looks_like_trees, read_trees
@@ -53,8 +49,15 @@ def read_corpus(path: Path) -> Corpus:
     for file in sorted(each for each in path.rglob("*") if each.is_file()):
         if any(part.startswith(".") for part in file.relative_to(path).parts):
             continue
-        if _named_as_trees(file) or _opens_as_trees(file):
-            trees += read_trees(read_text(file), str(file))
+        try:
+            text = read_text(file)
+        except InputError as error:
+            if _named_as_trees(file):
+                raise
+            _log.warning("Passed over, though it may hold trees: %s", error)
+            continue
+        if _named_as_trees(file) or looks_like_trees(text[:HEAD]):
+            trees += read_trees(text, str(file))
         else:
             skipped.append(file.name)
     if not trees:
@@ -67,23 +70,6 @@ def read_corpus(path: Path) -> Corpus:
 
 def _named_as_trees(path: Path) -> bool:
     return not TREE_SUFFIXES.isdisjoint(suffix.lower() for suffix in path.suffixes)
-
-
-def _opens_as_trees(path: Path) -> bool:
-    try:
-        return looks_like_trees(read_text(path)[:HEAD])
-    except InputError:
-        return _may_be_damaged_trees(saltus.read_bytes(path))
-
-
-def _may_be_damaged_trees(content: bytes) -> bool:
-    """A picture is passed over, but trees that cannot be read must be refused."""
-    if content.startswith(b"\x1f\x8b"):
-        try:
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(HEAD)
-        except (OSError, EOFError, zlib.error):
-            return True
-    return looks_like_trees(content[:HEAD].replace(b"\0", b"").decode("ascii", "ignore"))
 
 
 def _classify(text: str, source: str, named_as_trees: bool) -> Corpus:

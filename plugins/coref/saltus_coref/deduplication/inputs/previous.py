@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+import saltus
 from saltus import InputError
 from saltus_coref.deduplication.inputs.added import FILE, added_columns, columns_like
 from saltus_coref.deduplication.inputs.coding import Coded, coded
@@ -37,7 +38,8 @@ def continue_from(previous: Any, records: Records) -> tuple[Records, History]:
     An input that holds most of the earlier rows is the whole data, and those that it lacks are
     gone. Any other input is a batch of new records, to add to the earlier ones.
     """
-    table = read_table(previous) if is_path(previous) else as_table(previous)
+    with saltus.using_encoding(None):  # --encoding is for the records, not for what we wrote
+        table = read_table(previous) if is_path(previous) else as_table(previous)
     ours = {name: columns[-1] for name, columns in added_columns(table).items()}
     entity = entities_of(table, ours.get("entity"), "--previous")
     records = _aligned_with(table, records)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
+import saltus
 from saltus import InputError
 from saltus_coref.deduplication.display import listed, shorten
 from saltus_coref.deduplication.inputs.names import Names
@@ -78,7 +79,8 @@ class Labels:
 
 def read_labels(data: Any, names: Names) -> Labels:
     """Read a path or a table. Each label is checked alone: see `check_contradictions`."""
-    table = read_table(data) if is_path(data) else _from_python(data)
+    with saltus.using_encoding(None):  # --encoding is for the records, not for what we wrote
+        table = read_table(data) if is_path(data) else _from_python(data)
     if not table.columns:
         return Labels()
     _check_version(table)

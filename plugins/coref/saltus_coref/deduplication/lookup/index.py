@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 import pyarrow as pa
 
+import saltus
 from saltus import InputError
 from saltus_coref.deduplication.display import listed, printable
 from saltus_coref.deduplication.inputs.added import added_columns
@@ -46,7 +47,8 @@ def check_listing(top: Any, threshold: Any) -> None:
 class EntityIndex:
     def __init__(self, found: Any, settings: Settings, others: Sequence[str] = ()) -> None:
         """The flags may also name `others`, the columns of the new records."""
-        model, (table, paths) = load_model(settings), read_data(found)
+        with saltus.using_encoding(None):  # --encoding is for the records, not for what we wrote
+            model, (table, paths) = load_model(settings), read_data(found)
         if set(table.columns) >= {*CITED, "type"}:  # references, in the format of any table
             table = as_references(table)
         before = entities_of(table, added_columns(table).get("entity", [None])[-1], "--in")

@@ -1,0 +1,75 @@
+"""Turns a file's bytes into text."""
+
+import codecs
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from saltus.errors import InputError
+from saltus.files.reading import FilePath
+
+# Among more code pages than these, short Western texts are often taken for others.
+DETECTED = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251"),
+)
+_given: ContextVar[str | None] = ContextVar("encoding", default=None)
+
+
+@contextmanager
+def using_encoding(name: str | None) -> Iterator[None]:
+    """Read text files in this encoding, as `--encoding` does. With None it is detected."""
+    try:
+        "".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise InputError(
+            f"Unknown encoding '{name}'. Give one such as utf-8, cp1250, mac-roman or shift-jis."
+        ) from None
+    token = _given.set(name)
+    try:
+        yield
+    finally:
+        _given.reset(token)
+
+
+def as_utf8(content: bytes, path: FilePath) -> bytes:
+    """Return a text file's content in UTF-8, with no byte-order mark. `path` is for messages."""
+    import chardet
+
+    content, given = (
+        content.removesuffix(b"\x1a") if b"\0" not in content[:9] else content,
+        _given.get(),
+    )
+    # It names no encoding for control characters, which text may hold all the same.
+    encoding = (
+        given
+        or chardet.detect(content, include_encodings=DETECTED, max_bytes=len(content) + 1)[
+            "encoding"
+        ]
+        or "utf-8"
+    )
+    try:
+        text = content.decode(encoding)
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(
+            f"{path}, line {line}: this is not a text file in {encoding}. Save it as UTF-8, or "
+            "name its encoding with --encoding."
+        ) from None
+    if (nul := text.find("\0")) >= 0:
+        line = text.count("\n", 0, nul) + 1
+        raise InputError(
+            f"{path}, line {line}: there is a NUL character, so this is not a text file. "
+            "Remove the character, or save the file as plain text, or CSV."
+        )
+    name = codecs.lookup(encoding).name
+    if not given and name.startswith("cp") and (odd := re.search(r"[^\0-\x7f]", text)):
+        logging.getLogger("saltus").warning(
+            "%s: read as %s, as in %r. If that looks wrong, give --encoding.",
+            *(path, encoding, text[max(odd.start() - 10, 0) : odd.start() + 10]),
+        )
+    return (content if name in ("ascii", "utf-8") else text.encode(errors="replace")).removeprefix(
+        codecs.BOM_UTF8
+    )

@@ -1,0 +1,88 @@
+import datetime
+import zipfile
+
+import openpyxl
+import pytest
+import xlsxwriter
+
+import saltus
+from saltus_formats import read_table, write_table
+
+MARCH_17 = 32949  # of 1990
+
+
+def workbook(path, cells, **settings):
+    with xlsxwriter.Workbook(path, settings) as book:
+        sheet = book.add_worksheet()
+        for at, (value, code) in enumerate(cells):
+            sheet.write(0, at, f"c{at}")
+            sheet.write(1, at, value, book.add_format({"num_format": code}))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "text"),
+    [
+        (MARCH_17, "mmm-yy", "1990-03-17"),
+        (MARCH_17 - 16, "mmm-yy", "Mar-1990"),
+        (MARCH_17 + 3661 / 86400, "dd/mm/yyyy hh:mm", "1990-03-17 01:01:01"),
+        (MARCH_17 + 3660 / 86400, "dd/mm/yyyy hh:mm", "17/03/1990 01:01"),
+        (MARCH_17, 31, "1990-03-17"),
+        (MARCH_17, 57, "1990-03-17"),
+        (2134, "[<=99999]00000;00000-0000", "02134"),
+        (21341234, "[<=99999]00000;00000-0000", "02134-1234"),
+        (5550100, "[<=9999999]###-####;(###) ###-####", "555-0100"),
+        (1234567, '0.0,,"M"', "1234567"),
+        (1.5, "[h]:mm", "1 day, 12:00:00"),
+    ],
+)
+def test_a_format_hides_no_digit(tmp_path, value, code, text):
+    assert read_table(workbook(tmp_path / "t.xlsx", [(value, code)])).rows == [[text]]
+
+
+def test_dates_may_count_from_1904(tmp_path):
+    path = workbook(tmp_path / "t.xlsx", [(MARCH_17 - 1462, 14)], date_1904=True)
+    assert read_table(path).rows == [["1990-03-17"]]
+
+
+def test_dates_and_money_keep_their_types_from_workbook_to_workbook(tmp_path):
+    cells = [(MARCH_17, "dd/mm/yy"), (-12.5, '"$"#,##0.00'), (2134, "00000"), ("17/03/1990", "@")]
+    write_table(tmp_path / "out.xlsx", read_table(workbook(tmp_path / "t.xlsx", cells)))
+    row = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]
+    assert [each.value for each in row] == [
+        datetime.datetime(1990, 3, 17),
+        -12.5,
+        2134,
+        "17/03/1990",
+    ]
+    assert [each.number_format for each in row[:3]] == [code for _, code in cells[:3]]
+
+
+def test_strict_open_xml_reads_the_same(tmp_path):
+    path = workbook(tmp_path / "t.xlsx", [("Oak", "@"), (2134, "00000")])
+    with zipfile.ZipFile(path) as usual, zipfile.ZipFile(tmp_path / "s.xlsx", "w") as strict:
+        for name in usual.namelist():
+            text = usual.read(name).decode()
+            for part in ("spreadsheetml", "officeDocument"):
+                text = text.replace(
+                    f"schemas.openxmlformats.org/{part}/2006", f"purl.oclc.org/ooxml/{part}"
+                )
+            strict.writestr(name, text)
+    assert read_table(tmp_path / "s.xlsx").rows == [["Oak", "02134"]]
+
+
+def test_an_error_and_a_formula_with_no_result_stay_as_text(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["a", "b"], ["#N/A", "=1+2"]):
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    assert read_table(tmp_path / "t.xlsx").rows == [["#N/A", "=1+2"]]
+
+
+def test_a_stray_cell_in_the_far_corner_is_named(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "name")
+        sheet.write("XFD1048576", "x")
+    with pytest.raises(saltus.InputError, match="row 1,048,576 and column 16,384"):
+        read_table(tmp_path / "t.xlsx")
