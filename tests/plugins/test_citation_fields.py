@@ -93,6 +93,7 @@ def test_an_entry_has_one_venue_and_the_doi_of_its_link():
         ("<volume> 5, 2 <date> (June 1999), <pages> 10-20.", "June 1999|5|2|10-20"),
         ("<volume> XIV, <pages> p. 7 <date> 1890", "1890|XIV||7"),
         ("<date> 1999 <note> [cited 2025 Mar <volume> 14];23:434-54.", "1999|23||434-54"),
+        ("<volume> 3 ( 1 ) , <pages> pp . 175-190 , <date> Jan . 1997 .", "Jan. 1997|3|1|175-190"),
         ("<date> (in press).", "in press|||"),
     ],
 )

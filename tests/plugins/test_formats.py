@@ -14,6 +14,7 @@ SAVED = {
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 with no mark": CLEAN.encode("utf-16-be"),
     "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "code fence": f"```csv\n{CLEAN}```\n".encode(),
     "old mac": CLEAN.replace("\n", "\r").encode(),
     "gzip": gzip.compress(CLEAN.encode()),
     "semicolons": SEMICOLONS.encode(),

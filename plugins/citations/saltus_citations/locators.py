@@ -4,6 +4,7 @@ A tagger labels whole tokens, but one token, such as 1953;21(6):1087-92, can hol
 labels are hints here, and the punctuation and words such as "vol." decide.
 """
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -42,8 +43,13 @@ class _Numbers:
     """A text from which each field is struck out as it is found."""
 
     def __init__(self, tokens: Sequence[str], labels: Sequence[str]) -> None:
-        self.text = " ".join(tokens)
-        self.labels = [lab for t, lab in zip(tokens, labels, strict=True) for _ in f"{t} "]
+        # Text from a PDF may have spaces inside "3 ( 1 ) , pp . 175".
+        spaced = [
+            token if token.endswith("(") or following[:1] in tuple(".,;:)") else f"{token} "
+            for token, following in itertools.pairwise([*tokens, ""])
+        ]
+        self.text = "".join(spaced)
+        self.labels = [label for text, label in zip(spaced, labels, strict=True) for _ in text]
         self.found: dict[str, str] = {}
         self.volume_end = 0
 

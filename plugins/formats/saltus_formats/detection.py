@@ -4,10 +4,10 @@ import itertools
 import re
 from pathlib import Path
 
-from saltus import InputError, as_utf8
+from saltus import InputError
 from saltus_formats import delimited, dialect, excel, json_layouts, json_records, plain
 from saltus_formats.databases.places import engine_by
-from saltus_formats.files import extension, unpacked, with_line_feeds
+from saltus_formats.files import extension, text_of, unpacked, with_line_feeds
 from saltus_formats.references import bibtex, csl, medline, ris, web_of_science
 from saltus_formats.references.entry import Passed, tabulate
 from saltus_formats.table import Table
@@ -48,7 +48,7 @@ def read(path: Path) -> Table:
     for start, name in _UNREAD.items():
         if re.match(rf"\ufeff?\s*{start}", content[:200].decode(errors="ignore")):
             raise InputError(f"{path}: this is {name}. Export the records as CSV, or as RIS.")
-    text = as_utf8(content, path)
+    text = text_of(content, path)
     del content
     table = _read_text(text, path)
     if not text or text.isspace():

@@ -4,9 +4,11 @@ import datetime
 import functools
 import importlib.util
 import io
+import itertools
 import re
 import tempfile
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -24,7 +26,7 @@ from saltus_formats.table import Table
 MAX_ROWS = 2**20 - 1  # Excel's own limits
 MAX_TEXT = 32_767
 BATCH = 2**14
-Sheet = dict[int, dict[int, Any]]  # the filled cells, by row and column
+Sheet = dict[int, list[Any]]  # the rows that hold anything, by number, with "" for an empty cell
 MAX_GRID = 2**24  # cells, the empty ones included, of a sheet that has few others
 DAYS_TO_1904 = 1462
 
@@ -50,7 +52,7 @@ def read(content: bytes, path: Path) -> Table:
         raise InputError(f"{path}: this workbook is damaged. Save it again from Excel.") from None
     if not sheets:
         raise InputError(f"{path}: the workbook is empty. It needs at least a header.")
-    name = max(sheets, key=lambda name: sum(map(len, sheets[name].values())))
+    name = max(sheets, key=lambda name: sum(len(r) - r.count("") for r in sheets[name].values()))
     table = _table(sheets.pop(name), path)
     if sheets:
         others = ", ".join(f"'{each}'" for each in sheets)
@@ -101,7 +103,7 @@ def write(path: Path, table: Table) -> None:
             for row, values in enumerate(zip(*batch, strict=True), start + 1):
                 for at, value in enumerate(values):
                     if (own := numbers[at]) and (number := own.get(str(value))):
-                        sheet.write_number(row, at, number.value, style(number.format))
+                        sheet.write_number(row, at, number[0], style(number[1]))
                     else:
                         _write_cell(sheet, row, at, value)
         try:
@@ -160,46 +162,47 @@ def _sheets(content: bytes, book: str, path: Path) -> dict[str, Sheet]:
                 f"{path}: the sheet '{name}' has cells as far out as row {height:,} and column "
                 f"{width + 1:,}, and is mostly empty. Delete the stray ones, or save it as CSV."
             )
-        rows = source.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        sheet: Sheet = {
-            number: {at: value for at, value in enumerate(row) if value != ""}
-            for number, row in enumerate(rows, 1)
-        }
+        rows: list[list[Any]] = source.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        wide = 1 + max((at for _, at in found.cells), default=0)
         for (number, at), cell in found.cells.items():
-            if isinstance(cell, Number) and from_1904 and cell.value >= 1 and is_date(cell.format):
-                cell = Number(cell.value + DAYS_TO_1904, cell.format)
-            sheet.setdefault(number, {})[at] = cell
-        if filled := {number: row for number, row in sheet.items() if _has_text(row)}:
+            if from_1904 and isinstance(cell, tuple) and cell[0] >= 1 and is_date(cell[1]):
+                cell = cell[0] + DAYS_TO_1904, cell[1]
+            if number > len(rows) or at >= len(rows[number - 1]):  # a formula with no result
+                rows += [[] for _ in range(number - len(rows))]
+                rows[number - 1] += [""] * (wide - len(rows[number - 1]))
+            rows[number - 1][at] = cell
+        if filled := {number: row for number, row in enumerate(rows, 1) if _has_text(row)}:
             sheets[name] = filled
     return sheets
 
 
-def _has_text(row: dict[int, Any]) -> bool:
-    return any(not isinstance(value, str) or value.strip() for value in row.values())
+def _has_text(row: list[Any]) -> bool:
+    return any(not isinstance(value, str) or value.strip() for value in row)
 
 
-def _column(values: list[Any], numbers: dict[str, Number]) -> Any:
+def _column(held: Sequence[Any], numbers: dict[str, Number]) -> list[Any]:
     """Note in `numbers` what each text was made from, where it is a formatted number."""
-    known: dict[Number, Any] = {}
-    for at, value in enumerate(values):
-        if isinstance(value, Number):
-            if value not in known:
-                known[value] = shown(*value)
-            values[at] = known[value]
-        elif isinstance(value, datetime.date | datetime.time | datetime.timedelta):
-            values[at] = str(value).removesuffix(" 00:00:00")
-    numbers |= {str(text): each for each, text in known.items() if each.format != "General"}
-    return values
+    if set(map(type, held)) == {str}:
+        return [each or None for each in held]
+    known = {each: shown(*each) for each in dict.fromkeys(held) if isinstance(each, tuple)}
+    numbers |= {str(text): each for each, text in known.items()}
+    return [known[each] if isinstance(each, tuple) else _plain(each) for each in held]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, float):
+        return shown(value, "General")
+    if isinstance(value, str | int):
+        return None if value == "" else value
+    return str(value).removesuffix(" 00:00:00")
 
 
 def _table(sheet: Sheet, path: Path) -> Table:
-    rows, used = sorted(sheet), sorted({at for row in sheet.values() for at in row})
+    rows, every = list(sheet), itertools.zip_longest(*sheet.values(), fillvalue="")
+    used = [each for each in every if each.count("") < len(rows)]
     check_width(len(used), str(path))
     numbers: list[dict[str, Number]] = [{} for _ in used]
-    columns = [
-        _column([sheet[row].get(at) for row in rows], own)
-        for at, own in zip(used, numbers, strict=True)
-    ]
+    columns = list(map(_column, used, numbers))
     sample = [
         (row, ["" if each[at] is None else str(each[at]) for each in columns])
         for at, row in enumerate(rows[: grid.SAMPLE])

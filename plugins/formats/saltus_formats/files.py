@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,7 +17,14 @@ SMALL = 2**28  # bytes that are unpacked before the whole is known to be within 
 
 def read_text(path: FilePath) -> str:
     """Read a text file, gzipped or not. Lines end in a line feed."""
-    return with_line_feeds(as_utf8(unpacked(Path(path)), path).decode())
+    return with_line_feeds(text_of(unpacked(Path(path)), Path(path)).decode())
+
+
+def text_of(content: bytes, path: Path) -> bytes:
+    """Return UTF-8, without the code fence of a text that was copied from Markdown."""
+    text = as_utf8(content, path)
+    fenced = re.fullmatch(rb"(?s)```\w* *([\r\n].*[\r\n])```\s*", text)
+    return fenced[1] if fenced else text
 
 
 def unpacked(path: Path) -> bytes:

@@ -33,7 +33,9 @@ def is_date(number_format: str) -> bool:
 
 def shown(value: float, number_format: str) -> Any:
     """Return text, or the number itself where its format adds nothing."""
-    if not is_date(number_format) or not 0 <= value < 2_958_466:  # the year 10,000
+    if (
+        number_format == "General" or not is_date(number_format) or not 0 <= value < 2_958_466
+    ):  # the year 10,000
         return _number(value, number_format)
     elapsed = datetime.timedelta(milliseconds=round(value * 86_400_000))
     if re.search(r"(?i)\[[hms]+\]", number_format):
@@ -45,15 +47,24 @@ def shown(value: float, number_format: str) -> Any:
     return str(moment.time()) if value < 1 else _date(moment, number_format)
 
 
-def _section(value: float, number_format: str) -> str:
-    """Return the first part of a format whose condition, such as [<=99999], the value meets."""
+@functools.cache
+def _sections(number_format: str) -> list[tuple[Any, list[str], list[str], list[str]]]:
+    """Return each part's condition, such as [<=99999], its digits' mask, and what is around it."""
+    sections = []
     for section in number_format.split(";"):
-        test = re.search(r"\[(<>|[<>]=?|=)(-?\d+(?:\.\d+)?)\]", section)
-        if not test or _TESTS[test[1]](value, float(test[2])):
-            return section
-    return "General"
+        test, parts = (
+            re.search(r"\[(<>|[<>]=?|=)(-?\d+(?:\.\d+)?)\]", section),
+            _NUMBER_PART.findall(section),
+        )
+        digits = [at for at, part in enumerate(parts) if part in "0#"]
+        first, end = (digits[0], digits[-1] + 1) if digits else (0, 0)
+        # A comma after the digits shows thousands, and so hides some.
+        is_plain = {"E", "e", "?", "@"} & set(parts) or parts[end : end + 1] == [","]
+        sections.append((test, parts[:first], [] if is_plain else parts[first:end], parts[end:]))
+    return sections
 
 
+@functools.cache
 def _literal(part: str) -> str:
     if currency := re.match(r"\[\$([^-\]]*)", part):
         return currency[1]
@@ -64,32 +75,36 @@ def _literal(part: str) -> str:
 
 def _number(value: float, number_format: str) -> Any:
     if abs(value) < 1e21 and value == int(value):
-        value = int(Decimal(str(value)))  # its 15 digits, and no noise after them
+        # A long one has 15 digits, and no noise after them.
+        value = int(value) if abs(value) < 1e15 else int(Decimal(str(value)))
     if number_format == "General":
         return value
-    parts = _NUMBER_PART.findall(_section(value, number_format))
-    digits = [at for at, part in enumerate(parts) if part in "0#"]
-    if not digits or {"E", "e", "?", "@"} & set(parts) or not abs(value) < 1e15:
-        return value
-    mask = parts[digits[0] : digits[-1] + 1]
-    before, after = parts[: digits[0]], parts[digits[-1] + 1 :]
-    if after[:1] == [","]:  # it shows thousands or millions, and so hides digits
+    sections = _sections(number_format)
+    met = (rest for test, *rest in sections if not test or _TESTS[test[1]](value, float(test[2])))
+    before, mask, after = next(met, ([], [], []))
+    if not mask or not abs(value) < 1e15:
         return value
     size = abs(value) * (100 if "%" in after else 1)
-    if set(mask) <= set("0#,.") and mask.count(".") < 2:
-        whole, _, fraction = "".join(mask).partition(".")
-        least, comma = fraction.count("0"), "," if "," in whole else ""
-        needed = len(f"{size:.15g}".partition(".")[2])
-        if "e" in f"{size:.15g}":
+    if decimals := _decimals("".join(mask)):
+        digits, (comma, padded, least) = f"{size:.15g}", decimals
+        if "e" in digits:
             return value
-        left, point, right = f"{size:{comma}.{max(least, needed)}f}".partition(".")
-        middle = left.zfill(whole.count("0")) + point + right
+        places = max(least, len(digits.partition(".")[2]))
+        left, point, right = f"{size:{comma}.{places}f}".partition(".")
+        middle = left.zfill(padded) + point + right
     elif size == int(size):
         middle = _masked(str(int(size)), mask)
     else:
         return value
     text = "".join(["-" * (value < 0), *map(_literal, before), middle, *map(_literal, after)])
     return value if text.strip() == str(value) else text.strip()
+
+
+@functools.cache
+def _decimals(mask: str) -> tuple[str, int, int] | None:
+    """Return the separator of a mask such as #,##0.00, and its least digits on either side."""
+    found = re.fullmatch(r"([0#,]*)(?:\.([0#,]*))?", mask)
+    return found and ("," * ("," in found[1]), found[1].count("0"), (found[2] or "").count("0"))
 
 
 def _masked(digits: str, mask: list[str]) -> str:
@@ -103,10 +118,16 @@ def _masked(digits: str, mask: list[str]) -> str:
     return "".join([*left, *reversed(shown)])
 
 
-def _date(value: datetime.datetime, number_format: str) -> str:
+@functools.cache
+def _date_parts(number_format: str) -> tuple[list[str], str]:
+    """Also return a letter for each unit in turn, with n for minutes."""
     parts = _DATE_PART.findall(number_format.split(";")[0])
     codes = "".join(part[0].lower() for part in parts if part[0] in "yYmMdDhHsS")
-    units = re.sub("(?<=h)m|m(?=s)", "n", codes)  # n for minutes
+    return parts, re.sub("(?<=h)m|m(?=s)", "n", codes)
+
+
+def _date(value: datetime.datetime, number_format: str) -> str:
+    parts, units = _date_parts(number_format)
     held = {"m": value.month - 1, "d": value.day - 1, "h": value.hour, "n": value.minute}
     held |= {"s": value.second, "y": 1, "fraction": value.microsecond}
     hides = any(amount and unit not in set(units) for unit, amount in held.items())

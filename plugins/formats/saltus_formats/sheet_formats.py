@@ -1,26 +1,33 @@
 """Finds what calamine does not tell of a workbook: number formats, errors and bare formulas."""
 
 import functools
+import html
+import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
-from xml.parsers import expat
 
 from saltus_formats.number_formats import BUILT_IN
 
 Place = tuple[int, int]  # a row from 1, and a column from 0
-
-
-class Number(NamedTuple):
-    value: float
-    format: str
+Number = tuple[float, str]  # and its format
+_CELL = r"<c(?=[^>]*? r=.([A-Z]+|\d+:)(\d+))"
+_FORMULA = r"\s*(?:<f\b[^>]*/>|<f\b[^<]*</f>)?\s*"
+_NUMBER = rf"{_CELL}(?=[^>]*? s=.(STYLED)\D)(?![^>]*? t=.[^n])[^>]*>{_FORMULA}<v>([^<]+)"
+# An error, or a formula with no result. One whose result is "" has the type of text.
+_ODD = re.compile(
+    rf"{_CELL}(?:(?=[^>]*? t=.e\W)[^>]*>{_FORMULA}<v>([^<]+)"
+    r"|(?![^>]*? t=.str)[^>]*>\s*<f\b[^>]*>([^<]+)</f>\s*(?!\s|<v>[^<]))"
+)
+_WIDE = re.compile(r" r=.([A-Z]{2,})\d+[^>]*(?<!/)>")  # the columns past Z that hold anything
+_UNPLACED = re.compile(r"<c(?![^>]*? r=)[ >/]")
 
 
 class Details(NamedTuple):
-    cells: dict[Place, Number | str]  # numbers, errors, and formulas that have no result
-    last: Place  # the corner of all that holds anything
+    cells: dict[Place, Number | str]  # formatted numbers, errors, and formulas that have no result
+    last: Place  # the corner of all that holds anything. Columns up to Z count as the first
 
 
 def details(archive: zipfile.ZipFile, book: PurePosixPath) -> Iterator[tuple[str, Details, bool]]:
@@ -35,8 +42,7 @@ def details(archive: zipfile.ZipFile, book: PurePosixPath) -> Iterator[tuple[str
     for sheet in top.iterfind("{*}sheets/{*}sheet"):
         key = next(value for name, value in sheet.items() if name.endswith("}id"))
         if sheet.get("state", "visible") == "visible" and kinds[key] == "worksheet":
-            with archive.open(parts[key]) as file:
-                yield sheet.attrib["name"], _Scan(formats).of(file), from_1904
+            yield sheet.attrib["name"], _scan(archive.read(parts[key]).decode(), formats), from_1904
 
 
 def _formats(styles: Any) -> dict[str, str]:
@@ -47,49 +53,38 @@ def _formats(styles: Any) -> dict[str, str]:
 
 @functools.cache
 def _column(letters: str) -> int:
+    if letters.endswith(":"):  # as `_located` writes it
+        return int(letters[:-1])
     return functools.reduce(lambda total, letter: 26 * total + ord(letter) - 64, letters, 0) - 1
 
 
-class _Scan:
-    def __init__(self, formats: dict[str, str]) -> None:
-        self.formats, self.cells = formats, dict[Place, Number | str]()
-        self.row = self.column = self.last_row = self.last_column = 0
-        self.cell: dict[str, str] = {}
-        self.parser, self.pieces = expat.ParserCreate(), list[str]()
+def _located(sheet: str) -> str:
+    """Give each cell its place, where a program has left those out. They then follow in turn."""
+    row = column = 0
 
-    def of(self, file: Any) -> Details:
-        self.parser.StartElementHandler = self._start
-        self.parser.ParseFile(file)
-        return Details(self.cells, (self.last_row, self.last_column))
+    def placed(tag: re.Match[str]) -> str:
+        nonlocal row, column
+        given = re.search(r" r=.([A-Z]*)(\d+)", tag[0])
+        if tag[1] == "row":
+            row, column = int(given[2]) if given else row + 1, -1
+            return tag[0]
+        column = _column(given[1]) if given else column + 1
+        return tag[0] if given else f'<c r="{column}:{row}"{tag[0][2:]}'
 
-    def _start(self, tag: str, given: dict[str, str]) -> None:
-        tag = tag.rpartition(":")[2]
-        if tag == "c":
-            self.cell = given
-            self.column = (
-                _column(given["r"].rstrip("0123456789")) if "r" in given else self.column + 1
-            )
-        elif tag == "extLst":  # its formulas are not cells'
-            self.row = 0
-        elif tag == "row":
-            self.row, self.column = int(given.get("r", self.row + 1)), -1
-        elif tag in ("v", "f", "is") and self.row:
-            self.last_row, self.last_column = (
-                max(self.last_row, self.row),
-                max(self.last_column, self.column),
-            )
-            if tag != "is" and self.cell.get("t", "n") in ("n", "e"):
-                self.parser.CharacterDataHandler = self.pieces.append
-                self.parser.EndElementHandler = self._end
+    return re.sub(r"<(row|c)\b[^>]*>", placed, sheet) if _UNPLACED.search(sheet) else sheet
 
-    def _end(self, tag: str) -> None:
-        text, place = "".join(self.pieces).strip(), (self.row, self.column)
-        self.pieces.clear()
-        self.parser.CharacterDataHandler = self.parser.EndElementHandler = None
-        if text and tag.rpartition(":")[2] == "f":
-            self.cells[place] = f"={text}"
-        elif text and self.cell.get("t") == "e":
-            self.cells[place] = text
-        elif text:
-            value = int(text) if text.lstrip("-").isdigit() else float(text)
-            self.cells[place] = Number(value, self.formats.get(self.cell.get("s", "0"), "General"))
+
+def _scan(sheet: str, formats: dict[str, str]) -> Details:
+    """Only the cells that matter are looked at, which is many times as fast as parsing all."""
+    if prefix := re.search(r"<(\w+:)worksheet", sheet[:1000]):
+        sheet = sheet.replace(f"<{prefix[1]}", "<").replace(f"</{prefix[1]}", "</")
+    sheet, cells = _located(sheet), dict[Place, Number | str]()
+    styled = "|".join(key for key, code in formats.items() if code != "General") or "none"
+    for letters, row, style, value in re.findall(_NUMBER.replace("STYLED", styled), sheet):
+        cells[int(row), _column(letters)] = float(value), formats[style]
+    if any(sign in sheet for sign in ('t="e"', "t='e'", "</f>")):
+        for letters, row, error, formula in _ODD.findall(sheet):
+            cells[int(row), _column(letters)] = error or f"={html.unescape(formula)}"
+    last = sheet.rfind("<c ", 0, max(sheet.rfind("</v>"), sheet.rfind("</is>"), 0))
+    height = int(found[2]) if (found := re.compile(_CELL).match(sheet, max(last, 0))) else 0
+    return Details(cells, (height, max(map(_column, set(_WIDE.findall(sheet))), default=0)))

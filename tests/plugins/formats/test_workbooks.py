@@ -1,4 +1,5 @@
 import datetime
+import re
 import zipfile
 
 import openpyxl
@@ -58,16 +59,30 @@ def test_dates_and_money_keep_their_types_from_workbook_to_workbook(tmp_path):
     assert [each.number_format for each in row[:3]] == [code for _, code in cells[:3]]
 
 
-def test_strict_open_xml_reads_the_same(tmp_path):
+def strict(text):
+    for part in ("spreadsheetml", "officeDocument"):
+        text = text.replace(
+            f"schemas.openxmlformats.org/{part}/2006", f"purl.oclc.org/ooxml/{part}"
+        )
+    return text
+
+
+def with_no_places(text):
+    return re.sub(r' r="\w+"', "", text)
+
+
+def with_prefixes(text):
+    if "<sheetData" not in text:
+        return text
+    return re.sub(r"<(/?)(?=\w)", r"<\1x:", text).replace("xmlns=", "xmlns:x=")
+
+
+@pytest.mark.parametrize("rewritten", [strict, with_no_places, with_prefixes])
+def test_other_spellings_of_a_workbook_read_the_same(tmp_path, rewritten):
     path = workbook(tmp_path / "t.xlsx", [("Oak", "@"), (2134, "00000")])
-    with zipfile.ZipFile(path) as usual, zipfile.ZipFile(tmp_path / "s.xlsx", "w") as strict:
+    with zipfile.ZipFile(path) as usual, zipfile.ZipFile(tmp_path / "s.xlsx", "w") as other:
         for name in usual.namelist():
-            text = usual.read(name).decode()
-            for part in ("spreadsheetml", "officeDocument"):
-                text = text.replace(
-                    f"schemas.openxmlformats.org/{part}/2006", f"purl.oclc.org/ooxml/{part}"
-                )
-            strict.writestr(name, text)
+            other.writestr(name, rewritten(usual.read(name).decode()))
     assert read_table(tmp_path / "s.xlsx").rows == [["Oak", "02134"]]
 
 

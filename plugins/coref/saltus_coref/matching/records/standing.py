@@ -7,7 +7,7 @@ import numpy as np
 from saltus import kernel
 from saltus_coref.matching.arrays import Array
 from saltus_coref.matching.kinds.catalogue import Role
-from saltus_coref.matching.records.column import Column
+from saltus_coref.matching.records.column import Column, naming_column
 from saltus_formats import Table, is_blank
 
 NOTICE, PREPRINT, PUBLISHED = 1, 2, 4  # flags. A reference with no venue is neither of the last two
@@ -39,7 +39,9 @@ def are_other_works(one: int, other: int) -> bool:
 
 
 def standing_of(table: Table, columns: Sequence[Column]) -> Array:
-    standing: Array = (NOTICE * _notices(table, columns) + _stage(table)).astype(np.uint8)
+    naming = naming_column(columns)
+    stage = _stage(table) if naming is not None and columns[naming].role == Role.TITLE else 0
+    standing: Array = (NOTICE * _notices(table, columns) + stage).astype(np.uint8)
     return standing
 
 
