@@ -117,6 +117,10 @@ def test_the_date_volume_issue_and_pages_come_apart(text, found):
             "<title> Gauges (Version 2) [Data set].",
             {"title": "Gauges", "edition": "2", "genre": "Data set"},
         ),
+        (
+            "<author> Fox A; <title> C45 Elm Trial <author> Group. <title> Moss.",
+            {"author": "Fox A; C45 Elm Trial Group.", "title": "Moss"},
+        ),
         ("<title> Moss[J].", {"title": "Moss", "genre": None}),
         ("<title> Uptake of [14C]", {"title": "Uptake of [14C]"}),
         ("<editor> A. Fox, ed. <container-title> Moss", {"title": "Moss", "container-title": None}),

@@ -16,6 +16,7 @@ _LEADS = {
     "doi": r"doi:?|https?://(dx\.)?doi\.org/",
     "url": r".*?(?=https?:|www\.)",
     "isbn": r"isbn:?",
+    "translator": r"trans(lated|\.)( by)?(?= )",
 }
 _PAIRS = (
     *("()", "[]", "<>", '""', "''", "\u201c\u201d", "\u2018\u2019", "\u00ab\u00bb"),
@@ -29,6 +30,9 @@ _IDENTIFIERS = {
         r"(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})"
     ),
 }
+_GROUP = re.compile(
+    r"; ([^.;]{3,150} (?:Group|Investigators|Collaborat\w+|Consortium|Committee|Team)\.) "
+)
 _DEGREE = r"[^\[\](),]*\b(?:thesis|dissertation|diss\.)"
 _THESIS = re.compile(rf"(?i)[\[(]({_DEGREE})(?:, ([^\[\]]+?))?[\])](?=\W*(?: |$))")
 # APA describes a work in brackets after its title, and other styles give its type as a letter.
@@ -86,6 +90,15 @@ def _without_thesis(tokens: Sequence[str], labels: Sequence[str]) -> tuple[list[
     return list(kept), fields
 
 
+def _with_group(tokens: Sequence[str], labels: list[str]) -> list[str]:
+    """PubMed puts a group after the people and a semicolon: "Fox A, et al; Elm Study Group"."""
+    if found := _GROUP.search(text := " ".join(tokens)):
+        first, last = (text.count(" ", 0, at) for at in found.span(1))
+        if labels[first - 1] == "author":
+            labels[first : last + 1] = ["author"] * (last + 1 - first)
+    return labels
+
+
 def _without_descriptions(fields: Fields) -> None:
     for label in ("title", *VENUES):
         while found := _DESCRIPTION.search(fields.get(label, "")):
@@ -100,6 +113,7 @@ def fields_of(tokens: Sequence[str], labels: Sequence[str]) -> Fields:
     `issue`, `doi`, `pmid` and `arxiv` are there too, if the text has them.
     """
     labels, thesis = _without_thesis(tokens, labels)
+    labels = _with_group(tokens, labels)
     pieces: dict[str, list[str]] = {}
     for label, run in itertools.groupby(zip(labels, tokens, strict=True), lambda pair: pair[0]):
         pieces.setdefault(label, []).append(tidy(label, " ".join(token for _, token in run)))
