@@ -65,6 +65,15 @@ def test_a_compile_error_names_the_inner_function_and_its_line():
         execute(calls_it, Data(np.ones((2, 2)), Inner(1.0, True), "", 1))
 
 
+@saltus.unchecked_kernel
+def narrow_sum(values):
+    return values[0] + values[1]
+
+
+def test_an_unchecked_kernel_takes_float32():
+    assert execute(narrow_sum, np.array([0.5, 2], np.float32)) == 2.5
+
+
 def test_a_global_that_changes_is_refused(monkeypatch):
     scope = {"FACTOR": 2, "__name__": "scratch"}
     exec("def scaled(x): return FACTOR * x", scope)

@@ -17,15 +17,18 @@ def _name_of(dtype: np.dtype[Any]) -> str:
     return dtype.name
 
 
-def pack(name: str, items: Iterable[tuple[str, Any]], held: list[Any]) -> tuple[Layout, int]:
+def pack(
+    name: str, items: Iterable[tuple[str, Any]], held: list[Any], narrow: bool = False
+) -> tuple[Layout, int]:
     """Return the layout and address of a record, adding to `held` all that it points to.
 
-    Values that compiled code cannot use, such as strings and lists, are left out.
+    Values that compiled code cannot use, such as strings and lists, are left out. `narrow` lets
+    arrays of float32 in.
     """
     fields: list[Field] = []
     words: list[int] = []
     for key, value in items:
-        if packed := _pack_value(key, value, held):
+        if packed := _pack_value(key, value, held, narrow):
             fields.append(Field(key, packed[0], 8 * len(words), constant=True))
             words += packed[1]
     memory = np.array([*words, 0], np.int64)
@@ -33,18 +36,22 @@ def pack(name: str, items: Iterable[tuple[str, Any]], held: list[Any]) -> tuple[
     return Layout(name, tuple(fields), memory.nbytes), memory.ctypes.data
 
 
-def _pack_value(name: str, value: Any, held: list[Any]) -> tuple[Shape, list[int]] | None:
+def _pack_value(
+    name: str, value: Any, held: list[Any], narrow: bool
+) -> tuple[Shape, list[int]] | None:
     held.append(value)
     if isinstance(value, Struct):
         return value._layout, [ctypes.addressof(value)]
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
-        if value.dtype.kind == "f" and value.dtype != np.float64:
+        if value.dtype.kind == "f" and value.dtype not in (np.float64, np.float32)[: 1 + narrow]:
             # Python would compute in the narrow type and compiled code in the wide one.
             raise TypeError(f"'{name}' is {value.dtype}: convert it with .astype(float)")
         order = "C" if value.flags.c_contiguous else "A"
         return ArrayOf(_name_of(value.dtype), value.ndim, order), array_words(value)
     if isinstance(value, tuple) and hasattr(value, "_fields"):
-        layout, address = pack(type(value).__name__, zip(value._fields, value, strict=True), held)
+        layout, address = pack(
+            type(value).__name__, zip(value._fields, value, strict=True), held, narrow
+        )
         return layout, [address]
     if isinstance(value, bool | np.bool_):
         return Scalar("bool"), [int(value)]

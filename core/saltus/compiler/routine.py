@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from saltus.compiler.kernel import is_kernel
+from saltus.compiler.kernel import is_kernel, is_unchecked
 from saltus.compiler.packing import pack
 from saltus.compiler.struct import Constant, Struct, python_only, struct
 from saltus.errors import InputError, PluginError
@@ -54,7 +54,7 @@ class Routine(Struct):
         self._held, known = list[Any](), len(backend.compiled)
         try:
             named = [(f"argument {at + 1}", each) for at, each in enumerate(arguments)]
-            layout, self._arguments = pack("Arguments", named, self._held)
+            layout, self._arguments = pack("Arguments", named, self._held, is_unchecked(function))
             if len(layout.fields) != len(arguments):
                 raise TypeError("a kernel's data must be a NamedTuple, an array or a number")
             self._address = backend.entry_address(function, layout)

@@ -157,10 +157,14 @@ def test_a_tree_is_drawn_with_a_word_a_line():
     ],
     ids=["short gzip", "long gzip", "UTF-16"],
 )
-def test_a_folder_passes_over_a_picture_but_not_trees_that_are_cut_short(tmp_path, content):
+def test_a_folder_passes_over_a_picture_and_warns_of_trees_that_are_cut_short(
+    tmp_path, caplog, content
+):
     (tmp_path / "a.mrg").write_text("(S (X a))")
     (tmp_path / "picture.gz").write_bytes(gzip.compress(b"\x89PNG" + bytes(100)))
     assert len(read_corpus(tmp_path).trees) == 1
     (tmp_path / "more").write_bytes(content)
+    assert len(read_corpus(tmp_path).trees) == 1 and str(tmp_path / "more") in caplog.text
+    (tmp_path / "more").rename(tmp_path / "more.mrg")
     with pytest.raises(saltus.InputError, match="more"):
         read_corpus(tmp_path)
