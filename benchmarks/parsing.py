@@ -2,6 +2,7 @@
 
 Models are kept in FOLDER, and reused. The paper's table and the frontier come from
 `saltus reproduce parsing`. Usage: python benchmarks/parsing.py FOLDER [SECTION...]
+The section `dial` also times the Python that $SALTUS_OTHER names, with FOLDER/other.saltus.
 """
 
 import functools
@@ -22,7 +23,8 @@ from saltus_parsing.treebank.corpus import read_corpus
 BANKS = SHARED / "data" / "treebanks"
 MODELS = {  # the treebank, and the flags that are not defaults
     "gum": ("gum", ""),
-    "gum-careful": ("gum", "--lambda 0.000005 --grammar gum.saltus"),
+    "gum-1": ("gum", "--seed 1"),
+    "gum-2": ("gum", "--seed 2"),
     "gum-plain": ("gum", "--splits 0 --samples 1600"),
     "craft": ("craft", ""),
     "icepahc": ("icepahc", ""),
@@ -32,6 +34,17 @@ SMALL = 2000  # a small model's training trees, and a fifth as many dev trees, e
 SEEDS = range(20)
 SAMPLED, SAMPLED_WORDS, SAMPLES = 30, 15, (10_000, 50_000)  # sentences, their length, and budgets
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+MEASURE = """
+import json, sys, time, saltus
+model = sys.argv[1] if sys.argv[1] == "parsing" else saltus.Model.load(sys.argv[1])
+problem = saltus.Problem(model, sys.argv[2], max_words=40, workers=1, **json.loads(sys.argv[3]))
+seconds = []
+for _ in range(4):  # the first loads the kernels
+    began = time.process_time()
+    count = problem.search().counts["sentences"]
+    seconds.append(time.process_time() - began)
+print(problem.measure("f1"), count / min(seconds))
+"""
 
 
 def command(*words: object) -> tuple[float, float]:
@@ -56,8 +69,6 @@ def thinned(path: Path, count: int) -> Path:
 def model_file(name: str) -> Path:
     (bank, flags), path = MODELS[name], Path(f"{name}.saltus")
     if not path.exists():
-        if "--grammar" in flags:
-            model_file(bank)
         train, dev = trees(bank, "train"), trees(bank, "dev")
         if name.endswith("small"):
             train, dev = thinned(train, SMALL), thinned(dev, SMALL // 5)
@@ -88,6 +99,40 @@ def accuracy(name: str) -> None:
     scores = (f"{row[metric]:.2f}" for metric in ("f1", "precision", "recall"))
     search, pops = saltus.Model.load(model_file(name)).search, row["pops"] / row["sentences"]
     print_row(name, search, *scores, f"{row['speed']:,.0f}", f"{pops:,.0f}")
+
+
+def measured(python: str, model: object, test: Path, **settings: Any) -> tuple[float, float]:
+    """Return F1 to 40 words, and the best of three speeds, from a process of its own."""
+    line = [python, "-c", MEASURE, str(model), test, json.dumps(settings)]
+    f1, speed = subprocess.check_output(line, env=os.environ | ONE_THREAD).split()
+    return 100 * float(f1), float(speed)
+
+
+def dial() -> None:
+    print_header("GUM's model", "Seed", "Test F1", "Sentences/s", "Test2 F1")
+    rows = [
+        (point, seed, sys.executable, model_file(name), {"dial": point})
+        for point in ("fast", "default", "accurate")
+        for seed, name in enumerate(("gum", "gum-1", "gum-2"))
+    ]
+    if other := os.environ.get("SALTUS_OTHER"):
+        rows.insert(3, ("other", 0, other, Path("other.saltus"), {}))
+    for point, seed, python, model, settings in rows:
+        (f1, speed), (far, _) = (
+            measured(python, model, trees("gum", s), **settings) for s in ("test", "test2")
+        )
+        print_row(point, seed, f"{f1:.2f}", f"{speed:,.0f}", f"{far:.2f}")
+
+
+def english() -> None:
+    print_header("The shipped model, on", "F1", "Sentences/s")
+    for bank, split in (("masc", "test"), ("craft", "test"), ("gum", "test"), ("gum", "test2")):
+        f1, speed = measured(sys.executable, "parsing", trees(bank, split))
+        print_row(f"{bank} {split}", f"{f1:.2f}", f"{speed:,.0f}")
+    saltus.installed()
+    began = time.perf_counter()
+    saltus.Problem("parsing", ["A few words."])
+    print(f"\nLoading it takes {time.perf_counter() - began:.2f} s.")
 
 
 def agenda(name: str) -> None:
@@ -165,7 +210,7 @@ def mcmc(method: str) -> None:
 SECTIONS = {
     **{name: functools.partial(accuracy, name) for name in MODELS},
     **{f"{name}-agenda": functools.partial(agenda, name) for name in ("gum", "craft")},
-    **{each.__name__: each for each in (scorer, distributed, longest)},
+    **{each.__name__: each for each in (dial, english, scorer, distributed, longest)},
     **{f"mcmc-{method}": functools.partial(mcmc, method) for method in ("closed-loop", "paper")},
 }
 

@@ -18,6 +18,7 @@ import saltus_coref
 import saltus_devkit
 import saltus_formats
 import saltus_mrf
+import saltus_parsing
 from saltus.cli.main import launcher
 from saltus.discovery.plan import Plan
 from saltus.hooks import specs
@@ -30,13 +31,13 @@ from saltus_coref.domain import instance as records
 from saltus_segmentation import instance
 
 SNAPSHOT = Path(__file__).with_name("api.txt")
-MODULES = (saltus, saltus_coref, saltus_devkit, saltus_formats, saltus_mrf)
+MODULES = (saltus, saltus_coref, saltus_devkit, saltus_formats, saltus_mrf, saltus_parsing)
 # Only saltus makes these, so their constructors are private.
 GIVEN = "Candidate Chain Discovery Features Link Move Outcome Result Training Trajectory Executor"
-GIVEN += " Posterior"
+GIVEN += " Posterior Constituent"
 KEYWORDS = {"a search": Search, "discover": Plan, "sample": SamplingPlan, "dedupe": Settings}
 INSTANCES = {
-    "coref": (records.Instance, "clusters pairs texts table entities"),
+    "coref": (records.Instance, "clusters pairs texts table entities start matching"),
     "segmentation": (
         instance.Instance,
         "segments labels label_count strings start string emphasis truth",

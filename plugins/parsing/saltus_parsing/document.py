@@ -12,14 +12,17 @@ import numpy as np
 
 import saltus
 from saltus import InputError
+from saltus_parsing.answers import constituents
 from saltus_parsing.arrays import Array, offsets
+from saltus_parsing.constituent import Constituent
 from saltus_parsing.grammar.evidence import Evidence
 from saltus_parsing.grammar.nodes import decode
 from saltus_parsing.search.batches import FELL_BACK, FLAT, Sentences, batches_of, libraries, parse
-from saltus_parsing.search.strategies import MAX_WORDS, Parser
+from saltus_parsing.search.strategies import DIAL, MAX_WORDS, Parser
 from saltus_parsing.storage import load_grammar, load_policy
 from saltus_parsing.treebank.corpus import Corpus, as_corpus
-from saltus_parsing.treebank.tokens import Tokenizer, escaped
+from saltus_parsing.treebank.sentences import sentences
+from saltus_parsing.treebank.tokens import Tokenizer, escaped, places
 from saltus_parsing.treebank.tree import Tree
 
 Settings = Mapping[str, Any]
@@ -51,6 +54,18 @@ def excerpt(data: Any, settings: Settings) -> Corpus:
     return corpus._replace(trees=trees[::step])
 
 
+def parser_of(settings: Settings) -> Parser:
+    model, dial = settings["model"], settings["dial"]
+    policy = load_policy(settings, model)
+    if dial not in ("default", *DIAL):
+        raise InputError(f"Unknown dial '{dial}'. Choose fast, default or accurate.")
+    if dial != "default":
+        if not policy.dial.size:
+            raise InputError(f"{model}: it has no dial. Train it again, or use --beam.")
+        policy = policy._replace(beam=policy.dial[list(DIAL).index(dial)])
+    return Parser(load_grammar(settings, model), policy)
+
+
 class Shard(NamedTuple):
     """Sentences that are cut into words already. It can stand in for a corpus."""
 
@@ -61,8 +76,7 @@ class Document:
     """`lines` has the words of each line, and `sentences` those that have any."""
 
     def __init__(self, world: saltus.World, data: Any, settings: Settings) -> None:
-        grammar = load_grammar(settings, settings["model"])
-        self.parser = Parser(grammar, load_policy(settings, settings["model"]))
+        self.parser, self.dial = parser_of(settings), settings["dial"]
         self.is_shard = isinstance(data, Shard)
         self.corpus = (
             Corpus("", [], []) if self.is_shard else _short(as_corpus(data), settings["max_words"])
@@ -71,20 +85,34 @@ class Document:
         self.beam, self.workers = settings["beam"], settings["workers"]
         if self.beam is not None and math.isnan(self.beam):
             raise InputError("--beam must be a number, such as 6.")
+        self.texts: list[tuple[str, int]] = []  # each line's, and where in it the line starts
+        self.unit = (
+            "tree" if self.corpus.trees else "sentence" if settings["split_sentences"] else "line"
+        )
         if self.is_shard:
             self.lines = data.lines
         elif self.corpus.trees:
             self.lines = [tree.words for tree in self.corpus.trees]
-        elif settings["pretokenized"]:
-            self.lines = [escaped(line).split() for line in self.corpus.lines]
         else:
-            counts = dict(zip(grammar.lexicon.words, grammar.lexicon.counts.tolist(), strict=True))
-            self.lines = list(map(Tokenizer(counts), self.corpus.lines))
+            self.lines = self._words(settings["pretokenized"], settings["split_sentences"])
         # The world needs a variable, even if no line has a word.
         self.sentences = [words for words in self.lines if words] or [["."]]
         self.first = offsets([2 * len(words) - 1 for words in self.sentences])
         self.spans = saltus.Variables(world, "span", int(self.first[-1]))
         libraries()  # finding them is start-up, not search
+
+    def _words(self, pretokenized: bool, is_running: bool) -> list[list[str]]:
+        lexicon = self.parser.grammar.lexicon
+        counts = dict(zip(lexicon.words, lexicon.counts.tolist(), strict=True))
+        texts = self.corpus.texts if is_running else self.corpus.lines
+        spans = [
+            (t, *span)
+            for t in texts
+            for span in (sentences(t, counts) if is_running else [(0, len(t))])
+        ]
+        self.texts = [(text, start) for text, start, _ in spans]
+        split = (lambda line: escaped(line).split()) if pretokenized else Tokenizer(counts)
+        return [split(text[start:end]) for text, start, end in spans]
 
     @functools.cached_property
     def evidence(self) -> Evidence:
@@ -92,6 +120,10 @@ class Document:
             return self.parser.read(self.sentences)
 
     def search(self, name: str) -> dict[str, int]:
+        if self.dial != "default" and name != "learned-beam":
+            raise InputError(
+                f"--dial does not turn the search '{name}'. Add --search learned-beam."
+            )
         limit, began = self.time_limit, time.perf_counter()
         parsed = parse(self.parser, self.sentences, name, self.beam, self.workers, time_limit=limit)
         self.spans.assign(parsed.nodes)
@@ -131,7 +163,7 @@ class Document:
         ]
         for number, words in long[:WARNINGS]:
             _log.warning(
-                f"{self.corpus.source}, {'tree' if self.corpus.trees else 'line'} {number}: it has "
+                f"{self.corpus.source}, {self.unit} {number}: it has "
                 f"{words:,} words, and the limit is {MAX_WORDS}, so it gets a flat tree. Split it."
             )
         if len(long) > WARNINGS:
@@ -144,6 +176,13 @@ class Document:
         return [
             decode(next(values).tolist() if words else [], words, symbols) for words in self.lines
         ]
+
+    def answer(self) -> list[Constituent]:
+        found = [
+            places(text, words, at)
+            for (text, at), words in zip(self.texts, self.lines, strict=False)
+        ]
+        return constituents(self.parser, self.trees(), found or [None] * len(self.lines))
 
     def write(self, path: Path) -> None:
         if self.corpus.fault:

@@ -1,6 +1,7 @@
 """Registers the parsing domain."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import click
 
@@ -19,14 +20,16 @@ SETTINGS = [
     Setting("splits", "Split-merge cycles; 0 for a plain grammar. Default: 4.", 4, verbs=TRAIN),
     Setting(
         "lambda_",
-        "What a pop costs, in accuracy from 0 to 1. Default: 0.00005.",
-        5e-5,
+        "What a pop costs, in accuracy from 0 to 1. Default: 0.000005.",
+        5e-6,
         saved=True,
         verbs=TRAIN,
     ),
     Setting("features", "Of the priorities: rich (the default) or paper.", "rich", verbs=TRAIN),
     Setting("grammar", "Keep this model's grammar, and learn only the searches.", verbs=TRAIN),
     Setting("pretokenized", "Split the text on spaces only.", False, verbs=["run"]),
+    Setting("split_sentences", "Read running text, not a sentence a line.", False, verbs=["run"]),
+    Setting("dial", "fast, default or accurate.", "default", verbs=["run", "evaluate"]),
     Setting("max_words", "Leave out longer trees; in train, held-out ones only.", convert=int),
     Setting("beam", "How much a search prunes, in nats.", convert=float, verbs=["run", "evaluate"]),
 ]
@@ -60,6 +63,8 @@ def saltus_domains() -> list[saltus.Domain]:
         schedule=saltus.Schedule(start=3.0, end=0.5, half_life=100),
         searches={"mcmc": "metropolis", **{name: _search(name) for name in STRATEGIES}},
         example=examples.example,
+        answer=Document.answer,
+        shipped_model=Path(__file__).with_name("english.saltus"),
     )
     return [domain]
 

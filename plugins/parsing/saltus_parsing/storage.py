@@ -15,7 +15,7 @@ from saltus_parsing.grammar.pcfg import Pcfg
 from saltus_parsing.grammar.symbols import Symbols
 from saltus_parsing.grammar.tagger import DILATIONS, FIRST_CUE, Tagger
 from saltus_parsing.search.priorities import FEATURES
-from saltus_parsing.search.strategies import BEAM_SETTINGS, Policy
+from saltus_parsing.search.strategies import BEAM_SETTINGS, DIAL, Policy
 
 MAX_STATES = 10_000
 _PARTS: dict[str, Any] = dict(
@@ -45,9 +45,12 @@ def _need(holds: Any, what: str) -> None:
 
 
 def _part(settings: Mapping[str, Any], name: str, kind: Any) -> Any:
-    for field in _fields(kind):
-        _need(f"{name}.{field}" in settings, f"{name}.{field}")
-    return kind(*(settings[f"{name}.{field}"] for field in _fields(kind)))
+    given = {
+        field: settings[key] for field in _fields(kind) if (key := f"{name}.{field}") in settings
+    }
+    for field in _fields(kind):  # one with a default came after release 1.0
+        _need(field in given or field in getattr(kind, "_field_defaults", ()), f"{name}.{field}")
+    return kind(**given)
 
 
 def _array(what: str, array: Any, kind: str, shape: tuple[int, ...], least: Any, most: Any) -> None:
@@ -135,8 +138,17 @@ def _check_words(grammar: Grammar) -> None:
         _need(len(pattern) <= LONGEST_PATTERN, "context.patterns")
     _array("tagger.embedding", tagger.embedding, "f", (FIRST_CUE + len(tagger.cues), -1), -1e3, 1e3)
     width, outputs = tagger.embedding.shape[1], len(symbols) + 2 * symbols.first_tag
-    _array("tagger.filters", tagger.filters, "f", (len(DILATIONS), 3 * width + 1, width), -1e3, 1e3)
-    _array("tagger.output", tagger.output, "f", (width + 1, outputs), -1e3, 1e3)
+    _array("tagger.filters", tagger.filters, "f", (-1, 3 * width + 1, width), -1e3, 1e3)
+    _need(len(tagger.filters) <= len(DILATIONS), "tagger.filters")
+    memory = hidden = 0
+    if np.size(tagger.recurrent) or np.size(tagger.spans):
+        _array("tagger.spans", tagger.spans, "f", (-1, symbols.first_tag + 1), -1e3, 1e3)
+        _array("tagger.recurrent", tagger.recurrent, "f", (2, -1, -1), -1e3, 1e3)
+        memory, hidden = tagger.recurrent.shape[2] // 4, len(tagger.spans) - 1
+        _need(tagger.recurrent.shape[1:] == (width + memory + 1, 4 * memory), "tagger.recurrent")
+        _need(memory > 0 and hidden > 0, "tagger.spans")
+    shape = (width + 2 * memory + 1, outputs + 2 * hidden)
+    _array("tagger.output", tagger.output, "f", shape, -1e3, 1e3)
 
 
 def _damaged(source: str, error: Exception) -> InputError:
@@ -159,9 +171,13 @@ def load_grammar(settings: Mapping[str, Any], source: str) -> Grammar:
 
 def load_policy(settings: Mapping[str, Any], source: str) -> Policy:
     try:
-        agenda, beam = _part(settings, "policy", Policy)
+        agenda, beam, dial = _part(settings, "policy", Policy)
         _array("policy.agenda", agenda, "f", (len(FEATURES),), -1e6, 1e6)
-        _array("policy.beam", beam, "f", (len(BEAM_SETTINGS),), -1e6, 1e6)
+        _array("policy.beam", beam, "f", (-1,), -1e6, 1e6)
+        beam = np.r_[beam, np.zeros(3 * (len(beam) == 5))]  # release 1.0 scored no spans
+        _need(len(beam) == len(BEAM_SETTINGS), "policy.beam")
+        _array("policy.dial", dial, "f", (-1, -1), -1e6, 1e6)
+        _need(dial.shape in ((0, 0), (len(DIAL), len(beam))), "policy.dial")
     except _DamageError as error:
         raise _damaged(source, error) from None
-    return Policy(agenda.astype(float), beam.astype(float))
+    return Policy(agenda.astype(float), beam.astype(float), dial.astype(float))

@@ -15,7 +15,7 @@ from saltus_parsing.grammar.grammar import MAX_SPLITS, Grammar, learn_grammar
 from saltus_parsing.search.processes import Cases
 from saltus_parsing.search.rewards import check_accuracy
 from saltus_parsing.search.starts import FEATURE_SETS, first_policy
-from saltus_parsing.search.strategies import Parser, Policy
+from saltus_parsing.search.strategies import DIAL, Parser, Policy
 from saltus_parsing.storage import MAX_STATES, load_grammar, stored, stored_grammar
 from saltus_parsing.treebank.corpus import as_corpus
 from saltus_parsing.treebank.tree import Tree
@@ -107,7 +107,10 @@ def fit_policy(
     trees = cases_from(_divide(data, settings)[1], settings["max_words"] or MAX_CASE_WORDS)
     cases = Cases(parser, trees, settings["metric"], cost, settings["workers"])
     agenda = cases.learn_stop(cases.learn_agenda(features, learn))
-    parser.policy = Policy(agenda, cases.learn_beam(features, agenda, learn))
+    beam, *dial = (
+        cases.learn_beam(features, agenda, learn, times) for times in (1, *DIAL.values())
+    )
+    parser.policy = Policy(agenda, beam, np.array(dial))
     search = best_search(cases)
     job = cases.by_name(search, range(len(trees)))
     _log.info(

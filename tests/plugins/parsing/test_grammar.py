@@ -78,21 +78,30 @@ def test_each_state_of_a_phrase_has_rules_that_sum_to_one(splits):
 
 
 def test_the_taggers_gradient_matches_finite_differences():
-    rng, tags = np.random.default_rng(0), slice(1, 4)
-    shapes = (network.FIRST_CUE + 7, 4), (len(network.DILATIONS), 13, 4), (5, 6)
+    rng, tags, lengths = np.random.default_rng(0), slice(1, 4), np.array([2, 5])
+    shapes = (network.FIRST_CUE + 7, 4), (2, 13, 4), (11, 16), (2, 8, 12), (6, 2)
     tagger = network.Tagger([], *(rng.normal(0, 0.3, shape) for shape in shapes))
-    text = network.text_of(network.FIRST_CUE + np.arange(7)[:, None], np.array([5, 2]))
+    text = network.text_of(network.FIRST_CUE + np.arange(7)[:, None], lengths)
     targets = rng.random((7, 6)) < 0.5
     targets[:, tags] = np.eye(3)[rng.integers(3, size=7)]
+    nodes = np.array([[0, 0, -1], [0, 0, 0], [0, 1, 0], [3, 3, -1], [3, 5, 0], [2, 6, 0]])
 
     def loss():
-        chances = network.read(tagger, text, tags)
+        chances, ends = network.read(tagger, text, tags)
         absent = np.log1p(-np.exp(chances))
         absent[:, tags] = 0
-        return -np.where(targets, chances, absent).sum()
+        total = -np.where(targets, chances, absent).sum()
+        for first in range(7):
+            for last in range(first, first + text.after[first] + 1):
+                hidden = np.maximum(ends[first, 0] + ends[last, 1], 0)
+                symbol, node = np.r_[hidden, 1] @ tagger.spans
+                own = [each[2] for each in nodes.tolist() if each[:2] == [first, last]]
+                total += np.logaddexp(0, -node if own else node) * (last > first)
+                total += np.logaddexp(0, -symbol if 0 in own else symbol) * bool(own)
+        return total
 
-    found = gradients(tagger, text, targets, tags, np.ones((len(network.DILATIONS) + 1, 7, 4)))
-    arrays = tagger.embedding[network.FIRST_CUE :], tagger.filters, tagger.output
+    found = gradients(tagger, text, targets, nodes, tags, [*np.ones((4, 7, 4)), np.ones((7, 6))])
+    arrays = tagger.embedding[network.FIRST_CUE :], *tagger[2:]
     for array, gradient in zip(arrays, found, strict=True):
         step = rng.normal(0, 1e-4, array.shape)
         array += step

@@ -12,7 +12,7 @@ from saltus_parsing.grammar import tagger
 from saltus_parsing.grammar.grammar import Grammar
 from saltus_parsing.grammar.spelling import case_of, cues_of, signature_of
 from saltus_parsing.grammar.tables import Tables
-from saltus_parsing.treebank.tokens import is_mark
+from saltus_parsing.treebank.tokens import is_mark, spellings
 
 LEAST_TAG = 1e-4  # a tag that the tagger gives less is left out of the lexicon
 MARKS = 32  # the base in which a run of punctuation marks is written
@@ -25,6 +25,7 @@ class Evidence(NamedTuple):
 
     first: Array  # each sentence's first word, and one more
     chances: Array  # float[words, outputs], from the tagger
+    spans: list[Array]  # the fields of a SpanScorer. Checked kernels cannot take its float32
     first_reading: Array  # a reading is a word with one of its possible tags
     reading_tag: Array
     lexical: Array  # float[readings, places]: p(word | state)
@@ -57,10 +58,17 @@ class Reader:
         self._tagger = grammar.tagger._replace(
             embedding=grammar.tagger.embedding.astype(np.float32)
         )
+        scorer = grammar.tagger.spans.astype(np.float32)
+        self._span_weights = scorer[:, :-1].copy(), scorer[:, -1:].flatten()
         self._seen = np.add.reduceat(grammar.pcfg.frequency, offsets(grammar.pcfg.sizes)[:-1])
         self._describe = functools.lru_cache(REMEMBERED)(self._description)
 
+    def _count(self, word: str) -> int:
+        return int(self.grammar.lexicon.counts[self._words[word]]) if word in self._words else 0
+
     def _description(self, word: str) -> list[int]:
+        if self.grammar.tagger.spans.size:  # a model of release 1.0 keeps its results
+            word = max(spellings(word), key=self._count)
         return [
             self._words.get(word, self._words.get(word.lower(), -1)),
             self._signatures.get(signature_of(word), -1),
@@ -76,7 +84,7 @@ class Reader:
             np.array([len(s) for s in sentences]),
             slice(symbols.first_tag, len(symbols)),
         )
-        chances = tagger.read(self._tagger, tagger.text_of(known[:, _CUES:], lengths), tags)
+        chances, ends = tagger.read(self._tagger, tagger.text_of(known[:, _CUES:], lengths), tags)
         likely = chances[:, tags].argmax(axis=1)
         token, tag = np.nonzero(chances[:, tags] >= np.log(LEAST_TAG))
         tag += symbols.first_tag
@@ -87,6 +95,7 @@ class Reader:
         return Evidence(
             offsets(lengths),
             chances.astype(float),
+            [ends, *self._span_weights],
             first_reading,
             tag.astype(INDEX),
             lexical,

@@ -1,8 +1,9 @@
-"""A small convolutional network that reads a sentence once, before the search.
+"""A small network that reads a sentence once, before the search: convolutions, then an LSTM.
 
 For each word it gives log probabilities: of each symbol covering just that word, and of each
 phrase or part of several words beginning there, and ending there. The tags' feed the lexicon,
-and the others are features of the learned priorities.
+and the others are features of the learned priorities. It also gives two vectors, from which a
+span that begins or ends there is scored. A model of release 1.0 has only the convolutions.
 """
 
 from collections.abc import Sequence
@@ -11,8 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from saltus_parsing.arrays import Array, ranks
+from saltus_parsing.grammar import lstm
 
-WIDTH = 96
+WIDTH, MEMORY, HIDDEN = 96, 96, 96  # of a word, of the LSTM each way, and of a span
+NONE = np.zeros((0, 0), np.float32)
 DILATIONS = (1, 1, 2, 4)
 EDGE = 4  # words from either end of a sentence that know their distance to it
 FIRST_CUE = 1 + 2 * (EDGE + 1)  # after a row for unknown cues, and the rows for those distances
@@ -22,7 +25,11 @@ class Tagger(NamedTuple):
     cues: Sequence[str]
     embedding: Array  # float[FIRST_CUE + cues, WIDTH]
     filters: Array  # float[layers, 3 * WIDTH + 1, WIDTH]; the last row is the bias
-    output: Array  # float[WIDTH + 1, symbols + 2 * first tag]
+    output: Array  # float[WIDTH + 2 * MEMORY + 1, symbols + 2 * first tag + 2 * HIDDEN]
+    recurrent: Array = NONE  # the LSTM's weights
+    # float[HIDDEN + 1, first tag + 1]: the log odds of each symbol over a span that is a node of
+    # the binarised tree and, last, of its being one
+    spans: Array = NONE
 
 
 class Text(NamedTuple):
@@ -57,16 +64,26 @@ def window(vectors: Array, text: Text, step: int) -> Array:
     return joined
 
 
-def log_chances(tagger: Tagger, vectors: Array, tags: slice) -> Array:
+def log_chances(scores: Array, tags: slice) -> Array:
     """The tags compete, and every other output stands alone."""
-    scores = np.clip(vectors @ tagger.output[:-1] + tagger.output[-1], -40, 40)
+    scores = np.clip(scores, -40, 40)
     chances: Array = -np.log(1 + np.exp(-scores))
     chances[:, tags] = scores[:, tags] - np.log(np.exp(scores[:, tags]).sum(axis=1, keepdims=True))
     return chances
 
 
-def read(tagger: Tagger, text: Text, tags: slice) -> Array:
+def outputs(tagger: Tagger, vectors: Array, tags: slice) -> tuple[Array, Array]:
+    """Return the log chances, and float[words, 2, HIDDEN] for a span's first and last word."""
+    scores, count = vectors @ tagger.output[:-1] + tagger.output[-1], tags.stop + 2 * tags.start
+    ends = np.ascontiguousarray(scores[:, count:]).reshape(len(scores), 2, -1)
+    return log_chances(scores[:, :count], tags), ends
+
+
+def read(tagger: Tagger, text: Text, tags: slice) -> tuple[Array, Array]:
     vectors = embed(tagger, text)
-    for step, weights in zip(DILATIONS, tagger.filters, strict=True):
+    for step, weights in zip(DILATIONS, tagger.filters, strict=False):
         vectors += np.maximum(window(vectors, text, step) @ weights, 0)
-    return log_chances(tagger, vectors, tags)
+    if tagger.recurrent.size:
+        states = lstm.forward(tagger.recurrent, vectors, text.before, text.after).outputs()
+        vectors = np.hstack([vectors, states])
+    return outputs(tagger, vectors, tags)

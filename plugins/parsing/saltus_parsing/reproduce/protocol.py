@@ -39,8 +39,9 @@ BASELINES: dict[str, Sequence[float | None]] = {  # beams; the default, None, is
     "max-rule": [None, 5, 4, 3, 2],
 }
 LEARNERS = ("boltzmann", "reward-shaping", "apprenticeship", "oracle-infused", "direct-search")
-PAPER_COST, PAPER_COSTS = 5e-5, (1e-5, 2.5e-5, 5e-5, 2e-4)
-RICH_COSTS = (5e-6, 5e-5, 5e-4)  # the middle one is the default, and is in the table
+PAPER_COST, PAPER_COSTS = 5e-5, (2.5e-5, 5e-5, 1e-4, 2e-4)
+LOST_RECALL = 1.5  # points behind exact search on dev that the chosen lambda may cost
+RICH_COSTS = (5e-6, 5e-5, 5e-4)  # the middle one is in the table
 INFUSED = "oracle-infused, learned stop"
 LEARNED = (INFUSED, "learned", "learned-beam")
 _log = logging.getLogger("saltus")
@@ -124,6 +125,7 @@ class Experiment:
         self._tabulate(
             "before learning", "paper", self._score(parser, "learned", first_policy("paper").agenda)
         )
+        stopping = []
         for learner in LEARNERS:
             for cost in PAPER_COSTS if learner == "oracle-infused" else [PAPER_COST]:
                 cases = Cases(parser, self.dev, "recall", cost, self.workers)
@@ -131,10 +133,21 @@ class Experiment:
                 if cost == PAPER_COST:
                     self._tabulate(learner, "paper", self._score(parser, "learned", agenda))
                 if learner == "oracle-infused":
-                    figures = self._score(parser, "learned", cases.learn_stop(agenda))
+                    agenda = cases.learn_stop(agenda)
+                    figures = self._score(parser, "learned", agenda)
                     self.frontier.append({"row": INFUSED, "lambda": cost} | figures)
-                    if cost == PAPER_COST:
-                        self._tabulate(INFUSED, "paper", figures)
+                    stopping.append((agenda, figures | {"lambda": cost}))
+        self._tabulate(INFUSED, "paper", self._chosen(parser, stopping))
+
+    def _chosen(self, parser: Parser, tried: list[tuple[Array, Json]]) -> Json:
+        """Return the figures of the largest lambda that keeps its recall on dev."""
+        least = measure(parser, self.dev, "exhaustive")["recall"] - LOST_RECALL
+        for agenda, figures in reversed(tried):
+            parser = copy.copy(parser)
+            parser.policy = parser.policy._replace(agenda=agenda)
+            if measure(parser, self.dev, "learned")["recall"] >= least:
+                return figures
+        return tried[0][1]
 
     def _with_rich_features(self, parser: Parser) -> None:
         for cost in RICH_COSTS:

@@ -7,6 +7,7 @@ import numpy as np
 from saltus import unchecked_kernel
 from saltus_parsing.arrays import INDEX, Array
 from saltus_parsing.grammar.evidence import Evidence
+from saltus_parsing.grammar.spans import SpanScorer
 from saltus_parsing.grammar.tables import PARENT, RIGHT, Tables
 from saltus_parsing.search.priorities import Priorities
 
@@ -24,9 +25,11 @@ class Chart(NamedTuple):
     tables: Tables
     priorities: Priorities
     evidence: Evidence
+    scorer: SpanScorer
     counts: Array
     cells: Array  # int[level % 2, start, end, 2]: the first entry, and the end
     scale: Array
+    log_odds: Array  # float[start, end, first tag + 1]: the network's, of each symbol and of a node
     state: Array
     head: Array  # the cell's first entry with the same symbol
     lower: Array
@@ -39,6 +42,7 @@ class Chart(NamedTuple):
     back: Array  # and its edge
     # The rest is scratch for one cell. What is indexed by state or symbol is left all zero.
     dense: Array  # float[layer, states]
+    hidden: Array
     merit: Array
     slot: Array
     kept: Array
@@ -57,13 +61,17 @@ def new_chart(tables: Tables, priorities: Priorities, evidence: Evidence, words:
     states, rows, cells = len(tables.symbol), len(tables.rows) + 1, words * (words + 1) // 2
     entries = min(cells * states + states + 2, MAX_ENTRIES)
     edges = min(4 * entries + (words * cells + 4) * tables.rules, MAX_EDGES)
+    scorer = SpanScorer(*evidence.spans)
     return Chart(
         tables=tables,
         priorities=priorities,
         evidence=evidence,
+        scorer=scorer,
         counts=np.zeros(4, np.int64),
         cells=np.zeros((2, words, words + 1, 2), INDEX),
         scale=np.zeros((words, words + 1)),
+        log_odds=np.empty((words, words + 1, scorer.symbol_weights.shape[1] + 1), np.float32),
+        hidden=np.zeros(scorer.ends.shape[2], np.float32),
         state=np.empty(entries, INDEX),
         head=np.empty(entries, INDEX),
         lower=np.empty(entries),

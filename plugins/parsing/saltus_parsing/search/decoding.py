@@ -27,6 +27,8 @@ class Bonuses(NamedTuple):
 
     bracket: float = 0.0  # if it builds a phrase
     tagger: float = 0.0  # times the tagger's log probabilities for what it builds
+    node: float = 0.0  # times the log odds that its span is a node, if it is a binary rule
+    symbol: float = 0.0  # times the log probability of the symbols over that span
 
 
 @unchecked_kernel
@@ -113,7 +115,18 @@ def _bonus(chart: Chart, bonuses: Bonuses, edge: int, whole: Span) -> float:
     span = Span(first + chart.edges[edge, START], first + chart.edges[edge, END], first, whole.last)
     covers, begins, ends = tagger_features(chart.tables, chart.evidence, span, symbol + 0)
     bracket = bonuses.bracket if symbol < chart.tables.phrases else 0.0
-    return bracket + bonuses.tagger * (covers + begins + ends)
+    bonus = bracket + bonuses.tagger * (covers + begins + ends)
+    if (bonuses.node != 0 or bonuses.symbol != 0) and symbol < chart.tables.first_tag:
+        start, end = chart.edges[edge, START], chart.edges[edge, END]
+        log_odds = chart.log_odds[start, end]
+        if chart.edges[edge, RIGHT] >= 0:
+            bonus += bonuses.node * log_odds[chart.tables.first_tag]
+            for other in range(chart.tables.first_tag):  # nearly the log of the normaliser
+                bonus -= bonuses.symbol * max(log_odds[other], 0.0)
+            bonus += bonuses.symbol * log_odds[symbol]
+        elif symbol != chart.tables.symbol[chart.state[chart.edges[edge, LEFT] >> 1]]:
+            bonus += bonuses.symbol * log_odds[symbol]
+    return bonus
 
 
 @unchecked_kernel

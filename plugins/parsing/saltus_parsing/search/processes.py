@@ -140,14 +140,14 @@ class Cases:
         )
         return _filled(start, free, learn(process))
 
-    def learn_beam(self, features: str, agenda: Array, learn: Learn) -> Array:
-        """Fit the thresholds and bonuses of the beam, which ranks by the agenda's weights."""
+    def learn_beam(self, features: str, agenda: Array, learn: Learn, times: float = 1) -> Array:
+        """Fit the beam's thresholds and bonuses, for so many `times` the cost of a pop."""
         start, scale = first_policy(features).beam, beam_scale(features)
 
         def play(settings: Array, cases: Sequence[int]) -> Array:
             policy = Policy(agenda, _filled(start, scale > 0, settings))
             search = functools.partial(by_beam, beam=0.0, policy=policy)
-            return self.rewards.of(self.run(search, cases))
+            return self.rewards.of(self.run(search, cases), times)
 
         process = saltus.DecisionProcess(
             weights=start[scale > 0], scale=scale[scale > 0], cases=len(self.trees), play=play

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from saltus import unchecked_kernel
+from saltus_parsing.grammar.spans import node_log_odds, symbol_log_odds
 from saltus_parsing.search import priorities as features
 from saltus_parsing.search.chart import POPS, Chart, entries_of
 from saltus_parsing.search.priorities import INSIDE, STATE, SYMBOL, Span
@@ -16,6 +17,7 @@ class Pruning(NamedTuple):
     gate: float = -math.inf  # the least log probability, from the tagger, that a symbol needs
     width: float = math.inf  # how far an item's priority may fall below its span's best
     word_width: float = math.inf  # the same, over one word
+    span_gate: float = -math.inf  # as `gate`, by the scores of whole spans, which are then kept
 
 
 @unchecked_kernel
@@ -29,12 +31,33 @@ def mark_kept(chart: Chart, pruning: Pruning, level: int, span: Span, kept: bool
 
 
 @unchecked_kernel
+def _open_by_span(chart: Chart, pruning: Pruning, span: Span) -> bool:
+    """A log probability is nearly the log odds, or 0. Return False if the span is no node."""
+    tables, scorer, width = chart.tables, chart.scorer, span.end - span.start
+    node = node_log_odds(scorer.ends, scorer.node_weights, span.start, span.end - 1, chart.hidden)
+    is_whole = width == span.last - span.first
+    node = 0.0 if width == 1 or is_whole else node
+    if node < pruning.span_gate and width > 1 and not is_whole:
+        return False
+    log_odds = chart.log_odds[span.start - span.first, span.end - span.first]
+    symbol_log_odds(scorer.symbol_weights, chart.hidden, log_odds[: tables.first_tag])
+    log_odds[tables.first_tag] = node
+    least = pruning.span_gate - min(node, 0.0)
+    for symbol in range(tables.first_tag):
+        chart.is_open[symbol] = is_whole or log_odds[symbol] >= least
+    return True
+
+
+@unchecked_kernel
 def open_symbols(chart: Chart, pruning: Pruning, level: int, span: Span) -> int:
     """List the symbols that may cover a span, in order, and return how many there are."""
     tables, evidence, count = chart.tables, chart.evidence, 0
     is_refining = level + 1 < len(tables.start)
     if is_refining:
         mark_kept(chart, pruning, level, span, True)
+    elif pruning.span_gate > -np.inf:
+        if not _open_by_span(chart, pruning, span):
+            return 0
     elif pruning.gate == -np.inf or span.end - span.start == span.last - span.first:
         chart.is_open[: tables.first_tag] = True
     else:

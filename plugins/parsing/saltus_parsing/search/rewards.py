@@ -44,8 +44,8 @@ class Rewards:
         scores[found] = self.unit * right * share
         return scores
 
-    def of(self, job: Job) -> Array:
-        rewards: Array = self.accuracies(job) - self.cost * job.pops[job.todo]
+    def of(self, job: Job, times: float = 1) -> Array:
+        rewards: Array = self.accuracies(job) - times * self.cost * job.pops[job.todo]
         return rewards
 
     def shaped(self, sentence: int, taken: Array, accuracy: float) -> Array:

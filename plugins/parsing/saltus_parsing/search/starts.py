@@ -41,13 +41,20 @@ _BEAM: dict[str, dict[str, tuple[float, float]]] = {
         "word_width": (6, 1),
         "bracket": (0, 0.3),
         "tagger": (0, 0),
+        "span_gate": (0, 0),
+        "node": (0, 0),
+        "symbol": (0, 0),
     },
     "rich": {
-        "gate": (-7, 0.7),
-        "width": (8, 1),
-        "word_width": (6, 1),
-        "bracket": (0.5, 0.3),
-        "tagger": (1.5, 0.3),
+        "gate": (-7, 0),  # only for a grammar of release 1.0, which scores no spans
+        "width": (11, 1.5),
+        "word_width": (12, 1.5),
+        # The reward is nearly flat in the bonuses, so larger steps only add noise.
+        "bracket": (0, 0.1),
+        "tagger": (0.2, 0.05),
+        "span_gate": (-5.5, 0.3),
+        "node": (1.8, 0.1),
+        "symbol": (2, 0.1),
     },
 }
 

@@ -34,9 +34,12 @@ ADMISSIBLE = weights_of({"inside": 1, "best lexical scores": -1})
 class Policy(NamedTuple):
     agenda: Array  # a weight for each of FEATURES
     beam: Array  # a value for each of BEAM_SETTINGS
+    dial: Array = np.zeros((0, 0))  # the same for each of DIAL, in a model that has one
 
 
-BEAM_SETTINGS = (*Pruning._fields[1:], *Bonuses._fields)
+DIAL = {"fast": 60.0, "accurate": 0.1}  # times lambda
+BEAM_SETTINGS = ("gate", "width", "word_width", "bracket", "tagger", "span_gate", "node", "symbol")
+WITHOUT_SPANS = (-math.inf, 0.0, 0.0)  # the last three, where spans are not scored
 
 
 class Parser:
@@ -118,14 +121,18 @@ def by_beam(
     parser: Parser, evidence: Evidence, job: Job, beam: float, policy: Policy | None = None
 ) -> None:
     """`beam` widens the learned thresholds."""
-    weights, settings = policy or parser.policy
+    weights, settings, _ = policy or parser.policy
     priorities = parser.priorities._replace(weights=weights / max(abs(weights[INSIDE]), 1e-3))
-    gate, width, word_width, *bonuses = settings.tolist()
+    gate, width, word_width, bracket, tagger, *by_spans = settings.tolist()
+    uses_spans = parser.grammar.tagger.spans.size and any(by_spans)
+    span_gate, *bonuses = by_spans if uses_spans else WITHOUT_SPANS
     for attempt, (part, words) in enumerate(_attempts(evidence, job, MAX_WORDS, len(RELAXATIONS))):
         more = beam + RELAXATIONS[attempt]
-        pruning = Pruning(0.0, gate - more, width + more, word_width + more)
+        pruning = Pruning(0.0, gate - more, width + more, word_width + more, span_gate - more)
         chart = new_chart(parser.tables, priorities, evidence, words)
-        saltus.execute(parse_by_chart, chart, part, pruning, True, Bonuses(*bonuses))
+        saltus.execute(
+            parse_by_chart, chart, part, pruning, True, Bonuses(bracket, tagger, *bonuses)
+        )
 
 
 class Strategy(NamedTuple):

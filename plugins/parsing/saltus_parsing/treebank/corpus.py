@@ -22,6 +22,12 @@ class Corpus(NamedTuple):
     lines: list[str]
     trees: list[Tree]
     fault: str = ""
+    is_file: bool = True
+
+    @property
+    def texts(self) -> list[str]:
+        """A file is one text, and so is each string of a list."""
+        return ["\n".join(self.lines)] if self.is_file else self.lines
 
     def labelled(self) -> list[Tree]:
         if not self.trees:
@@ -39,7 +45,9 @@ def as_corpus(data: Any) -> Corpus:
         return read_corpus(Path(data))
     if not isinstance(data, list | tuple) or not all(isinstance(each, str) for each in data):
         raise InputError("Parsing takes a path, or a list of strings: sentences, or trees.")
-    return _classify("\n".join(data), "the data", named_as_trees=False)._replace(lines=list(data))
+    return _classify("\n".join(data), "the data", named_as_trees=False)._replace(
+        lines=list(data), is_file=False
+    )
 
 
 def read_corpus(path: Path) -> Corpus:

@@ -2,17 +2,57 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 _APOSTROPHES = str.maketrans("\u2019", "'")
 _HYPHENATED = re.compile(r"(?<=\w)(-)(?=\w)")
-_DASH = re.compile(r"(--+|[\u2014\u2026]|\.{3,})")
+_DASH = re.compile(r"--+|[\u2013\u2014\u2026]|\.{3,}")
 _JOINED = re.compile("[\\u200d\\ufe0f\\U0001f3fb-\\U0001f3ff]")  # these continue an emoji
+_PICTURE = r"[\u2600-\u27bf\u2b50\U0001f300-\U0001faff][\ufe0f\U0001f3fb-\U0001f3ff]*"
+# What is one token wherever it stands: a link, an address, a flag, an emoji or a dash.
+_WHOLE = re.compile(
+    r"((?:\b(?:https?|ftp)://|\bwww\.)(?:[^\s()<>\"\u201d]|\([^\s()]*\))+(?<![.,;:!?'\]\u2019])"
+    r"|(?<![\w.+-])[\w.+-]+@\w[\w-]*(?:\.\w[\w-]*)+|[\U0001f1e6-\U0001f1ff]{2}|[\d#*]\ufe0f?\u20e3"
+    rf"|{_PICTURE}(?:\u200d{_PICTURE})*|{_DASH.pattern})"
+)
+_ALIKE = {
+    "\u201c": ("``", '"'),
+    "\u201d": ("''", '"'),
+    "\u2018": ("`", "'"),
+    "\u2014": ("--",),
+    "\u2013": ("-", "--"),
+    "\u2026": ("...",),
+    "[": ("-LSB-", "-LRB-"),
+    "]": ("-RSB-", "-RRB-"),
+}
+_SPACE = re.compile(r"\s*")
 MAX_CHUNK = 200  # characters between spaces; a longer run stays one token
+MAX_LINK = 2000
+# English ones that a treebank may lack. These do not end a sentence either.
+_SHORT = "Mr Mrs Ms Dr Prof St Mt Gen Gov Sen Rev Capt Col Sgt Fig Figs Eq Vol vs cf pp approx"
+ABBREVIATIONS = frozenset(f"{each}." for each in _SHORT.split())
 
 
 def escaped(word: str) -> str:
     return word.replace("(", "-LRB-").replace(")", "-RRB-")
+
+
+def spellings(word: str) -> tuple[str, ...]:
+    """Return a word, and what a treebank may have for its typographic marks."""
+    return word, word.translate(_APOSTROPHES), *_ALIKE.get(word, ())
+
+
+def places(text: str, words: Sequence[str], start: int = 0) -> list[tuple[int, int]]:
+    """Return where each word begins and ends in the text that it was cut from."""
+    found = []
+    for word in words:
+        end = start = _SPACE.match(text, start).end()  # type: ignore[union-attr]
+        while word:  # a bracket has been escaped, unless the text has it so
+            size = 1 if word.startswith(text[end]) else len("-LRB-")
+            word, end = word[size:], end + 1
+        found.append((start, end))
+        start = end
+    return found
 
 
 def is_mark(word: str) -> bool:
@@ -29,8 +69,17 @@ class Tokenizer:
         self.splits_hyphens = counts.get("-", 0) > joined
 
     def __call__(self, line: str) -> list[str]:
-        chunks = _DASH.sub(r" \1 ", line).split()
-        return [escaped(word) for chunk in chunks for word in self._split(chunk)]
+        words: list[str] = []
+        for chunk in line.split():
+            pieces = _WHOLE.split(chunk) if len(chunk) <= MAX_LINK else [chunk]
+            for at, piece in enumerate(pieces):
+                words += [piece] if at % 2 else self._split(piece) if piece else []
+        # A word such as "cat." may be an abbreviation in the treebank, but not at a sentence's end.
+        last = next((at for at in range(len(words))[::-1] if words[at][0].isalnum()), 0)
+        bare = words[last].removesuffix(".") if words else ""
+        if bare.isalpha() and bare != words[last] and self._count(bare) and "." not in words[last:]:
+            words[last : last + 1] = bare, "."
+        return list(map(escaped, words))
 
     def _count(self, word: str) -> int:
         plain = word.translate(_APOSTROPHES)
@@ -39,10 +88,16 @@ class Tokenizer:
     def _is_whole(self, word: str) -> bool:
         """A known word keeps its marks, unless they look like a slip in the treebank."""
         bare = word.strip(".,;:")
+        if (pieces := self._split_clitic(word))[1:] and self._count(word) * 20 < min(
+            map(self._count, pieces)
+        ):
+            return False
+        if word in ABBREVIATIONS:
+            return True
         return len(word) == 1 or 20 * self._count(word) > (self._count(bare) if bare != word else 0)
 
     def _split(self, chunk: str) -> list[str]:
-        if len(chunk) > MAX_CHUNK or _DASH.fullmatch(chunk):
+        if len(chunk) > MAX_CHUNK:
             return [chunk]
         before, after = list[str](), list[str]()
         while not self._is_whole(chunk):

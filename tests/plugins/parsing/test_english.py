@@ -1,0 +1,109 @@
+"""The shipped parser, on text as people write it."""
+
+from xml.etree import ElementTree
+
+import nltk
+import pytest
+import spacy
+
+import saltus
+from saltus_parsing import Constituent
+
+SENTENCE = "The old dog chased a cat."
+PARSED = "(S (NP (DT The) (JJ old) (NN dog)) (VP (VBD chased) (NP (DT a) (NN cat))) (. .))"
+
+
+@pytest.fixture(scope="module")
+def english():
+    return saltus.shipped_model("parsing")
+
+
+def test_it_needs_no_model_and_is_small(cli, tmp_path):
+    (tmp_path / "in.txt").write_text(f"{SENTENCE} It\nran off.\n")
+    assert cli(f"parsing run {tmp_path}/in.txt --split-sentences -o {tmp_path}/out.mrg")[0] == 0
+    first, second = (tmp_path / "out.mrg").read_text().splitlines()
+    assert first == f"(ROOT {PARSED})" and nltk.Tree.fromstring(second).leaves()[0] == "It"
+    domain = next(each.part for each in saltus.installed() if each.name == "parsing")
+    assert domain.shipped_model.stat().st_size <= 10**7
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Dr. Fox met J. R. Lund at 5 p.m. on Friday. |They talked.",
+        "She said, \u201cGo home.\u201d |He didn\u2019t. |\u201cWhy?\u201d she asked.",
+        "We moved to the U.S. |It was cold. |The U.S. Senate met.",
+        "See Fig. 2 and No. 5 (cf. Lund). |It costs $3.50!",
+        "A heading\n\n|A line that is\nwrapped. |Great! \U0001f600 |Go to https://a.org/b.c?d=1.",
+        "Do this:\n|1. Boil it.\n|2. Eat it",
+    ],
+)
+def test_running_text_is_split_into_sentences(english, marked):
+    text = marked.replace("|", "")
+    trees = saltus.run(english, [text], split_sentences=True).answer
+    assert [text[slice(*each.offsets)] for each in trees] == [s.strip() for s in marked.split("|")]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (
+            "It\u2019s \u201cfine\u201d\u2014isn\u2019t it?",
+            "It \u2019s \u201c fine \u201d \u2014 is n\u2019t it ?",
+        ),
+        (
+            "(See https://a.org/x--y_(z), or a-b@c.org.)",
+            "( See https://a.org/x--y_(z) , or a-b@c.org . )",
+        ),
+        (
+            "Nice\U0001f44d\U0001f3fd\U0001f1f3\U0001f1f4!",
+            "Nice \U0001f44d\U0001f3fd \U0001f1f3\U0001f1f4 !",
+        ),
+        ("  From 1990\u20132000 -LRB- ", "From 1990 \u2013 2000 -LRB-"),
+    ],
+)
+def test_each_leaf_knows_its_place_in_the_text(english, text, words):
+    (tree,) = saltus.run(english, [text]).answer
+    assert [text[slice(*each.offsets)] for each in tree.leaves()] == words.split()
+
+
+def test_typographic_marks_parse_as_plain_ones_do(english):
+    texts = [
+        "It's Al's, and he didn't say \"no\".",
+        "It\u2019s Al\u2019s, and he didn\u2019t say \u201cno\u201d.",
+    ]
+    plain, curly = saltus.run(english, texts).answer
+    assert [each.label for each in plain.subtrees()] == [each.label for each in curly.subtrees()]
+
+
+def test_a_tree_has_spans_and_scores_and_converts(english):
+    empty, tree, odd = saltus.run(english, ["", SENTENCE, "<b> & co"]).answer
+    assert isinstance(empty, Constituent) and not empty.children
+    phrase = tree.children[0].children[1]
+    assert (phrase.label, phrase.start, phrase.end, phrase.offsets) == ("VP", 3, 6, (12, 24))
+    assert all(0.5 < each.score <= 1 for each in phrase.subtrees())
+    assert tree.to_nltk() == nltk.Tree.fromstring(f"(ROOT {PARSED})")
+    drawn = "".join(ElementTree.fromstring(odd._repr_svg_()).itertext())
+    assert all(each.word in drawn for each in odd.leaves())
+
+
+def test_the_dial_trades_pops(english):
+    text = ["The committee that met on Friday said that it would not publish the report on time."]
+    pops = [saltus.run(english, text, dial=each).counts["pops"] for each in ("fast", "accurate")]
+    assert pops[0] < pops[1]
+    with pytest.raises(saltus.InputError, match="Add --search learned-beam"):
+        saltus.run(english, text, dial="fast", search="exhaustive")
+
+
+def test_spacy_gets_constituents_as_spans():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    nlp.add_pipe("saltus_parser")
+    empty, doc = nlp.pipe(["", "It rained.\n The old dog chased a\ncat."])
+    sentence = list(doc.sents)[1]
+    assert not list(empty.sents)
+    assert (sentence._.parse_string, sentence._.labels) == (PARSED, ("S",))
+    subject, predicate, stop = sentence._.children
+    assert (subject.text, predicate._.labels, stop._.labels) == ("The old dog", ("VP",), ())
+    assert subject[1]._.parent == subject and sentence._.parent is None
+    assert len(list(predicate._.constituents)) == 5
