@@ -34,7 +34,7 @@ SNAPSHOT = Path(__file__).with_name("api.txt")
 MODULES = (saltus, saltus_coref, saltus_devkit, saltus_formats, saltus_mrf, saltus_parsing)
 # Only saltus makes these, so their constructors are private.
 GIVEN = "Candidate Chain Discovery Features Link Move Outcome Result Training Trajectory Executor"
-GIVEN += " Posterior Constituent"
+GIVEN += " Posterior Constituent Race"
 KEYWORDS = {"a search": Search, "discover": Plan, "sample": SamplingPlan, "dedupe": Settings}
 INSTANCES = {
     "coref": (records.Instance, "clusters pairs texts table entities start matching"),

@@ -46,6 +46,7 @@ from saltus.parts.schedule import Schedule
 from saltus.parts.setting import Setting
 from saltus.parts.stage import Stage
 from saltus.progress import progress
+from saltus.racing.race import Race
 from saltus.sampling.posterior import Posterior
 from saltus.state.caches import FloatCache, IntCache
 from saltus.state.partition import Partition
@@ -54,7 +55,7 @@ from saltus.state.runs import Runs
 from saltus.state.variables import Variables
 from saltus.state.world import World
 from saltus.threads import in_parallel
-from saltus.verbs import discover, evaluate, run, sample, shipped_model, train
+from saltus.verbs import discover, evaluate, race, run, sample, shipped_model, train
 
 __version__ = _version("saltus")
 __all__ = [
@@ -87,6 +88,7 @@ __all__ = [
     "Posterior",
     "Problem",
     "Proposer",
+    "Race",
     "Relation",
     "Result",
     "Runs",
@@ -118,6 +120,7 @@ __all__ = [
     "partition_metrics",
     "plugin_faults",
     "progress",
+    "race",
     "rank_options",
     "read_bytes",
     "replacing",

@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, cast
 
 import attrs
@@ -41,6 +41,7 @@ from saltus.moves.option import Option
 from saltus.moves.proposer import Proposer
 from saltus.parts.domain import Domain
 from saltus.parts.learner import Learner
+from saltus.racing.race import Race, run_race
 from saltus.sampling.plan import SAMPLING_SETTINGS, SamplingPlan
 from saltus.sampling.posterior import Posterior
 from saltus.sampling.sampler import sample_model
@@ -89,10 +90,11 @@ def train(
     )
     if method.policy:
         return fit_policy(model, owner, method, data, given | saved, search)
-    weights = given_weights(owner, parts) or fit_weights(
-        Problem(model, data, **settings), method, search
+    if weights := given_weights(owner, parts):
+        return attrs.evolve(model, weights=weights, learner="")  # none ran
+    return attrs.evolve(
+        model, weights=fit_weights(Problem(model, data, **settings), method, search)
     )
-    return attrs.evolve(model, weights=weights)
 
 
 def shipped_model(domain: str) -> Model:
@@ -201,6 +203,43 @@ def sample(
     plan = SamplingPlan(**take_settings(domain, "sample", settings, SAMPLING_SETTINGS))
     _workers(settings)
     return sample_model(domain, model, data, settings, plan)
+
+
+def race(
+    model: Model | FilePath,
+    data: Any,
+    entrants: Mapping[str, Mapping[str, Any]],
+    *,
+    seeds: int = 5,
+    **settings: Any,
+) -> Race:
+    """Search `data` with each entrant's settings, on the same seeds and under the same budget.
+
+    `settings` are those that the entrants share. The budget is a second, unless one is given.
+    """
+    is_named = isinstance(entrants, Mapping) and all(
+        isinstance(e, Mapping) for e in entrants.values()
+    )
+    if not (is_named and entrants):
+        raise InputError("entrants must give settings by name, as {'plain': {'options': 'none'}}.")
+    if not isinstance(seeds, int) or seeds < 1:
+        raise InputError(f"seeds must be a whole number from 1 up, not {seeds!r}.")
+    first = search_settings({"seed": settings.pop("seed", None) or 0}).seed
+
+    def entrant(own: Mapping[str, Any]) -> Callable[[int], Result]:
+        given = settings | {name: value for name, value in own.items() if value is not None}
+        for name in given.keys() & {"seed", "trace"}:
+            raise InputError(f"A race sets '{name}' for all its entrants. Leave it out.")
+        used = _in_use(given.pop("model", model), given.pop("templates", None))
+        search = take_settings(_domain_of(used), "run", given, SEARCH_SETTINGS)
+        search |= {} if search.keys() & {"seconds", "work"} else {"seconds": 1.0}
+        problem = Problem(used, data, **given)
+        # A first, short search compiles, and shows any fault before the long wait.
+        problem.search(**search | {"seconds": None, "work": 1})
+        return lambda seed: problem.search(**search, seed=seed, trace=True)
+
+    searches = {str(name): entrant(own) for name, own in entrants.items()}
+    return run_race(searches, range(first, first + seeds))
 
 
 def discover(

@@ -92,6 +92,13 @@ def applying(domain: Domain, verb: str) -> list[click.Parameter]:
     ]
 
 
+def racing(domain: Domain) -> list[click.Parameter]:
+    """Return the flags of `run` that a search under a budget heeds."""
+    steady = ("model", "samples", "max_samples", "search", "temperature", "scheduler", "metric")
+    unheeded = {*steady, "time_limit", *(each.name for each in domain.settings if each.writes)}
+    return [each for each in applying(domain, "run") if each.name not in unheeded]
+
+
 def sampling(domain: Domain) -> list[click.Parameter]:
     starts = click.Choice(list(domain.starts))
     return [

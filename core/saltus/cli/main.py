@@ -70,7 +70,7 @@ def _merged(commands: list[click.Command]) -> click.Command:
 )
 @click.version_option(package_name="saltus", prog_name="saltus")
 def launcher() -> None:
-    """Fast search in structured prediction. Domains train, run, evaluate, discover and sample."""
+    """Fast search in structured prediction. Each domain has verbs, such as train and run."""
 
 
 def main() -> None:

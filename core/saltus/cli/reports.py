@@ -12,6 +12,7 @@ from saltus.compiler.routine import call_plugin
 from saltus.discovery.outcome import Discovery
 from saltus.inference.result import Result
 from saltus.parts.domain import Domain
+from saltus.racing.race import Race
 from saltus.sampling.posterior import Posterior
 
 SHOWN = 15  # candidates listed besides the kept ones
@@ -69,6 +70,19 @@ def print_sampling(posterior: Posterior, to_stderr: bool) -> None:
 
 def _shown(value: float | None, form: str) -> str:
     return "-" if value is None else format(value, form)
+
+
+def print_race(race: Race) -> None:
+    def interval(row: dict[str, Any], name: str) -> str:
+        margin = row[f"{name}_margin"]
+        return _shown(row[name], ",.7g") + ("" if margin is None else f" +/- {margin:,.2g}")
+
+    rows = [
+        [interval(row, "score"), interval(row, "behind"), str(row["infeasible"]), row["entrant"]]
+        for row in race.table
+    ]
+    print_table(["score", "behind the best", "infeasible", "entrant"], rows, range(3))
+    click.echo("Means over the seeds, with 95% intervals.")
 
 
 def print_discovery(discovery: Discovery, everything: bool = False) -> None:

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import json
 import os
+import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -18,12 +19,12 @@ from saltus.errors import InputError
 from saltus.files.drafts import is_stream, replacing
 from saltus.files.model import Model
 from saltus.files.outputs import check_outputs
+from saltus.files.plots import check_plot
 from saltus.inference.models import own_model
 from saltus.inference.result import Result
 from saltus.inference.trajectory_file import save_trajectories
 from saltus.parts.domain import Domain
 from saltus.sampling.marginals import writer_for
-from saltus.sampling.trace_plot import check_plot
 
 
 def _files_among(settings: dict[str, Any]) -> list[str]:
@@ -143,6 +144,40 @@ def _discover(
     reports.print_discovery(discovery, everything)
 
 
+def _entrant(domain: Domain, data: str, text: str) -> dict[str, Any]:
+    """Read one entrant's flags, as `run` would."""
+    parser = click.Command("--try", params=flags.racing(domain), add_help_option=False)
+    try:
+        given = parser.make_context("--try", [*shlex.split(text), "--", data]).params
+    except (ValueError, click.ClickException) as error:
+        cause = error.format_message() if isinstance(error, click.ClickException) else f"{error}."
+        raise InputError(f"--try '{text}': {cause}") from None
+    return {name: value for name, value in given.items() if name != "data"}
+
+
+def _race(
+    domain: Domain,
+    /,
+    data: str,
+    as_json: bool,
+    race_tries: Sequence[str] = (),
+    race_seeds: int = 5,
+    race_plot: str | None = None,
+    **settings: Any,
+) -> None:
+    model = _load(domain, [data], settings, race_plot)
+    if race_plot:
+        check_plot(race_plot)
+    entrants = {text or "as given": _entrant(domain, data, text) for text in ("", *race_tries)}
+    found = verbs.race(model, data, entrants, seeds=race_seeds, **settings)
+    if race_plot:
+        found.plot(race_plot)
+    if as_json:
+        click.echo(json.dumps(found.table))
+    else:
+        reports.print_race(found)
+
+
 def domain_group(domain: Domain) -> click.Group:
     def command(verb: Any, text: str, example: str, *params: click.Parameter) -> click.Command:
         name = verb.__name__.lstrip("_")
@@ -198,6 +233,33 @@ def domain_group(domain: Domain) -> click.Group:
             f"{model}--seconds 5 -o OUT.csv",
             flags.output("the marginals"),
             *flags.sampling(domain),
+        ),
+        command(
+            _race,
+            "Compare moves, options or settings over seeds, at equal budgets.",
+            f"{model}--try '--options none' --seconds 1 --plot race.png",
+            flags.model(domain),
+            *flags.racing(domain),
+            *flags.yielding(
+                domain,
+                flag(
+                    "--try race_tries",
+                    "Flags of one more entrant, in quotes.",
+                    "FLAGS",
+                    multiple=True,
+                ),
+                flag(
+                    "--seeds race_seeds",
+                    "Runs of each. Default: 5.",
+                    "N",
+                    type=flags.POSITIVE,
+                    default=5,
+                ),
+                flag(
+                    "--plot race_plot", "Draw score against seconds, as .png, .svg or .pdf.", "FILE"
+                ),
+            ),
+            flag("--json as_json", "Print the table as JSON.", is_flag=True),
         ),
     ]
     commands = commands if domain.metric else commands[1:]  # there is nothing to learn from

@@ -7,6 +7,7 @@ from saltus.discovery.transfer import save_options
 from saltus.files.reading import FilePath
 from saltus.inference.trajectory import Trajectory
 from saltus.moves.option import Option
+from saltus.summaries import html_table
 
 
 @attrs.frozen(eq=False)
@@ -25,6 +26,14 @@ class Discovery:
     effect: float | None = None
     target: float | None = None
     gain: float | None = None
+
+    def _repr_html_(self) -> str:
+        title = f"Kept {len(self.options)} of {len(self.candidates)} candidates for {self.domain}"
+        if self.effect is not None:
+            title += f", which take {self.effect:.0%} of the work"
+        shown = self.candidates[: len(self.options) + 10]
+        rows = [(each.option, each.count, each.verdict) for each in shown]
+        return html_table(title, rows, ("option", "count", "verdict"))
 
     def save(self, path: FilePath) -> None:
         """Write the kept options as an options file."""

@@ -21,6 +21,7 @@ from saltus.files.reading import FilePath, read_bytes
 from saltus.moves.option import Option
 from saltus.parts.domain import Domain
 from saltus.parts.schedule import Schedule
+from saltus.summaries import html_table
 
 VERSION = 2
 MAX_BYTES = 2**31  # unpacked
@@ -51,6 +52,15 @@ class Model:
     learner: str = attrs.field(default="", kw_only=True)
     search: str = attrs.field(default="metropolis", kw_only=True)
     name: str = attrs.field(default="the model", kw_only=True)  # what messages call it
+
+    def _repr_html_(self) -> str:
+        rows = [("template", f"{name}, of size {len(w):,}") for name, w in self.weights.items()]
+        rows += [
+            ("proposers", ", ".join(self.proposers)),
+            *(("option", str(e)) for e in self.options),
+        ]
+        rows += [("learner", self.learner)] * bool(self.learner) + [("search", self.search)]
+        return html_table(f"A model of {self.domain}", rows)
 
     def save(self, path: FilePath) -> None:
         """Write the model. Equal models give equal bytes."""

@@ -11,9 +11,12 @@ import attrs
 
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import call_plugin
+from saltus.errors import InputError
 from saltus.files.drafts import replacing
+from saltus.files.plots import plot_scores
 from saltus.files.reading import FilePath
 from saltus.inference.trajectory import Trajectory
+from saltus.summaries import html_table
 
 
 @attrs.frozen(eq=False, kw_only=True)
@@ -76,6 +79,19 @@ class Result:
             return self.values
         with self._in_place():
             return call_plugin(str(domain), domain.answer, self._problem.instance)
+
+    def plot(self, path: FilePath | None = None) -> Any:
+        """Return a matplotlib figure of the trace, and save it if a path is given."""
+        if not len(self.trace.get("score", ())):
+            raise InputError("There is no trace to plot. Search with trace=True.")
+        seconds, curve = self.trace["seconds"], {"": self.trace["score"][None]}
+        return plot_scores(seconds, curve, "score, less the start's", path)
+
+    def _repr_html_(self) -> str:
+        sampled = {name: getattr(self, name) for name in ("samples", "calls", "accepted")}
+        totals = {"score": self.score, "seconds": self.seconds} | self.metrics
+        totals |= (self.counts or sampled) | ({"broken": self.broken} if self.broken else {})
+        return html_table(f"A result of {self._problem.domain.name}", totals.items())
 
     def write(self, path: FilePath) -> None:
         """Write the state as the domain's output file."""

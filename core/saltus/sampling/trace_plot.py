@@ -1,27 +1,15 @@
 """Plots each chain's score, and the variables that mixed worst. Needs matplotlib."""
 
-import importlib.util
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from saltus.errors import InputError
 from saltus.files.drafts import replacing
+from saltus.files.plots import check_plot
 from saltus.files.reading import FilePath
 from saltus.sampling.convergence import Convergence, Trace
 
-FORMATS = ("png", "svg", "pdf")
 POINTS, BARS, LEGEND = 400, 12, 8  # at most: a chain's points, values shown, and chains named
-
-
-def check_plot(path: FilePath) -> str:
-    """Return the format of a plot, or refuse it."""
-    if importlib.util.find_spec("matplotlib") is None:
-        raise InputError("A plot needs matplotlib. Install it with: pip install 'saltus[plot]'")
-    if (extension := Path(path).suffix[1:].lower()) not in FORMATS:
-        raise InputError(f"{path}: name a plot with one of the extensions {', '.join(FORMATS)}.")
-    return extension
 
 
 def plot_traces(convergence: Convergence, path: FilePath) -> None:

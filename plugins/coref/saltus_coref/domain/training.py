@@ -1,5 +1,6 @@
 """What coref fits from labelled records, before any learner runs."""
 
+import logging
 from typing import Any
 
 import attrs
@@ -64,6 +65,10 @@ def fit(data: Any, settings: Settings) -> Settings:
         )
         mentions = Mentions(np.full(len(truth), -1), values_of(candidates.records.texts, columns))
         matcher = _shifted(matcher, _best_shift(matcher, out_of_fold, mentions, truth, budget))
+    logging.getLogger("saltus").info(
+        "Learned to judge pairs from %s records of %s entities, by %s.",
+        *(f"{len(truth):,}", f"{truth.max() + 1:,}", ", ".join(each.name for each in columns)),
+    )
     return fitted | storage.to_settings(matcher)
 
 

@@ -1,0 +1,1 @@
+"""Races moves, options or settings against each other, over seeds."""
