@@ -44,6 +44,8 @@ MODELS = {
     "citations-1": (REFERENCES, "aab", 160.1),
     "graph-2": ([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5), (3, 5)], "aaabbb", 5 / 14),
     "parser-1": (["The dog slept."], None, -10.62),
+    "parser-lstm-1": (["The dog slept."], None, -10.65),
+    "citations-fields-1": (REFERENCES, "aab", 158.3),
 }
 
 
@@ -75,8 +77,9 @@ def test_the_tagger_gives_the_labels_that_it_gave():
     assert names == ["author"] * 2 + ["date"] + ["title"] * 3 + ["journal"] * 3
 
 
-def test_the_parser_writes_the_tree_that_it_wrote(tmp_path):
-    saltus.run(SAMPLES / "parser-1.saltus", ["The dog slept."]).write(tmp_path / "out")
+@pytest.mark.parametrize("name", ["parser-1", "parser-lstm-1"])
+def test_the_parser_writes_the_tree_that_it_wrote(tmp_path, name):
+    saltus.run(SAMPLES / f"{name}.saltus", ["The dog slept."]).write(tmp_path / "out")
     expected = "(ROOT (S (NP (DT The) (NN dog)) (VP (VBD slept)) (. .)))\n"
     assert (tmp_path / "out").read_text() == expected
 

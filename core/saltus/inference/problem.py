@@ -80,8 +80,9 @@ class Problem:
         self._binder, self._warned = Binder(self.world, self.instance), False
         self._find_metric = functools.cache(lambda name: find(Metric, name, domain.name))
         self._bind_metric = functools.cache(self._binder.bind)
-        if not callable(domain.searches.get(model.search)):
-            _ = self._actions  # a search of the domain's own needs no factors, so they can wait
+        # A search of the domain's own, or of its shards, needs no factors here. They can wait.
+        if not (callable(domain.searches.get(model.search)) or domain.always_shard):
+            _ = self._actions
 
     @functools.cached_property
     def _scorer(self) -> Scorer:

@@ -4,6 +4,7 @@ The setting `as_dedupe` asks for it, and holds keywords of `dedupe`. The columns
 are the records' raw text, which a trained model compares too.
 """
 
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import attrs
@@ -142,6 +143,8 @@ def build(world: saltus.World, table: Table, settings: Settings) -> Instance:
         if table.position(name) is None:
             table = table.with_column(name, [""] * len(table))
     job = prepare(table, settings_from({"workers": settings["workers"], **settings["as_dedupe"]}))
+    files = job.records.files._replace(names=[Path(table.name).name])  # for the report
+    job = attrs.evolve(job, records=attrs.evolve(job.records, files=files))
     task = attrs.evolve(job.task, budget=attrs.evolve(job.task.budget, confident=False))
     found = answer(resolve_task(task), job.answers())
     matching = Matching(job, averaged(found, matchers) if matchers else found)
