@@ -67,13 +67,11 @@ def test_each_leaf_knows_its_place_in_the_text(english, text, words):
     assert [text[slice(*each.offsets)] for each in tree.leaves()] == words.split()
 
 
-def test_typographic_marks_parse_as_plain_ones_do(english):
-    texts = [
-        "It's Al's, and he didn't say \"no\".",
-        "It\u2019s Al\u2019s, and he didn\u2019t say \u201cno\u201d.",
-    ]
-    plain, curly = saltus.run(english, texts).answer
+def test_typographic_marks_parse_as_the_treebanks_own_do(english):
+    text = "It's Al's, and he didn't say \u201cno\u201d."
+    plain, curly = saltus.run(english, [text, text.replace("'", "\u2019")]).answer
     assert [each.label for each in plain.subtrees()] == [each.label for each in curly.subtrees()]
+    assert [each.label for each in curly.leaves()[-4::2]] == ["``", "''"]
 
 
 def test_a_tree_has_spans_and_scores_and_converts(english):

@@ -68,7 +68,9 @@ class Reader:
 
     def _description(self, word: str) -> list[int]:
         if self.grammar.tagger.spans.size:  # a model of release 1.0 keeps its results
-            word = max(spellings(word), key=self._count)
+            known = [each for each in spellings(word) if each in self._words] or [word]
+            # A straight quote does not say whether it opens or closes.
+            word = max(known, key=lambda each: (each != '"', self._count(each)))
         return [
             self._words.get(word, self._words.get(word.lower(), -1)),
             self._signatures.get(signature_of(word), -1),
