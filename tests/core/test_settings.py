@@ -17,6 +17,7 @@ from saltus.sampling.plan import SAMPLING_SETTINGS
 TABLE = np.array([[0.0, 1.0]] * 4)
 LATER = ["draws_only", "levels", "more", "no_levels", "seconds", "work"]  # than the reserved names
 OF_SAMPLE = ["chains", "draws", "plot", "rungs", "thin", "warmup"]
+OF_RACE = ["race_plot", "race_seeds", "race_tries", "seeds", "try"]
 
 
 def row_with(**fields):
@@ -33,7 +34,7 @@ def test_every_keyword_and_flag_of_the_verbs_is_reserved_or_gives_way():
     flags = [p for verb in domain_group(domain).commands.values() for p in verb.params]
     spelt = {p.opts[-1].lstrip("-").replace("-", "_") for p in flags} | {p.name for p in flags}
     keywords = {*SEARCH_SETTINGS, *DISCOVERY_SETTINGS, *SAMPLING_SETTINGS}
-    assert (spelt | keywords) - RESERVED == {*LATER, *OF_SAMPLE}
+    assert (spelt | keywords) - RESERVED == {*LATER, *OF_SAMPLE, *OF_RACE}
 
 
 @pytest.mark.parametrize("name", [*OF_SAMPLE, "seconds"])

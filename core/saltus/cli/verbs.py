@@ -146,9 +146,9 @@ def _discover(
 
 def _entrant(domain: Domain, data: str, text: str) -> dict[str, Any]:
     """Read one entrant's flags, as `run` would."""
-    parser = click.Command("--try", params=flags.racing(domain), add_help_option=False)
+    command = click.Command("--try", params=flags.racing(domain), add_help_option=False)
     try:
-        given = parser.make_context("--try", [*shlex.split(text), "--", data]).params
+        given = command.make_context("--try", [*shlex.split(text), "--", data]).params
     except (ValueError, click.ClickException) as error:
         cause = error.format_message() if isinstance(error, click.ClickException) else f"{error}."
         raise InputError(f"--try '{text}': {cause}") from None
