@@ -20,8 +20,7 @@ TRACED = ("samples", "calls", "accepted", "seconds", "metric")
 
 
 def totals(result: Result, scored: bool) -> dict[str, Any]:
-    sampled = {name: getattr(result, name) for name in ("samples", "calls", "accepted")}
-    found: dict[str, Any] = (result.counts or sampled) | {"seconds": result.seconds}
+    found: dict[str, Any] = {**result._effort, "seconds": result.seconds}
     if scored:  # JSON has no infinity
         score = None if result.broken else result.score
         found |= {"work": round(result.work), "score": score, "broken": result.broken}

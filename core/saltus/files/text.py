@@ -38,18 +38,13 @@ def as_utf8(content: bytes, path: FilePath) -> bytes:
     """Return a text file's content in UTF-8, with no byte-order mark. `path` is for messages."""
     import chardet
 
-    content, given = (
-        content.removesuffix(b"\x1a") if b"\0" not in content[:9] else content,
-        _given.get(),
-    )
-    # It names no encoding for control characters, which text may hold all the same.
-    encoding = (
-        given
-        or chardet.detect(content, include_encodings=DETECTED, max_bytes=len(content) + 1)[
-            "encoding"
-        ]
-        or "utf-8"
-    )
+    if b"\0" not in content[:9]:  # in UTF-16, DOS's end-of-file mark may be half of a character
+        content = content.removesuffix(b"\x1a")
+    encoding = given = _given.get()
+    if not encoding:
+        found = chardet.detect(content, include_encodings=DETECTED, max_bytes=len(content) + 1)
+        # It names no encoding for control characters, which text may hold all the same.
+        encoding = found["encoding"] or "utf-8"
     try:
         text = content.decode(encoding)
     except UnicodeError as error:
@@ -70,6 +65,5 @@ def as_utf8(content: bytes, path: FilePath) -> bytes:
             "%s: read as %s, as in %r. If that looks wrong, give --encoding.",
             *(path, encoding, text[max(odd.start() - 10, 0) : odd.start() + 10]),
         )
-    return (content if name in ("ascii", "utf-8") else text.encode(errors="replace")).removeprefix(
-        codecs.BOM_UTF8
-    )
+    utf8 = content if name in ("ascii", "utf-8") else text.encode(errors="replace")
+    return utf8.removeprefix(codecs.BOM_UTF8)

@@ -87,10 +87,14 @@ class Result:
         seconds, curve = self.trace["seconds"], {"": self.trace["score"][None]}
         return plot_scores(seconds, curve, "score, less the start's", path)
 
+    @property
+    def _effort(self) -> dict[str, int]:
+        """The counts of a domain's own search, or else the sampler's."""
+        return self.counts or {n: getattr(self, n) for n in ("samples", "calls", "accepted")}
+
     def _repr_html_(self) -> str:
-        sampled = {name: getattr(self, name) for name in ("samples", "calls", "accepted")}
         totals = {"score": self.score, "seconds": self.seconds} | self.metrics
-        totals |= (self.counts or sampled) | ({"broken": self.broken} if self.broken else {})
+        totals |= self._effort | ({"broken": self.broken} if self.broken else {})
         return html_table(f"A result of {self._problem.domain.name}", totals.items())
 
     def write(self, path: FilePath) -> None:

@@ -98,9 +98,11 @@ def table_of(strings: Sequence[TokenString], fields: Sequence[Mapping[str, str]]
 
 def entries(papers: Sequence[Paper], with_others: bool) -> Table:
     """Only BibTeX reads the name "others" as "et al.", so the rest go without."""
-    rows = [{"id": each.key} | row_of(each.fields, with_others) for each in papers]
-    for row, paper in zip(rows, papers, strict=True):
-        row |= {"version_of": paper.version_of} if paper.version_of else {}
+    rows = []
+    for each in papers:
+        rows.append({"id": each.key} | row_of(each.fields, with_others))
+        if each.version_of:
+            rows[-1]["version_of"] = each.version_of
     table = as_table(rows)
     table = table.with_column("citedas", [" | ".join(each.texts) for each in papers])
     table.is_references = True

@@ -6,9 +6,9 @@ from typing import Any
 
 import saltus
 from saltus_citations.entries import entries, table_of
-from saltus_citations.fields import Fields, in_sequence
+from saltus_citations.fields import Fields
 from saltus_citations.papers import Citation, papers
-from saltus_citations.parsing import by_string
+from saltus_citations.parsing import by_string, fields_by_string
 from saltus_formats import Table, write_json_lines, write_table
 
 _BIBTEX = (".bib", ".bibtex")
@@ -19,7 +19,7 @@ _FOUND = ("issue", "doi", "pmid", "arxiv")  # fields that need no label of their
 def _parsed(joint: Any) -> tuple[list[list[str]], list[Fields]]:
     chain = joint.segmentation
     labels = by_string(chain.strings, chain.segments.items.values(), chain.labels)
-    return labels, in_sequence(zip((s.tokens for s in chain.strings), labels, strict=True))
+    return labels, fields_by_string(chain.strings, labels)
 
 
 def answer(joint: Any) -> Table:

@@ -10,7 +10,7 @@ import saltus
 from saltus_citations import references
 from saltus_citations.alignment import Array
 from saltus_citations.entries import table_of
-from saltus_citations.fields import in_sequence
+from saltus_citations.fields import Fields, in_sequence
 from saltus_citations.references import Settings
 from saltus_formats import Table, TokenString, as_strings
 
@@ -57,8 +57,12 @@ def _tagged(strings: list[TokenString], settings: Settings) -> Array:
     return saltus.run(model, strings).values["token"]
 
 
+def fields_by_string(strings: list[TokenString], labels: Sequence[Sequence[str]]) -> list[Fields]:
+    return in_sequence(zip((s.tokens for s in strings), labels, strict=True))
+
+
 def _fields(strings: list[TokenString], labels: Sequence[Sequence[str]]) -> Table:
-    return table_of(strings, in_sequence(zip((s.tokens for s in strings), labels, strict=True)))
+    return table_of(strings, fields_by_string(strings, labels))
 
 
 def _as_text(strings: list[TokenString], is_training: bool) -> Parsed:

@@ -46,9 +46,7 @@ def read(content: bytes, path: Path) -> Table:
         sheets = _sheets(content, book, path)
     except (InputError, KeyboardInterrupt, MemoryError):
         raise
-    except (
-        BaseException
-    ):  # zip and XML readers raise all sorts, and a panic of Rust's is no Exception
+    except BaseException:  # a panic of Rust's is no Exception
         raise InputError(f"{path}: this workbook is damaged. Save it again from Excel.") from None
     if not sheets:
         raise InputError(f"{path}: the workbook is empty. It needs at least a header.")

@@ -99,7 +99,7 @@ def cluster(
         return records, _search(model, shard, plain[edges], kept[records], effort, budget)
 
     confidence, misplaced, samples, finished = np.ones(count), np.zeros(count), 0, True
-    shards = shards_of(open_records, root, scored.pairs)
+    shards = shards_of(open_records, root, scored.pairs, SHARD)
     with saltus.progress("Sampling", len(open_records)) as advance:
         for records, found in saltus.in_parallel(work, shards, budget.workers):
             label[records], confidence[records] = records[found.label], found.confidence
@@ -117,7 +117,7 @@ def _affordable(sweeps: int, shard: Shard) -> int:
 
 
 def shards_of(
-    records: Array, root: Array, pairs: Array, size: int = SHARD
+    records: Array, root: Array, pairs: Array, size: int
 ) -> list[tuple[Array, Array, Array]]:
     """Return each shard's records, its pairs in its own numbers, and their places in `pairs`."""
     sizes = np.bincount(root[records], minlength=len(root))
