@@ -84,6 +84,7 @@ def test_labels_overrule_the_model(columns):
 
 
 def test_dedupe_matches_a_pasted_bibliography_with_an_export(columns):
+    Path("citations").write_text("A file of this name is no model.")
     found = columns("dedupe export.bib refs.txt")
     assert found["entity"] == list("01200132")
     assert found["text"][3:] == CITATIONS and found["source_file"][3] == "refs.txt"

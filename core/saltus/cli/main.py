@@ -16,7 +16,7 @@ from saltus.errors import InputError, PluginError
 from saltus.files.text import using_encoding
 from saltus.hooks.registry import installed, plugin_faults
 
-READ = ("data", "files", "new", "found")  # the arguments that name a command's input
+READ = ("data", "files", "new", "found", "trees")  # the arguments that name a command's input
 
 
 class _Launcher(click.Group):

@@ -116,7 +116,7 @@ def read_data(data: Any, query: str | None = None) -> tuple[Table, list[FilePath
 
 def _parsed(path: Path) -> Table:
     """Split a pasted bibliography into fields, with the citations domain's own model."""
-    table: Table = saltus.run("citations", path, fields_only=True).answer
+    table: Table = saltus.run(saltus.shipped_model("citations"), path, fields_only=True).answer
     return table
 
 
