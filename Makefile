@@ -20,6 +20,7 @@ lint: .venv/ready-dev
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/ready-dev: .venv/ready
+.venv/ready-dev: pyproject.toml
+	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
-	touch $@
+	touch .venv/ready $@

@@ -54,6 +54,32 @@ def blocks(path, language):
     return re.findall(rf"^```{language}\n(.*?)^```", path.read_text("utf-8"), re.S | re.M)
 
 
+FIRST_RUNS = [
+    "dedupe $X/customers.csv",
+    "citations run $X/refs.txt",
+    "graph run $X/test.edges",
+    "mrf run $X/asia.uai",
+    "mrf sample $X/asia.uai --draws 100",
+    "parsing run - <<< 'The dog barked.'",
+]
+
+
+@pytest.mark.parametrize("command", FIRST_RUNS)
+def test_a_first_run_compiles_nothing_and_writes_what_the_checkout_does(shell, tmp_path, command):
+    script = f'X="$CLONE/docs/examples"; NUMBA_CACHE_DIR=cache saltus {command} -o first.csv 2>&1'
+    assert "Compiling" not in shell(script, tmp_path)
+    shell(f'X="$CLONE/docs/examples"; {sys.executable} -m saltus {command} -o again.csv', tmp_path)
+    assert (tmp_path / "first.csv").read_bytes() == (tmp_path / "again.csv").read_bytes()
+
+
+def test_compile_leaves_an_outside_domain_nothing_to_compile(shell, tmp_path):
+    run = "saltus my-domain run ../sample.txt -o out.txt 2>&1"
+    (tmp_path / "image").mkdir()
+    shell(f"cp my-domain/sample.txt {tmp_path}")
+    script = f"export NUMBA_CACHE_DIR=cache; saltus compile my-domain; {run}"
+    assert "Compiling" not in shell(script, tmp_path / "image")
+
+
 def test_the_install_is_not_the_checkout_and_runs_the_demo(shell, home):
     assert str(home) in shell("python -c 'import saltus; print(saltus.__file__)'")
     assert "of the samples" in shell("saltus demo")

@@ -181,3 +181,50 @@ def test_the_boundscheck_switch_finds_a_computed_negative_index(tmp_path):
     command = [sys.executable, "-c", f"import saltus; from numpy import ones\n{source}"]
     environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     assert b"IndexError" in subprocess.run(command, env=environment, capture_output=True).stderr
+
+
+FROM_THE_WHEEL = """
+import logging, pathlib, sys
+import numpy as np
+import saltus
+from saltus.compiler import prebuilt
+
+logging.basicConfig()
+logging.getLogger("saltus").setLevel("INFO")
+prebuilt.SHIPPED = pathlib.Path("shipped")
+
+@saltus.kernel
+def squares(values, count):
+    total = 0
+    for at in range(count):
+        total += values[at] ** 2
+    return total
+
+print(saltus.execute(squares, np.arange(100), 100))
+try:
+    saltus.execute(squares, np.arange(100), 101)
+except IndexError:
+    print("checked")
+"""
+
+
+def test_bitcode_serves_an_empty_cache_on_any_processor_unless_it_is_damaged(tmp_path):
+    (tmp_path / "main.py").write_text(FROM_THE_WHEEL)
+    (shipped := tmp_path / "shipped").mkdir()
+
+    def compiles(cache, **more):
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / cache)} | more
+        command = [sys.executable, "main.py"]
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.stdout.split() == [f"{99 * 100 * 199 / 6}", "checked"], done.stderr
+        return "Compiling" in done.stderr
+
+    assert compiles("build", SALTUS_COLLECT_BITCODE=str(shipped))
+    assert not compiles("other", NUMBA_CPU_NAME="generic")
+    assert compiles("checking", NUMBA_BOUNDSCHECK="1")
+    for file in shipped.iterdir():
+        file.write_bytes(file.read_bytes()[:-1] + b"?")
+    assert not compiles("other", NUMBA_CPU_NAME="generic")  # by now it is in that cache
+    assert compiles("empty")

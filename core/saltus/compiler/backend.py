@@ -12,7 +12,8 @@ from typing import Any
 from numba import extending, njit
 from numba.core import errors, event
 
-from saltus.compiler.cache import compile_cached
+from saltus.compiler import prebuilt
+from saltus.compiler.cache import use_cache
 from saltus.compiler.callees import INLINE
 from saltus.compiler.calls import ENTRY, as_float, call_compiled, call_python, record_at, unpack
 from saltus.compiler.digest import compiler_digest, function_digest, globals_of, shape_digest
@@ -62,19 +63,20 @@ class _Notice(event.Listener):  # type: ignore[misc]
 
 
 def _compile(
-    template: Any, function: Any, layout: Layout, digest: str, cache: bool, **flags: bool
+    template: Any, function: Any, layout: Layout, digest: str, cache: bool, **flags: Any
 ) -> Any:
     key = f"{compiler_digest()} {digest} {shape_digest(layout)[0]}"
     scope = globals() | {"FUNCTION": function, "RECORD": numba_type(layout)}
     copy = FunctionType(template.__code__, scope)
     # The name picks both the cache file and the machine symbol.
     copy.__qualname__ = f"{template.__name__}_{hashlib.sha256(key.encode()).hexdigest()[:24]}"
+    if prebuilt.COLLECTED:
+        flags["pipeline_class"] = prebuilt.CollectingCompiler
     dispatcher = njit(no_cfunc_wrapper=True, **flags)(copy)
+    if cache:
+        use_cache(dispatcher)
     with event.install_listener("numba:compile", _Notice()):
-        if cache:
-            compile_cached(dispatcher, ENTRY)
-        else:
-            dispatcher.compile(ENTRY)
+        dispatcher.compile(ENTRY)
     dispatcher.disable_compile()
     return dispatcher
 

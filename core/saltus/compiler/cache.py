@@ -13,7 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from numba.core import config
-from numba.core.caching import IndexDataCacheFile
+from numba.core.caching import IndexDataCacheFile, NullCache
+from numba.core.compiler import CompileResult
+
+from saltus.compiler import prebuilt
 
 
 class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
@@ -44,16 +47,40 @@ def _is_whole(path: str) -> bool:
     return content[-4:] == _checksum(content[:-4])
 
 
-def compile_cached(dispatcher: Any, signature: Any) -> None:
-    """Load the code, or compile and save it."""
-    if not _enable(dispatcher):
-        _warn("no folder for it can be written")
-    try:
-        dispatcher.compile(signature)
-    except OSError as error:
-        if not dispatcher.overloads:
-            raise
-        _warn(error.strerror)
+class _Cache(NullCache):  # type: ignore[misc]
+    """Looks in numba's cache, and then in the wheel."""
+
+    def __init__(self, name: str, disk: Any) -> None:
+        self.name, self.disk = name, disk
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if found := self.disk and self.disk.load_overload(signature, context):
+            return found
+        if not (payload := prebuilt.load(self.name, context)):
+            return None
+        if self.disk:
+            with contextlib.suppress(OSError):  # little is lost, so it is worth no warning
+                self.disk._impl.locator.ensure_cache_path()
+                key = self.disk._index_key(signature, context.codegen())
+                self.disk._cache_file.save(key, payload)
+        context.refresh()
+        return CompileResult._rebuild(context, *payload)
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if prebuilt.COLLECTED and not result.library.has_dynamic_globals:
+            prebuilt.collect(self.name, result)
+        if not self.disk:
+            return _warn("no folder for it can be written")
+        try:
+            self.disk.save_overload(signature, result)
+        except OSError as error:
+            _warn(error.strerror)
+
+
+def use_cache(dispatcher: Any) -> None:
+    """Have a function load its code if it can, and save what it compiles."""
+    disk = dispatcher._cache if _enable(dispatcher) else None
+    dispatcher._cache = _Cache(dispatcher.py_func.__qualname__, disk)
 
 
 def _enable(dispatcher: Any) -> bool:

@@ -74,6 +74,7 @@ class Domain(Part):
     example: Callable[[int, np.random.Generator], tuple[Any, Settings]] | None = attrs.field(
         default=None, kw_only=True
     )
+    warm_up: Callable[[Path], object] | None = attrs.field(default=None, kw_only=True)
     # Set by `compose`: the domains that this one joins, and the metrics that come with it.
     _joins: Sequence["Domain"] = attrs.field(default=(), kw_only=True, alias="_joins")
     _parts: Sequence[Part] = attrs.field(default=(), kw_only=True, alias="_parts")

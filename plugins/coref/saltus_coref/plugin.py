@@ -22,6 +22,7 @@ from saltus_coref.domain import (
 from saltus_coref.domain.graph import Graph
 from saltus_coref.reproduce.commands import reproduce
 from saltus_coref.reproduce.demo import demo
+from saltus_coref.warm_up import warm_up
 
 
 def _graph(world: saltus.World, built: instance.Instance) -> Graph:
@@ -88,6 +89,7 @@ def saltus_domains() -> list[saltus.Domain]:
         metric="pairwise-f1",
         training_metric="pairwise-accuracy",
         example=examples.example,
+        warm_up=warm_up,
     )
     return [domain]
 

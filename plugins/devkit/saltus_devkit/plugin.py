@@ -1,4 +1,4 @@
-"""Adds `new` and `check` to `saltus plugins`."""
+"""Adds `saltus compile`, and `new` and `check` to `saltus plugins`."""
 
 from collections import Counter
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 import saltus
-from saltus_devkit import conformance, scaffold
+from saltus_devkit import compiling, conformance, scaffold
 
 
 @click.group()
@@ -42,6 +42,15 @@ def check(context: click.Context, name: str | None) -> None:
     context.exit(1 if tally["failed"] else 0)
 
 
+@click.command("compile", epilog="Example: saltus compile graph")
+@click.argument("domains", nargs=-1)
+@click.option("--workers", type=click.IntRange(min=1), help="Processes. Default: one a core.")
+def compile_ahead(domains: tuple[str, ...], workers: int | None) -> None:
+    """Fill the cache of compiled kernels, as for an image. Default: all installed domains."""
+    for name in compiling.compile_domains(domains, workers):
+        click.echo(f"Compiled {name}.", err=True)
+
+
 @saltus.hookimpl
 def saltus_commands() -> list[click.Command]:
-    return [plugins]
+    return [plugins, compile_ahead]

@@ -39,6 +39,14 @@ def _search(name: str) -> Callable[[saltus.World, Document], dict[str, int]]:
     return lambda world, document: document.search(name)
 
 
+def _warm_up(_: Path) -> None:
+    """The example's grammar is a plain one, which needs no split-merge."""
+    trees = sorted(examples.treebank(), key=len)[:20]
+    model = saltus.train("parsing", trees, splits=1, samples=100)
+    for search in ("mcmc", *STRATEGIES):
+        saltus.evaluate(model, trees[:2], search=search)
+
+
 @saltus.hookimpl
 def saltus_domains() -> list[saltus.Domain]:
     domain = saltus.Domain(
@@ -63,6 +71,7 @@ def saltus_domains() -> list[saltus.Domain]:
         schedule=saltus.Schedule(start=3.0, end=0.5, half_life=100),
         searches={"mcmc": "metropolis", **{name: _search(name) for name in STRATEGIES}},
         example=examples.example,
+        warm_up=_warm_up,
         answer=Document.answer,
         shipped_model=Path(__file__).with_name("english.saltus"),
     )

@@ -29,6 +29,11 @@ def example(domain: saltus.Domain, size: int = SIZE) -> tuple[Any, dict[str, Any
     return data, dict(settings)
 
 
+def settings_for(verb: str, domain: saltus.Domain, settings: dict[str, Any]) -> dict[str, Any]:
+    others = {each.name for each in domain.settings if verb not in each.verbs}
+    return {name: value for name, value in settings.items() if name not in others}
+
+
 def make_problem(
     domain: saltus.Domain, templates: Sequence[str] | None = None, size: int = SIZE
 ) -> saltus.Problem:

@@ -9,7 +9,15 @@ import numpy as np
 import saltus
 from saltus import Domain
 from saltus_devkit.checks import states
-from saltus_devkit.checks.case import TINY, Skip, Violation, example, make_problem, values
+from saltus_devkit.checks.case import (
+    TINY,
+    Skip,
+    Violation,
+    example,
+    make_problem,
+    settings_for,
+    values,
+)
 
 MAX_STATES = 300
 WELL_TRIED = 40  # proposals from a state, before its exits count as known
@@ -51,11 +59,6 @@ def starts_follow_the_seed(_: Domain, domain: Domain) -> None:
             )
 
 
-def _for(verb: str, domain: Domain, settings: dict[str, Any]) -> dict[str, Any]:
-    others = {each.name for each in domain.settings if verb not in each.verbs}
-    return {name: value for name, value in settings.items() if name not in others}
-
-
 def trains_saves_and_writes(_: Domain, domain: Domain) -> None:
     data, settings = example(domain)
     with tempfile.TemporaryDirectory() as folder:
@@ -63,10 +66,12 @@ def trains_saves_and_writes(_: Domain, domain: Domain) -> None:
         if domain.metric is None:
             model = saltus.shipped_model(domain.name)
         else:
-            model = saltus.train(domain.name, data, samples=2000, **_for("train", domain, settings))
+            model = saltus.train(
+                domain.name, data, samples=2000, **settings_for("train", domain, settings)
+            )
         model.save(path)
         budget: dict[str, Any] = {"samples": 200} if domain.weights is None else {}
-        saltus.run(path, data, **budget, **_for("run", domain, settings)).write(output)
+        saltus.run(path, data, **budget, **settings_for("run", domain, settings)).write(output)
         if not output.exists():
             raise Violation("its `write` made no file. Write to the path that it is given.")
 
@@ -74,7 +79,9 @@ def trains_saves_and_writes(_: Domain, domain: Domain) -> None:
 def shards_make_up_the_whole(_: Domain, domain: Domain) -> None:
     assert domain.shards
     whole, (data, settings) = make_problem(domain), example(domain)
-    saltus.run(whole.model, data, scheduler="local", samples=0, **_for("run", domain, settings))
+    saltus.run(
+        whole.model, data, scheduler="local", samples=0, **settings_for("run", domain, settings)
+    )
     if domain.always_shard and domain.join_shards:
         return  # it may leave out the parts that need no search
     cut = domain.shards(whole.instance) or ()

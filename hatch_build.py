@@ -1,0 +1,52 @@
+"""Compiles our plugins' kernels while a wheel is built, so that a first run need not.
+
+HATCH_BUILD_NO_HOOKS=true builds without them. saltus then compiles each on its first use.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+IN_WHEEL = "saltus/compiler/bitcode"
+
+
+class BitcodeHook(BuildHookInterface[Any]):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        self._scratch = tempfile.TemporaryDirectory()
+        bitcode = Path(self._scratch.name, "bitcode")
+        bitcode.mkdir()
+        self._collect(bitcode)
+        if version == "editable":
+            shutil.rmtree(in_clone := Path(self.root, "core", IN_WHEEL), ignore_errors=True)
+            shutil.copytree(bitcode, in_clone)
+        else:
+            build_data["force_include"][str(bitcode)] = IN_WHEEL
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self._scratch.cleanup()
+
+    def _collect(self, bitcode: Path) -> None:
+        """Run `saltus compile` from the sources. It takes over what an editable install made."""
+        scratch, plugins = bitcode.parent, self.metadata.core.entry_points["saltus"]
+        # Nothing is installed yet, and plugins are found through their entry points.
+        (metadata := scratch / f"saltus-{self.metadata.version}.dist-info").mkdir()
+        (metadata / "METADATA").write_text(f"Name: saltus\nVersion: {self.metadata.version}\n")
+        lines = ["[saltus]", *(f"{name} = {module}" for name, module in plugins.items())]
+        (metadata / "entry_points.txt").write_text("\n".join(lines))
+        sources = [Path(self.root, each).parent for each in self.build_config.packages]
+        path = [scratch, *sources, *filter(None, [os.environ.get("PYTHONPATH")])]
+        environment = os.environ | {
+            "PYTHONPATH": os.pathsep.join(map(str, path)),
+            "PYTHONPYCACHEPREFIX": str(scratch / "python"),
+            "NUMBA_CACHE_DIR": str(scratch / "cache"),
+            "SALTUS_COLLECT_BITCODE": str(bitcode),
+        }
+        subprocess.run(
+            [sys.executable, "-m", "saltus", "compile"], cwd=scratch, env=environment, check=True
+        )
