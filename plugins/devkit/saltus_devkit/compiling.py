@@ -8,6 +8,7 @@ import signal
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import saltus
 from saltus_devkit.checks.case import example, settings_for
@@ -68,7 +69,7 @@ def _run_verbs(domain: saltus.Domain, output: Path) -> None:
     if domain.fit_policy:
         return  # the rest is for factor graphs
     saltus.evaluate(model, data, work=WORK, **own["evaluate"])
-    race = {"max_samples": SAMPLES} if domain.weights is None else {"work": WORK}
+    race: dict[str, Any] = {"max_samples": SAMPLES} if domain.weights is None else {"work": WORK}
     saltus.discover(model, data, runs=2, rounds=1, **own["discover"] | race)
     with contextlib.suppress(saltus.InputError):  # it may have no exact proposer
         saltus.sample(model, data, draws=20, **own["run"])
