@@ -82,7 +82,7 @@ def test_compile_leaves_an_outside_domain_nothing_to_compile(shell, tmp_path):
 
 def test_the_install_is_not_the_checkout_and_runs_the_demo(shell, home):
     assert str(home) in shell("python -c 'import saltus; print(saltus.__file__)'")
-    assert "of the samples" in shell("saltus demo")
+    assert "with the option" in shell("saltus demo")
 
 
 def test_plots_name_their_extra_when_it_is_missing(shell):
@@ -94,7 +94,7 @@ def test_a_scaffold_is_listed_passes_its_tests_and_runs_its_readme(shell, home, 
     folder, name = home / f"my-{kind}", f"my-{kind}"
     listed = json.loads(shell("saltus plugins --json"))
     assert (kind, name, name) in {(each["kind"], each["name"], each["package"]) for each in listed}
-    assert "2 passed" in shell("pytest", folder)
+    assert f"{3 if kind == 'domain' else 2} passed" in shell("pytest", folder)
     assert shell(blocks(folder / "README.md", "sh")[1], folder)
 
 
@@ -124,5 +124,5 @@ def test_the_commands_on_a_page_run(shell, home, page):
 
 
 def test_the_tutorial_is_short_and_conforms(shell):
-    assert len((ROOT / "docs/tutorial/saltus_communities.py").read_text().splitlines()) <= 200
+    assert len((ROOT / "docs/tutorial/saltus_communities.py").read_text().splitlines()) <= 180
     assert "0 failed, 0 skipped" in shell("saltus plugins check saltus-communities")

@@ -14,6 +14,7 @@ from saltus.factors.easy import chain_factors, joint_factors, pairwise_factors, 
 from saltus.factors.features import Features
 from saltus.factors.gains import Affinities, FactorTables
 from saltus.factors.template import Edges, FactorTemplate
+from saltus.factors.totals import total_factors
 from saltus.files.drafts import replacing
 from saltus.files.model import Model
 from saltus.files.outputs import check_outputs
@@ -129,6 +130,7 @@ __all__ = [
     "save_options",
     "save_trajectories",
     "shipped_model",
+    "total_factors",
     "train",
     "unary_factors",
     "unchecked_kernel",

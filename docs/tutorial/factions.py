@@ -46,5 +46,5 @@ with saltus.using(club, bridge):
     for known in (("1", "34"), ("8", "30"), ("18", "27")):
         evidence = {member: joined[member] for member in known}
         alone = saltus.run("mrf", sides, evidence=evidence).values["variable"]
-        both = saltus.run("club", {"mrf": sides, "graph": friends}, evidence=evidence, work=3e6)
+        both = saltus.run("club", {"mrf": sides, "graph": friends}, evidence=evidence, work=1e7)
         print(*known, (alone == truth).sum(), (both.answer == truth).sum())

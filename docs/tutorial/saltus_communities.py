@@ -12,7 +12,7 @@ from saltus_formats import read_text
 
 DOMAIN = "communities"
 Pairs = list[tuple[str, str]]
-Data = tuple[Pairs, dict[str, str] | None]  # the edges, and each node's true community
+Data = tuple[Pairs, dict[str, str] | None]  # the edges, and each node's true community if known
 
 
 def read_pairs(path: Path) -> Pairs:
@@ -37,36 +37,27 @@ def read(path: Path, settings: Any) -> Data:
 
 class Graph(NamedTuple):
     communities: saltus.Partition
-    edges: NDArray[np.int64]  # [edges, 2]
-    overlap: NDArray[np.float64]  # [edges], the share of their neighbours that its ends have both
-    density: float
+    edges: NDArray[np.int64]  # [edges, 2], each once, and no loops
     names: list[str]
     truth: list[str] | None
 
 
 def build(world: World, data: Data, settings: Any) -> Graph:
     pairs, truth = data
-    names = list(dict.fromkeys(name for pair in pairs for name in pair))
-    index = {name: at for at, name in enumerate(names)}
-    edges = sorted({tuple(sorted((index[a], index[b]))) for a, b in pairs if a != b})
-    near: list[set[int]] = [set() for _ in names]
-    for a, b in edges:
-        near[a].add(b)
-        near[b].add(a)
-    return Graph(
-        saltus.Partition(world, "node", "community", len(names)),
-        np.array(edges, np.int64).reshape(-1, 2),
-        np.array([len(near[a] & near[b]) / len(near[a] | near[b]) for a, b in edges]),
-        2 * len(edges) / len(names) ** 2,
-        names,
-        [truth[name] for name in names] if truth else None,
-    )
+    index: dict[str, int] = {}
+    ends = np.reshape([index.setdefault(n, len(index)) for pair in pairs for n in pair], (-1, 2))
+    edges = np.unique(np.sort(ends[ends[:, 0] != ends[:, 1]]), axis=0)
+    communities = saltus.Partition(world, "node", "community", len(index))
+    return Graph(communities, edges, list(index), [truth[n] for n in index] if truth else None)
+
+
+def answer(graph: Graph) -> dict[str, int]:
+    numbers = np.unique(graph.communities.items.values(), return_inverse=True)[1]
+    return dict(zip(graph.names, numbers.tolist(), strict=True))
 
 
 def write(graph: Graph, path: Path) -> None:
-    numbers = np.unique(graph.communities.items.values(), return_inverse=True)[1]
-    lines = (f"{name} {number}\n" for name, number in zip(graph.names, numbers, strict=True))
-    path.write_text("".join(lines), "utf-8")
+    path.write_text("".join(f"{name} {at}\n" for name, at in answer(graph).items()), "utf-8")
 
 
 def start_alone(graph: Graph, rng: np.random.Generator) -> None:
@@ -78,41 +69,53 @@ def start_random(graph: Graph, rng: np.random.Generator) -> None:
 
 
 @saltus.kernel
-def edge_features(graph: Graph, edge: int, left: int, right: int, out: Features) -> None:
-    """An edge inside a community counts for it."""
-    if left == right:
-        out.add(0, 1.0)
+def inside(graph: Graph, edge: int, left: int, right: int, out: Features) -> None:
+    """An edge within a community."""
+    out.add(0, left == right)
 
 
 @saltus.kernel
-def size_features(graph: Graph, community: int, size: int, out: Features) -> None:
-    """The edges that chance alone would put inside it count against it."""
-    out.add(0, graph.density * size * (size - 1) / 2)
+def expected(graph: Graph, degree: float, out: Features) -> None:
+    """The edges that chance would put within a community of this total degree."""
+    out.add(0, degree**2 / max(4 * len(graph.edges), 1))
+
+
+@saltus.hookimpl
+def saltus_factor_templates() -> list[saltus.FactorTemplate]:
+    edges = saltus.pairwise_factors(
+        "edges",
+        1,
+        inside,
+        variables=lambda graph: graph.communities.items,
+        edges=lambda graph: graph.edges,
+        domain=DOMAIN,
+    )
+    chance = saltus.total_factors(
+        "chance",
+        1,
+        expected,
+        partition=lambda graph: graph.communities,
+        amount=lambda graph: np.bincount(graph.edges.ravel(), minlength=len(graph.names)),
+        domain=DOMAIN,
+    )
+    return [edges, chance]
 
 
 @saltus.kernel
-def cleave(world: World, graph: Graph, move: Move) -> None:
-    """Grow a new community inside an old one, by closest neighbours, to a random size."""
-    communities, old = graph.communities, move.arguments[0]
-    members = communities.members(old)
-    grown, size = [members[world.randint(len(members))]], world.randint(len(members) // 2 + 1)
-    new = communities.detach(grown[0])
-    for at in range(size):
-        for other in communities.items.neighbours(grown[min(at, len(grown) - 1)])[:4]:
-            if communities.group_of(other) == old and communities.size(old) > 1:
-                communities.move(other, new)
-                grown.append(other)
-    move.report(communities.groups, old)
-    move.report(communities.groups, new)
+def shift(world: World, graph: Graph, move: Move) -> None:
+    """Put a node in a community."""
+    node, community = move.arguments[0], move.arguments[1]
+    move.report(graph.communities.groups, graph.communities.move(node, community))  # its old one
+    move.report(graph.communities.items, node)
 
 
 @saltus.kernel
 def evict(world: World, graph: Graph, move: Move) -> None:
-    """Put one node on its own."""
-    communities, node = graph.communities, move.arguments[0]
-    move.report(communities.items, node)
-    move.report(communities.groups, communities.group_of(node))
-    communities.detach(node)
+    """Put a node on its own."""
+    node = move.arguments[0]
+    move.report(graph.communities.groups, graph.communities.group_of(node))
+    graph.communities.detach(node)
+    move.report(graph.communities.items, node)
 
 
 @saltus.kernel
@@ -122,20 +125,17 @@ def unite(world: World, graph: Graph, move: Move) -> None:
     move.report(graph.communities.groups, united)
 
 
-@saltus.kernel
-def recruit(world: World, graph: Graph, move: Move) -> None:
-    """Bring a node's closest neighbour in another community over to its own."""
-    communities, node, source = graph.communities, move.arguments[0], move.arguments[1]
-    for other in communities.items.neighbours(node):
-        if communities.group_of(other) == source:
-            communities.move(other, communities.group_of(node))
-            move.report(communities.groups, source)
-            move.report(communities.items, other)
-            return
+@saltus.hookimpl
+def saltus_proposers() -> list[saltus.Proposer]:
+    return [
+        saltus.Proposer("shift", ["node", "community"], shift, role="move", domain=DOMAIN),
+        saltus.Proposer("evict", ["node"], evict, role="detach", domain=DOMAIN),
+        saltus.Proposer("unite", ["community", "community"], unite, role="merge", domain=DOMAIN),
+    ]
 
 
 def planted(size: int, rng: np.random.Generator) -> tuple[Data, dict[str, Any]]:
-    """Make a ring of nodes, with extra edges that mostly stay within blocks of 25."""
+    """Make a path of nodes, with extra edges that mostly stay within blocks of 25."""
     block = np.arange(size) // 25
     chance = np.where(block[:, None] == block, 0.4, 3 / size)
     linked = np.triu(rng.random((size, size)) < chance, 1) | np.eye(size, k=1, dtype=bool)
@@ -148,47 +148,24 @@ def saltus_domains() -> list[saltus.Domain]:
     domain = saltus.Domain(
         DOMAIN,
         "Find the communities in a graph.",
-        settings=[saltus.Setting("truth", "A file with a node and its community on each line.")],
         read=read,
         build=build,
+        answer=answer,
         write=write,
         starts={"singletons": start_alone, "random": start_random},
         example=planted,
         item="node",
         group="community",
-        proposers=["cleave", "evict", "unite", "recruit"],
-        templates=["edges", "sizes"],
+        proposers=["shift", "evict", "unite"],
+        templates=["edges", "chance"],
+        weights={"edges": [1.0], "chance": [-1.0]},
+        levels=True,
+        # Only learning needs the rest.
+        settings=[saltus.Setting("truth", "A file with a node and its community on each line.")],
         metric="pairwise-f1",
         training_metric="pairwise-accuracy",
     )
     return [domain]
-
-
-@saltus.hookimpl
-def saltus_proposers() -> list[saltus.Proposer]:
-    return [
-        saltus.Proposer("cleave", ["community"], cleave, role="split", domain=DOMAIN),
-        saltus.Proposer("evict", ["node"], evict, role="detach", domain=DOMAIN),
-        saltus.Proposer("unite", ["community", "community"], unite, role="merge", domain=DOMAIN),
-        saltus.Proposer("recruit", ["node", "community"], recruit, role="pull", domain=DOMAIN),
-    ]
-
-
-@saltus.hookimpl
-def saltus_factor_templates() -> list[saltus.FactorTemplate]:
-    edges = saltus.pairwise_factors(
-        "edges",
-        1,
-        edge_features,
-        variables=lambda graph: graph.communities.items,
-        edges=lambda graph: graph.edges,
-        strength=lambda graph: graph.overlap,
-        domain=DOMAIN,
-    )
-    sizes = saltus.unary_factors(
-        "sizes", 1, size_features, variables=lambda graph: graph.communities.groups, domain=DOMAIN
-    )
-    return [edges, sizes]
 
 
 @saltus.hookimpl

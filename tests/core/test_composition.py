@@ -163,7 +163,10 @@ def test_a_composed_domain_can_be_composed_again():
     ("domains", "more", "message"),
     [
         (["coref", "segmantation"], {}, "Did you mean 'segmentation'"),
-        (["coref", "coref"], {}, "two or more different domains"),
+        (["coref"], {}, "two or more domains"),
+        ({"wrong": "coref", "other": "coref"}, {}, "other than its own"),
+        ({"a b": "coref", "other": "coref"}, {}, "cannot name a domain"),
+        ("coref", {}, "domains must be a list"),
         (["coref", "segmentation"], {"weights": {"coref": 0}}, "must be above 0"),
         (["coref", "segmentation"], {"scales": {"row": 1}}, "Unknown domain 'row'"),
     ],
@@ -180,3 +183,40 @@ def test_a_plugin_whose_domains_are_missing_is_left_out_and_the_rest_load(monkey
     assert [e.name for e in saltus.installed() if e.kind == "domain"] == ["coref"]
     (fault,) = saltus.plugin_faults()
     assert "'citations'" in fault and "Unknown domain 'segmentation'" in fault
+
+
+@pytest.mark.parametrize("domains", [["row", "row"], {"row": "row", "row-2": "row"}])
+def test_a_domain_joined_with_itself_finds_the_best_of_all_states(domains):
+    def joins(joint):
+        return [(row.cell, np.arange(3)) for row in (joint.row, joint.row_2)]
+
+    def score(state):
+        rows = np.reshape(state, (2, 3))
+        return WORTH[[[0], [1]], range(3), rows].sum() + 0.8 * (rows[0] == rows[1]).sum()
+
+    with toys.installed():
+        twice = saltus.compose("twice", "", domains, templates=["equal"])
+        with saltus.using(twice, saltus.joint_factors("equal", 1, equal, joins=joins)):
+            weights = {name: np.ones(1) for name in twice.templates} | {"equal": np.array([0.8])}
+            model = saltus.Model("twice", weights, tuple(twice.proposers))
+            result = saltus.run(model, {"row": WORTH[0], "row-2": WORTH[1]}, work=20_000)
+    best = max(itertools.product(range(3), repeat=6), key=score)
+    assert result.score == pytest.approx(score(best))
+    assert [*result.answer["row"]["cell"], *result.answer["row-2"]["row-2-cell"]] == list(best)
+
+
+def test_each_copy_of_a_trained_domain_learns_its_own_weights_and_takes_its_options(
+    citations, unseen, tmp_path
+):
+    twice = saltus.compose("twice", "", {"left": "coref", "right": "coref"})
+    rehome = saltus.Option("make-singleton", "neighbour", "merge-neighbours")
+    saltus.save_options(tmp_path / "options.json", [rehome], "coref")
+    data = {"left": citations, "right": unseen}
+    with saltus.using(twice):
+        model = saltus.train("twice", data, truth="cluster", learner="samplerank")
+        model.save(tmp_path / "model")
+        metrics = saltus.evaluate(tmp_path / "model", data, truth="cluster").metrics
+        options = saltus.load_options(tmp_path / "options.json", "twice")
+    assert list(model.weights) == ["twice.pairwise-affinity", "twice.right-pairwise-affinity"]
+    assert min(metrics["pairwise-f1"], metrics["right-pairwise-f1"]) > 0.9
+    assert [each.steps[0] for each in options] == ["make-singleton", "right-make-singleton"]

@@ -43,12 +43,6 @@ def test_the_cora_protocol_runs_on_any_labelled_citations(workdir, cli, monkeypa
     assert {path.name for path in Path("out").glob("*.png")} == {"figure_3.png", "figure_4.png"}
 
 
-def test_the_demo_shows_a_saving(cli):
-    status, out, _ = cli("demo")
-    shares = [float(word[:-1]) for word in out.split() if word.endswith("%")]
-    assert status == 0 and len(shares) == 4 and max(shares) < 70
-
-
 @pytest.fixture
 def served(tmp_path, monkeypatch):
     """A folder that a local server offers in place of Cora's origin."""

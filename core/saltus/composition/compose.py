@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -14,6 +14,7 @@ from saltus.hooks.inheritance import WEIGHTED, inherited_name
 from saltus.hooks.registry import find
 from saltus.moves.option import renamed
 from saltus.parts.domain import Domain
+from saltus.parts.part import NAME
 from saltus.parts.setting import Setting
 from saltus.parts.stage import Stage
 
@@ -21,7 +22,7 @@ from saltus.parts.stage import Stage
 def compose(
     name: str,
     summary: str,
-    domains: Sequence[str | Domain],
+    domains: Sequence[str | Domain] | Mapping[str, str | Domain],
     *,
     split: Split | None = None,
     bridge: Bridge | None = None,
@@ -35,15 +36,16 @@ def compose(
 ) -> Domain:
     """Join domains: one world, the union of their parts, and the bridges between them.
 
+    A dictionary of `domains` names each, so one may come twice. A list's second `a` is `a-2`.
     `templates` and `proposers` name the bridging parts. `weights` weighs each domain's metric.
     A domain in `scales` is trained first, as it would be alone, and its score is then multiplied
     by its scale. If every domain has weights, and `bridge_weights` has the bridges', so has this.
     Other keywords replace the fields of the Domain. The manual has the details.
     """
-    joined = [each if isinstance(each, Domain) else find(Domain, each) for each in domains]
+    joined = _named(domains)
     names = [each.name for each in joined]
     if len(set(names) - {name, "bridge", "kinds"}) != len(names) or len(names) < 2:
-        raise InputError(f"'{name}' must join two or more different domains, other than itself.")
+        raise InputError(f"'{name}' must join two or more domains, under names other than its own.")
     for each in joined:
         if each.fit_policy:
             raise InputError(f"{each} fits a policy, and only factor graphs can be composed.")
@@ -69,6 +71,7 @@ def compose(
         "read": joint.read,
         "fit": joint.fit,
         "build": joint.build,
+        "answer": joint.answer,
         "write": joint.write,
         "starts": {key: functools.partial(joint.start, each) for key, each in all_starts.items()},
         "proposers": [rename(d, "proposer", n) for d in joined for n in d.proposers] + [*proposers],
@@ -103,6 +106,25 @@ def compose(
             raise InputError(f"'{name}' has no metric to learn from. Give it `bridge_weights`.")
         defaults |= {"metric": None, "training_metric": None, "_parts": ()}
     return Domain(name, summary, **defaults | fields)
+
+
+def _named(domains: Sequence[str | Domain] | Mapping[str, str | Domain]) -> list[Domain]:
+    """Return the domains, each under the name that it has in the composition."""
+    if isinstance(domains, str) or not isinstance(domains, Iterable):
+        raise InputError(f"domains must be a list or a dictionary of them, not {domains!r:.60}.")
+    given = domains.values() if isinstance(domains, Mapping) else domains
+    found = [each if isinstance(each, Domain) else find(Domain, each) for each in given]
+    own = [each.name for each in found]
+    counts = [own[: at + 1].count(name) for at, name in enumerate(own)]
+    numbered = [f"{n}-{count}" if count > 1 else n for n, count in zip(own, counts, strict=True)]
+    names = list(domains) if isinstance(domains, Mapping) else numbered
+    for name in names:
+        if not (isinstance(name, str) and NAME.fullmatch(name)):
+            raise InputError(f"{name!r:.60} cannot name a domain. Use letters, digits and '-'.")
+    return [
+        each if each.name == name else attrs.evolve(each, name=name, _source=each._installed_name)
+        for name, each in zip(names, found, strict=True)
+    ]
 
 
 def _numbers(given: Mapping[str, float] | None, names: list[str]) -> Mapping[str, float]:

@@ -55,9 +55,9 @@ class Joint:
         """Return a domain's share of the templates in use, by the names that it knows."""
         parts = [find(FactorTemplate, name, self.name) for name in names]
         own = [part.name for part in parts if part._origin[:1] == (domain.name,)]
-        known = {each.name for each in serving(FactorTemplate, domain.name)}
+        known = {each.name for each in serving(FactorTemplate, domain._installed_name)}
         short = [name if name in known else name.removeprefix(f"{domain.name}-") for name in own]
-        return [find(FactorTemplate, name, domain.name).full_name for name in short]
+        return [find(FactorTemplate, name, domain._installed_name).full_name for name in short]
 
     def fit(self, data: Any, settings: Settings) -> Settings:
         fitted: dict[str, Any] = {}
@@ -88,6 +88,15 @@ class Joint:
             name = next(iter(domain.starts)) if held else names.get(domain.name)
             start = domain.starts[name or next(iter(domain.starts))]
             call_plugin(str(domain), start, getattr(joint, field_name(domain.name)), rng)
+
+    def answer(self, joint: Any) -> dict[str, Any]:
+        """Return each domain's own answer or, if it has none, its values by kind."""
+        return {
+            each.name: call_plugin(str(each), each.answer, getattr(joint, field_name(each.name)))
+            if each.answer
+            else {kind: own.values() for kind, own in joint.kinds[each.name].items()}
+            for each in self.domains
+        }
 
     def write(self, joint: Any, path: Path) -> None:
         """Write every variable's value as JSON, by domain and kind."""

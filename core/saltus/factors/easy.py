@@ -26,7 +26,7 @@ Pick = Callable[[Any], Variables]
 Table = Callable[[Any], ArrayLike]
 
 
-def _template(
+def easy_template(
     name: str, size: Size, features: Any, given: str, whole: Any, delta: Any, **more: Any
 ) -> FactorTemplate:
     try:
@@ -80,7 +80,7 @@ def unary_factors(
         return found
 
     given, more = "instance, index, value, out", {"data": make, "gains": gains, "domain": domain}
-    return _template(name, size, features, given, whole, delta, **more)
+    return easy_template(name, size, features, given, whole, delta, **more)
 
 
 class _Pairwise(NamedTuple):
@@ -146,7 +146,7 @@ def _pairwise_template(
 
     given = "instance, edge or index, left_value, right_value, out"
     more = {"data": make, "neighbours": neighbours, "gains": gains, "domain": domain}
-    return _template(name, size, features, given, whole, delta, **more)
+    return easy_template(name, size, features, given, whole, delta, **more)
 
 
 def pairwise_factors(
@@ -269,7 +269,9 @@ def joint_factors(
         return offer(data.instance, weights, kind, data.cells - kind._first, numbers)
 
     more = {"data": make, "gains": gains, "_joins": _joint_edges, "domain": domain}
-    return _template(name, size, features, "instance, factor, values, out", whole, delta, **more)
+    return easy_template(
+        name, size, features, "instance, factor, values, out", whole, delta, **more
+    )
 
 
 def _joint_edges(data: _Joint) -> list[Edges]:

@@ -19,6 +19,7 @@ DENSE_ITEMS, DENSE_DEGREE = 4096, 24  # at most and at least, for keeping every 
 NOISE = 1024
 VECTOR = 4  # entries of a complete row that take as long to update as one edge
 OVERHEAD = 8  # reads that a rating takes besides its edges
+STRANGERS = 16  # groups that a rating tries besides those that it has an edge to, if any may gain
 
 
 class Level(NamedTuple):
@@ -45,6 +46,7 @@ class GroupTable(Struct):
     repulsion: float
     by_size: FloatPointer
     sized: bool
+    attracts: bool  # a group that an item has no edge to may suit it better than an empty one
     label: Int32Pointer
     volume: FloatPointer  # each group's mass
     size: Int32Pointer  # each group's finest items
@@ -67,7 +69,10 @@ class GroupTable(Struct):
     ) -> None:
         self.partition, self.items, self.effort = partition, partition.items, effort
         self.repulsion, self.by_size, self.sized = repulsion, by_size, bool(by_size.any())
-        count = level.edges.count
+        count, steps = level.edges.count, np.diff(by_size)
+        extremes = np.array([level.mass.min(), level.mass.max()])
+        pulls = (repulsion * np.outer(extremes, extremes) < 0).any()
+        self.attracts = bool(pulls or (steps > steps[0] + 1e-9 * abs(steps[0])).any())
         self.label, self.volume, self.size, self.met = np.zeros((4, count))
         self.link, self.finest, self._rows = np.full(count, UNMET), level, _rows_of(level.edges)
         self.gumbel = np.random.default_rng(0).gumbel(size=NOISE) - np.euler_gamma
@@ -135,6 +140,18 @@ class GroupTable(Struct):
         self.effort.accesses += OVERHEAD + 2 * (edges.start[item + 1] - edges.start[item])
         return count
 
+    def meet_strangers(self, count: int) -> int:
+        """List some more groups in `met`, and others the next time."""
+        if self.attracts:
+            groups = self.partition.groups
+            live = groups.live()
+            for at in range(min(live, STRANGERS)):
+                group = groups._world._cells[groups._pool + 1 + (self.turn + at) % live]
+                count = self.meet(group + 0, 0.0, count)
+            self.effort.accesses += 2 * min(live, STRANGERS)
+            self.turn += 1
+        return count
+
     def best_move(self, item: int) -> float:
         """Rate an item's best other group, which may be empty, and make it the `target`.
 
@@ -147,7 +164,7 @@ class GroupTable(Struct):
             best = self.fit(self.mass[item], self.held[item], 0.0, 0)
         drawn = top = best
         by_group = self.dense and groups.live() < edges.start[item + 1] - edges.start[item]
-        count = groups.live() if by_group else self.gather(item, 0)
+        count = groups.live() if by_group else self.meet_strangers(self.gather(item, 0))
         for at in range(count):
             if by_group:
                 group = groups._world._cells[groups._pool + 1 + at] + 0
@@ -170,12 +187,13 @@ class GroupTable(Struct):
         return self.rating
 
     def best_merge(self, group: int) -> float:
-        """Rate a group's best merge with one that it has an edge to, the `target`."""
+        """Rate a group's best merge, and make the other group the `target`."""
         cells, count = self.items._world._cells, 0
         item = cells[self.partition._head + group]
         while item != END:
             count = self.gather(item, count)
             item = cells[self.partition._next + item]
+        count = self.meet_strangers(count)
         best, volume, size = -math.inf, self.volume[group], self.size[group]
         for at in range(count):
             other = self.met[at] + 0

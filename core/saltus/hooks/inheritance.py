@@ -20,7 +20,8 @@ def default_names(domain: Domain, kind: str) -> Sequence[str]:
 def inherited_name(joined: Sequence[Domain], owner: Domain, kind: str, name: str) -> str:
     """A name stays with the first domain that has it as a default. The others' get a prefix."""
     name = name.rpartition(".")[2]
-    first = next((each for each in joined if name in default_names(each, kind)), owner)
+    copy = next(each for each in joined if each._installed_name == owner._installed_name)
+    first = next((each for each in joined if name in default_names(each, kind)), copy)
     is_taken = first is not owner or (kind == "metric" and name in WEIGHTED)
     return f"{owner.name}-{name}" if is_taken else name
 
@@ -29,7 +30,7 @@ def inherited(domain: Domain, kind: str, serving: Callable[[str], Iterable[Any]]
     """Return copies that serve `domain`, and know which part of its instance is theirs."""
     parts: dict[str, KernelPart] = {}
     for owner in domain._joins:
-        for part in serving(owner.name):
+        for part in serving(owner._installed_name):
             sampling = (owner.sampling_proposers or ()) if kind == "proposer" else ()
             is_its_own = part.domain or part.name in (*default_names(owner, kind), *sampling)
             if isinstance(part, KernelPart) and is_its_own:

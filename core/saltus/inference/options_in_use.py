@@ -4,6 +4,8 @@ import logging
 import os
 from collections.abc import Sequence
 
+import attrs
+
 from saltus.errors import InputError
 from saltus.files.documents import located
 from saltus.files.options_file import read_options
@@ -22,11 +24,14 @@ def load_options(path: FilePath, domain: str) -> list[Option]:
     Those that cannot be rebuilt are logged with the reason. It is an error if none can.
     """
     content, target = read_options(path), find(Domain, domain)
-    options, reasons = [], []
+    # A domain that is joined several times gets the options for each time.
+    copies = [each.name for each in target._joins if each._installed_name == content.domain]
+    sources = [attrs.evolve(content, domain=each) for each in copies] or [content]
+    options, reasons = list[Option](), []
     for number, option in enumerate(content.options, 1):
         try:
             with located(f"{path}, option {number}"):
-                options.append(rebuild(option, content, target))
+                options += [rebuild(option, each, target) for each in sources]
         except InputError as error:
             if content.domain == domain:
                 raise

@@ -78,6 +78,12 @@ class Domain(Part):
     # Set by `compose`: the domains that this one joins, and the metrics that come with it.
     _joins: Sequence["Domain"] = attrs.field(default=(), kw_only=True, alias="_joins")
     _parts: Sequence[Part] = attrs.field(default=(), kw_only=True, alias="_parts")
+    # Set on a joined domain that goes by another name there: the one that it is installed under.
+    _source: str | None = attrs.field(default=None, kw_only=True, alias="_source")
+
+    @property
+    def _installed_name(self) -> str:
+        return self._source or self.name
 
     def __attrs_post_init__(self) -> None:
         if self.weights is None and self.metric is None:

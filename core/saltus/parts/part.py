@@ -10,9 +10,11 @@ import attrs
 from saltus.compiler.routine import Routine, call_plugin
 from saltus.state.world import World
 
+NAME = re.compile(r"[A-Za-z][\w-]*")
+
 
 def check_name(_: Any, __: Any, name: str) -> None:
-    if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z][\w-]*", name):
+    if not isinstance(name, str) or not NAME.fullmatch(name):
         raise ValueError(f"'{name!s:.60}' is no name: use letters, digits, '-' and '_'")
 
 

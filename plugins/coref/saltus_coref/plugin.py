@@ -21,7 +21,6 @@ from saltus_coref.domain import (
 )
 from saltus_coref.domain.graph import Graph
 from saltus_coref.reproduce.commands import reproduce
-from saltus_coref.reproduce.demo import demo
 from saltus_coref.warm_up import warm_up
 
 
@@ -70,6 +69,7 @@ def saltus_domains() -> list[saltus.Domain]:
         read=instance.read,
         fit=_fit,
         build=_build,
+        answer=instance.answer,
         write=instance.write,
         names=instance.names,
         starts={
@@ -218,4 +218,4 @@ def saltus_metrics() -> list[saltus.Metric]:
 
 @saltus.hookimpl
 def saltus_commands() -> list[click.Command]:
-    return [demo, reproduce, *COMMANDS]
+    return [reproduce, *COMMANDS]

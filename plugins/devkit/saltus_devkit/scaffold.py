@@ -12,10 +12,12 @@ _TRAIN = "saltus coref train $sample --truth cluster -o model.saltus"
 _MODEL = "$sample --truth cluster --model model.saltus"
 USAGE = {
     "domain": (
-        "saltus $name train $sample -o model.saltus",
-        "saltus $name evaluate $sample --model model.saltus",
-        "saltus $name discover $sample --model model.saltus -o options.json",
-        "saltus $name run $sample --model model.saltus --options options.json -o labels.txt",
+        "saltus $name run $sample -o levels.txt",
+        "saltus $name discover $sample -o options.json",
+        'saltus $name race $sample --seconds 0.05 --try "--options options.json"',
+        "# With labels, the weights can be learned instead:",
+        "saltus $name train labelled.txt -o model.saltus",
+        "saltus $name evaluate labelled.txt --model model.saltus",
     ),
     "proposer": (_TRAIN, f"saltus coref evaluate {_MODEL} --proposers $name,merge-entities"),
     "mapping": (_TRAIN, f"saltus coref discover {_MODEL} --mappings $name -o options.json"),
@@ -44,6 +46,8 @@ def create(folder: Path, kind: str) -> None:
         f"{module}/__init__.py": f"{kind}.py",
         f"tests/test_{module}.py": "test_domain.py" if kind == "domain" else "test_part.py",
     }
+    if kind == "domain":
+        files["labelled.txt"] = "labelled.txt"
     skeletons = resources.files("saltus_devkit") / "skeletons"
     with saltus.replacing(folder, folder=True) as draft:
         for target, source in files.items():

@@ -9,8 +9,9 @@ from saltus_graph.objective import Graph
 
 @kernel
 def move_node(world: World, communities: Partition, move: Move) -> None:
-    move.report(communities.groups, communities.move(move.arguments[0], move.arguments[1]))
-    move.report(communities.items, move.arguments[0])
+    node, community = move.arguments[0], move.arguments[1]
+    move.report(communities.groups, communities.move(node, community))
+    move.report(communities.items, node)
 
 
 @kernel

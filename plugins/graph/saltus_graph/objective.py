@@ -44,50 +44,9 @@ def edge_features(graph: Graph, edge: int, left: int, right: int, out: Features)
         out.add(0, graph.weights[edge])
 
 
-class Chance(NamedTuple):
-    graph: Graph
-    volume: saltus.FloatCache  # each community's share of the total degree
-
-
-def make_chance(world: World, graph: Graph) -> Chance:
-    return Chance(graph, saltus.FloatCache(world, len(graph.share)))
-
-
 @kernel
-def _volumes(graph: Graph) -> Floats:
-    volume = np.zeros(len(graph.share))
-    for node in range(len(volume)):
-        volume[graph.communities.items[node]] += graph.share[node]
-    return volume
-
-
-@kernel
-def chance_features(world: World, chance: Chance, out: Features) -> None:
-    for volume in _volumes(chance.graph):
-        out.add(0, -chance.graph.resolution * volume**2)
-
-
-@kernel
-def chance_reset(world: World, chance: Chance) -> None:
-    for community, volume in enumerate(_volumes(chance.graph)):
-        if chance.volume[community] != volume:
-            chance.volume[community] = volume
-
-
-@kernel
-def chance_delta(world: World, chance: Chance, out: Features) -> None:
-    label, volume = chance.graph.communities.items, chance.volume
-    for node in label.changed():
-        old, new, share = label.before(node), label[node], chance.graph.share[node]
-        out.add(0, -2 * chance.graph.resolution * share * (volume[new] - volume[old] + share))
-        volume[old] -= share
-        volume[new] += share
-
-
-def chance_gains(chance: Chance, weights: Floats) -> saltus.Affinities:
-    graph = chance.graph
-    repulsion = 2 * graph.resolution * weights[0]
-    return saltus.Affinities(graph.communities, mass=graph.share, repulsion=repulsion)
+def chance_features(graph: Graph, volume: float, out: Features) -> None:
+    out.add(0, -graph.resolution * volume**2)
 
 
 TEMPLATES = [
@@ -100,14 +59,12 @@ TEMPLATES = [
         strength=lambda graph: graph.weights,
         domain="graph",
     ),
-    saltus.FactorTemplate(
+    saltus.total_factors(
         "chance",
         1,
         chance_features,
-        chance_delta,
-        reset=chance_reset,
-        gains=chance_gains,
-        data=make_chance,
+        partition=lambda graph: graph.communities,
+        amount=lambda graph: graph.share,
         domain="graph",
     ),
 ]

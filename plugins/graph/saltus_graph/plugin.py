@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import click
 import numpy as np
 
 import saltus
 from saltus import Setting
 from saltus_formats import Network, as_network, read_graph
 from saltus_graph import communities, examples, moves, objective, shipped
+from saltus_graph.demo import demo
 from saltus_graph.objective import Graph
 
 OBJECTIVES = ("modularity", "signed")
@@ -89,3 +91,8 @@ def saltus_proposers() -> list[saltus.Proposer]:
 @saltus.hookimpl
 def saltus_factor_templates() -> list[saltus.FactorTemplate]:
     return objective.TEMPLATES
+
+
+@saltus.hookimpl
+def saltus_commands() -> list[click.Command]:
+    return [demo]

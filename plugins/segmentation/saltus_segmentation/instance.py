@@ -109,12 +109,15 @@ def build(world: World, data: Any, settings: Settings) -> Instance:
     )
 
 
-def write(instance: Instance, path: Path) -> None:
-    """Write each string's tokens and labels, after whatever else its record held."""
+def answer(instance: Instance) -> list[dict[str, Any]]:
+    """Return each string's tokens and labels, after whatever else its record held."""
     names = np.array(instance.labels, object)[instance.segments.items.values()].tolist()
     spans = zip(instance.strings, itertools.pairwise(instance.start.tolist()), strict=True)
-    records = ({**s.extra, "tokens": s.tokens, "labels": names[a:b]} for s, (a, b) in spans)
-    write_json_lines(path, records)
+    return [{**s.extra, "tokens": s.tokens, "labels": names[a:b]} for s, (a, b) in spans]
+
+
+def write(instance: Instance, path: Path) -> None:
+    write_json_lines(path, answer(instance))
 
 
 def names(instance: Instance) -> dict[str, tuple[list[str], list[list[str]]]]:

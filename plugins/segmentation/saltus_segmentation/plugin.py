@@ -19,6 +19,7 @@ def saltus_domains() -> list[saltus.Domain]:
         read=instance.read,
         fit=instance.fit,
         build=instance.build,
+        answer=instance.answer,
         write=instance.write,
         names=instance.names,
         starts={

@@ -189,10 +189,14 @@ def labels_in(table: Table, column: str, flag: str) -> list[str]:
     return labels
 
 
-def write(instance: Instance, path: Path) -> None:
-    """Write every row and column, plus `entity`: numbers in order of first appearance."""
+def answer(instance: Instance) -> Table:
+    """Return every row and column, plus `entity`: numbers in order of first appearance."""
     table, entity = instance.table, renumbered(instance.clusters.items.values())
-    write_table(path, table.with_column(table.free_name("entity"), entity))
+    return table.with_column(table.free_name("entity"), entity)
+
+
+def write(instance: Instance, path: Path) -> None:
+    write_table(path, answer(instance))
 
 
 def names(instance: Instance) -> dict[str, tuple[Sequence[Any], None]]:
