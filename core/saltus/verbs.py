@@ -8,6 +8,7 @@ from typing import Any, cast
 import attrs
 import numpy as np
 
+from saltus.arguments import check_types
 from saltus.compiler.routine import call_plugin
 from saltus.discovery.discovery import discover_in
 from saltus.discovery.outcome import Discovery
@@ -28,6 +29,7 @@ from saltus.inference.settings import (
     RACING_SETTINGS,
     SEARCH_SETTINGS,
     TRAINING_SETTINGS,
+    blaming_settings,
     domain_settings,
     name_list,
     search_settings,
@@ -59,7 +61,17 @@ def train(
     **settings: Any,
 ) -> Model:
     """Fit a model to labelled data. The model keeps the proposers and options that it used."""
+    check_types(domain=domain, learner=learner, templates=templates)
     owner = find(Domain, domain)
+    _workers(settings)
+    with blaming_settings(owner, settings):
+        return _train(owner, data, learner, templates, settings)
+
+
+def _train(
+    owner: Domain, data: Any, learner: str | None, templates: Names | None, settings: dict[str, Any]
+) -> Model:
+    domain = owner.name
     if not (owner.metric or owner.training_metric or settings.get("metric")):
         raise InputError(f"The {owner} has its weights, and needs no training. Run it by its name.")
     search = search_settings(take_settings(owner, "train", settings, TRAINING_SETTINGS))
@@ -104,6 +116,7 @@ def shipped_model(domain: str) -> Model:
 
 def _in_use(model: Model | FilePath, templates: Names | None) -> Model:
     """Load a model if need be, and keep only the templates named."""
+    check_types(templates=templates)
     model = as_model(model)
     if (names := name_list(templates)) is None:
         return model
@@ -140,6 +153,7 @@ def _search(
     checked = search_settings(search)
     settings["time_limit"] = checked.time_limit
     workers = _workers(settings)
+    check_types(scheduler=scheduler)
 
     def build() -> Problem:
         problem = Problem(model, data, **settings)
@@ -148,16 +162,17 @@ def _search(
         return problem
 
     budgeted = is_budgeted(checked, domain, model)
-    if scheduler is not None and budgeted:
-        found = search_on_cluster(scheduler, domain, model, data, settings, search)
-    elif scheduler is not None:
-        found = search_shards(scheduler, domain, model, build, settings, search)
-    elif budgeted and (workers or 1) > 1:
-        found = search_on_threads(domain, model, data, settings, search)
-    else:
-        problem = build()
-        apart = None if budgeted else search_apart(problem, settings, search)
-        found = problem, apart or problem.search(**search)
+    with blaming_settings(domain, settings):
+        if scheduler is not None and budgeted:
+            found = search_on_cluster(scheduler, domain, model, data, settings, search)
+        elif scheduler is not None:
+            found = search_shards(scheduler, domain, model, build, settings, search)
+        elif budgeted and (workers or 1) > 1:
+            found = search_on_threads(domain, model, data, settings, search)
+        else:
+            problem = build()
+            apart = None if budgeted else search_apart(problem, settings, search)
+            found = problem, apart or problem.search(**search)
     if then:
         then(found[1])
     if (budgeted or domain.weights is not None) and found[1].broken:
@@ -251,6 +266,7 @@ def discover(
     own = take_settings(owner, "discover", settings, (*RACING_SETTINGS, *DISCOVERY_SETTINGS))
     if not isinstance(more := own.pop("more", ()), list | tuple):
         raise InputError("more must be a list of further instances.")
+    _workers(settings)
     instances = [data, *more]
     if owner.excerpt:
         given = domain_settings(owner, model.settings, settings)

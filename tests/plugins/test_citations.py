@@ -221,3 +221,14 @@ def test_no_odd_reference_is_dropped_or_becomes_a_formula(run, text):
     assert not any(cell.startswith("=") for row in rows for cell in row.values())
     library = bibtexparser.parse_file(str(run(text, "out.bib")))
     assert [each["citedas"] for each in library.entries] == lines
+
+
+def test_the_answer_has_each_citations_fields_and_entity():
+    cited = [
+        "Lund, U. (2001). Sparse kernel trees for ranking. Annals of Learning, 4, 11-19.",
+        "B. Fox. Robust planning. Transactions on Inference, 1994.",
+        "U. Lund. Sparse kernel trees for ranking. Annals of Learning 4, pp. 11-19, 2001.",
+    ]
+    answer = saltus.run("citations", cited).answer
+    assert answer.column("year") == ["2001", "1994", "2001"]
+    assert answer.column("entity") == ["0", "1", "0"]

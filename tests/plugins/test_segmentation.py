@@ -129,3 +129,10 @@ def test_it_beats_crfsuites_accuracy_on_real_references(shared):
     records = list(map(json.loads, lines))
     model = saltus.train("segmentation", records[:333])
     assert saltus.evaluate(model, records[333:]).metrics["token-accuracy"] > 0.943
+
+
+def test_the_answer_has_each_strings_tokens_and_labels():
+    strings = [{"tokens": ["Lund", "1999"], "labels": ["author", "date"]}] * 4
+    model = saltus.train("segmentation", strings)
+    (answer,) = saltus.run(model, ["Lund 1999"]).answer
+    assert (answer["tokens"], answer["labels"]) == (["Lund", "1999"], ["author", "date"])

@@ -7,11 +7,13 @@ from typing import Any
 
 import attrs
 
+from saltus.arguments import check_types
 from saltus.composition.joint import Bridge, Joint, Split
 from saltus.composition.weighted import weighted_metric
 from saltus.errors import InputError, unknown
 from saltus.hooks.inheritance import WEIGHTED, inherited_name
 from saltus.hooks.registry import find
+from saltus.inference.settings import name_list
 from saltus.moves.option import renamed
 from saltus.parts.domain import Domain
 from saltus.parts.part import NAME
@@ -42,6 +44,9 @@ def compose(
     by its scale. If every domain has weights, and `bridge_weights` has the bridges', so has this.
     Other keywords replace the fields of the Domain. The manual has the details.
     """
+    check_types(split=split, bridge=bridge, templates=templates, proposers=proposers)
+    check_types(weights=weights, scales=scales, starts=starts, bridge_weights=bridge_weights)
+    templates, proposers = name_list(templates) or (), name_list(proposers) or ()
     joined = _named(domains)
     names = [each.name for each in joined]
     if len(set(names) - {name, "bridge", "kinds"}) != len(names) or len(names) < 2:

@@ -7,6 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from saltus.arguments import check_types, list_of
 from saltus.discovery.chains import count_chains
 from saltus.discovery.closed_loop import BUDGETED, by_metric, by_score, recorded
 from saltus.discovery.outcome import Discovery
@@ -39,6 +40,8 @@ def rank_options(
 
     Give the problem that they were recorded on, to let mappings that read the state take part.
     """
+    check_types(mappings=mappings, max_length=max_length, tail=tail)
+    trajectories = list_of("trajectories", trajectories, Trajectory)
     domain, binder = (problem.domain.name, problem._binder) if problem else (None, None)
     parts = usable_mappings(name_list(mappings), domain, paper=True)
     return rank(count_chains(trajectories, parts, binder, max_length, tail))
@@ -84,7 +87,7 @@ def _given_trajectories(plan: Plan, problem: Problem) -> list[Trajectory]:
     if isinstance(source, str | os.PathLike):
         trajectories, place = load_trajectories(source), str(source)
     else:
-        trajectories, place = list(source), "the trajectories"
+        trajectories, place = list_of("trajectories", source, Trajectory), "the trajectories"
     with located(place):
         for name in {p for each in trajectories for s in each._steps for p in primitives(s)}:
             problem._actions.proposer(name)

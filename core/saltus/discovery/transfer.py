@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 
+from saltus.arguments import list_of
 from saltus.errors import InputError
 from saltus.files.options_file import OptionsFile, write_options
 from saltus.files.reading import FilePath
@@ -21,7 +22,7 @@ def _with_roles(options: Sequence[Option], owner: Domain) -> OptionsFile:
 
 def save_options(path: FilePath, options: Sequence[Option], domain: str) -> None:
     """Write options, with the role of each proposer in them."""
-    write_options(path, _with_roles(options, find(Domain, domain)))
+    write_options(path, _with_roles(list_of("options", options, Option), find(Domain, domain)))
 
 
 def installed_options(domain: Domain, proposers: Sequence[str]) -> list[Option]:

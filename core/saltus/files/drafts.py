@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from saltus.arguments import check_path
 from saltus.errors import InputError
 from saltus.files.reading import STANDARD, FilePath
 
@@ -30,6 +31,7 @@ def replacing(path: FilePath, *, folder: bool = False) -> Iterator[Path]:
 
     With `folder` it is an empty folder, and all that `path` held before is deleted on success.
     """
+    check_path(path)
     try:
         if is_stdout(path):
             # Not reopened by name, which would empty a file that the shell appends to.

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from saltus.arguments import check_path
 from saltus.compiler.layout import Array
 from saltus.errors import InputError
 from saltus.files.drafts import replacing
@@ -17,6 +18,7 @@ FORMATS = ("png", "svg", "pdf")
 
 def check_plot(path: FilePath) -> str:
     """Return the format of a plot, or refuse it."""
+    check_path(path)
     if importlib.util.find_spec("matplotlib") is None:
         raise InputError("A plot needs matplotlib. Install it with: pip install 'saltus[plot]'")
     if (extension := Path(path).suffix[1:].lower()) not in FORMATS:

@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+from saltus.arguments import check_path
 from saltus.errors import InputError
 
 FilePath = str | os.PathLike[str]
@@ -12,6 +13,7 @@ STANDARD = "-"  # as a path: standard input or output
 
 def read_bytes(path: FilePath) -> bytes:
     """Return a file's content, or raise an InputError that says why not. `-` is standard input."""
+    check_path(path)
     try:
         if os.fspath(path) == STANDARD:
             return sys.stdin.buffer.read()

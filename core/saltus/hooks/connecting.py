@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.metadata import PackageNotFoundError, version
 
+from saltus.arguments import check_types
 from saltus.errors import InputError
 from saltus.hooks.registry import installed, plugin_faults
 from saltus.parts.executor import LOCAL, Executor, Scheduler
@@ -16,6 +17,7 @@ def connect(address: str, needs: Iterable[str] = ()) -> Iterator[Executor]:
     `needs` has the full names of domains and parts. Every worker must have them, from packages
     of the same versions as here.
     """
+    check_types(scheduler=address)
     with _scheduler_for(address).connect(address) as executor:
         wanted = _providers(frozenset(needs))
         for worker, found in sorted(executor.everywhere(_providers, frozenset(wanted)).items()):

@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+import click
+
+from saltus.arguments import wrong_type
 from saltus.errors import InputError, unknown
 from saltus.hooks.inheritance import inherited
 from saltus.hooks.loading import Entry, entries_of, load_plugins
@@ -34,6 +37,9 @@ def installed() -> list[Entry]:
 @contextmanager
 def using(*parts: Part) -> Iterator[None]:
     """Treat parts as installed, within a `with` block. For notebooks and tests."""
+    for part in parts:
+        if not isinstance(part, Part | click.Command):
+            raise wrong_type("a part", part, "a Domain, a Proposer or the like")
     before = len(_added)
     _added.extend(entry for part in parts for entry in entries_of(part, "(this program)"))
     try:

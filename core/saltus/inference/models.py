@@ -37,7 +37,7 @@ def as_model(model: Model | FilePath) -> Model:
         return model
     if not isinstance(model, str | os.PathLike):
         kind = type(model).__name__
-        raise InputError(f"Give a Model or its path first, or a domain's name, not a {kind}.")
+        raise InputError(f"Give a Model or its path first, or a domain's name: model is a {kind}.")
     is_domain = any(each.kind == "domain" and each.name == model for each in installed())
     if is_domain and not os.path.isfile(model):  # noqa: PTH113, as it never raises
         return own_model(find(Domain, str(model)))

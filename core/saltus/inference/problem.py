@@ -11,6 +11,7 @@ from typing import Any
 import attrs
 import numpy as np
 
+from saltus.arguments import check_types
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import Routine, call_plugin, loading_seconds
 from saltus.errors import InputError, PluginError, unknown
@@ -27,7 +28,7 @@ from saltus.inference.options_in_use import chosen_options
 from saltus.inference.preparer import Preparer
 from saltus.inference.result import Result
 from saltus.inference.search import SEARCHES, make_loop, run_loop
-from saltus.inference.settings import Search, domain_settings, search_settings
+from saltus.inference.settings import Search, blaming_settings, domain_settings, search_settings
 from saltus.metrics.metric import Metric
 from saltus.moves.binding import Actions
 from saltus.moves.mapping import Mapping
@@ -70,8 +71,9 @@ class Problem:
         given = domain_settings(domain, model.settings, settings) | {"model": model.name}
         given["templates"] = list(model.weights)
         given.setdefault("weights", model.weights)  # a setting of the domain's own keeps the name
-        data = read_data(domain, data, given)
-        self.instance = call_plugin(str(domain), domain.build, self.world, data, given)
+        with blaming_settings(domain, settings):
+            data = read_data(domain, data, given)
+            self.instance = call_plugin(str(domain), domain.build, self.world, data, given)
         self.size = sum(len(kind) for kind in self.world._kinds.values() if kind._members < 0)
         self.variables: dict[str, Variables] = dict(self.world._kinds)
         self.partitions: list[Partition] = list(self.world._relations)
@@ -217,6 +219,7 @@ class Problem:
 
     def measure(self, metric: str | None = None) -> float:
         """Return a metric of the present state: by default, the domain's."""
+        check_types(metric=metric)
         part = self._metric(metric)
         return self._bind_metric(part, part.value).run()
 

@@ -1,19 +1,26 @@
 """The settings of a search, which every domain shares."""
 
+import contextlib
 import math
 import numbers
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import attrs
 
-from saltus.errors import InputError, unknown
+from saltus.arguments import check_types, is_switch, wrong_type
+from saltus.errors import InputError, PluginError, unknown
 from saltus.files.reading import FilePath
 from saltus.moves.mix import MIXES
 from saltus.moves.option import Option
 from saltus.parts.domain import Domain
 from saltus.parts.setting import RESERVED
+
+_FLAG_TYPES: dict[Any, tuple[str, Any]] = {
+    int: ("a whole number", numbers.Integral),
+    float: ("a number", numbers.Real),
+}
 
 
 def name_list(names: str | Iterable[str] | None) -> tuple[str, ...] | None:
@@ -38,8 +45,8 @@ def _amount(_: Any, field: Any, value: float | None) -> None:
 
 
 def _switch(_: Any, field: Any, value: Any) -> None:
-    if value not in (True, False):
-        raise InputError(f"{field.name} must be True or False, not {value!r}.")
+    if not is_switch(value):
+        raise wrong_type(field.name, value, "True or False")
 
 
 def _options(given: Any) -> FilePath | tuple[Option, ...] | None:
@@ -56,7 +63,7 @@ def _mix(_: Any, __: Any, value: str) -> None:
         raise unknown("mix", value, MIXES)
 
 
-def _start(_: Any, __: Any, value: object) -> None:
+def check_start(_: Any, __: Any, value: object) -> None:
     if value is not None and not isinstance(value, str):
         raise InputError(
             "start must be the name of a start. To begin from values of your own, assign them to "
@@ -75,7 +82,7 @@ class Search:
     options: FilePath | Sequence[Option] | None = attrs.field(default=None, converter=_options)
     mappings: tuple[str, ...] | None = attrs.field(default=None, converter=name_list)
     mix: str = attrs.field(default="uniform", validator=_mix)
-    start: str | None = attrs.field(default=None, validator=_start)  # or "current"
+    start: str | None = attrs.field(default=None, validator=check_start)  # or "current"
     search: str | None = None
     temperature: float | None = attrs.field(default=None, validator=_amount)  # held constant
     time_limit: float | None = attrs.field(default=None, validator=_amount)  # seconds
@@ -140,12 +147,15 @@ def take_settings(
             raise unknown("setting", name, [*usable, *wanted])
         if given.pop(name) is not None:
             raise InputError(f"'{name}' has no effect on `{verb}`. Leave it out.")
+    taken |= {name: list(each) for name, each in taken.items() if isinstance(each, Iterator)}
+    check_types(**taken)
     return {name: value for name, value in taken.items() if value is not None}
 
 
 def search_settings(given: dict[str, Any]) -> Search:
     for name in given.keys() - set(SEARCH_SETTINGS):
         raise unknown("setting", name, SEARCH_SETTINGS)
+    check_types(**given)
     return Search(**given, _given=frozenset(given))
 
 
@@ -155,5 +165,27 @@ def domain_settings(domain: Domain, saved: Any, given: dict[str, Any]) -> dict[s
     defaults |= {"workers": os.cpu_count() or 1, "time_limit": None}
     for name in given.keys() - defaults.keys():
         raise unknown("setting", name, [*defaults, *SEARCH_SETTINGS])
+    for each in domain.settings:
+        value = given.get(each.name)
+        if each.convert is bool and value is not None and not is_switch(value):
+            raise wrong_type(each.name, value, "True or False")
+        if each.writes and not isinstance(value, str | os.PathLike | None):
+            raise wrong_type(each.name, value, "a path")
     fitted = {name: value for name, value in saved.items() if name not in RESERVED}
     return defaults | fitted | {k: v for k, v in given.items() if v is not None}
+
+
+@contextlib.contextmanager
+def blaming_settings(domain: Domain, given: dict[str, Any]) -> Iterator[None]:
+    """If a domain fails, and a setting is not of the type that its flag gives, name that.
+
+    It is not refused beforehand, since from Python a domain may take more than its flag does.
+    """
+    try:
+        yield
+    except PluginError as error:
+        for each in domain.settings:
+            wanted, kind = _FLAG_TYPES.get(each.convert, ("", object))
+            if (value := given.get(each.name)) is not None and not isinstance(value, kind):
+                raise wrong_type(each.name, value, wanted) from error
+        raise

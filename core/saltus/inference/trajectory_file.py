@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from saltus.arguments import list_of
 from saltus.errors import InputError
 from saltus.files import documents
 from saltus.files.documents import field
@@ -20,7 +21,7 @@ _FIX = "Each line is one move, as the manual's page on formats shows."
 def save_trajectories(path: FilePath, trajectories: Iterable[Trajectory]) -> None:
     """Write the moves of trajectories. The states that they passed through are not saved."""
     with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
-        for number, trajectory in enumerate(trajectories):
+        for number, trajectory in enumerate(list_of("trajectories", trajectories, Trajectory)):
             for step, arguments, changed in trajectory:
                 line = dict[str, Any](trajectory=number)
                 if isinstance(step, Option):

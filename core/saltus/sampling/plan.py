@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 
 from saltus.errors import InputError
-from saltus.inference.settings import name_list
+from saltus.inference.settings import check_start, name_list
 
 DRAWN_VALUES = 200_000  # draws times variables, in a chain that was given no budget
 DEFAULT_DRAWS = (100, 10_000)  # at least and at most
@@ -58,7 +58,7 @@ class SamplingPlan:
     temperature: float = attrs.field(default=1.0, validator=_positive)
     proposers: tuple[str, ...] | None = attrs.field(default=None, converter=name_list)
     options: Any = attrs.field(default="none", validator=_no_options)
-    start: str | None = None
+    start: str | None = attrs.field(default=None, validator=check_start)
     draws_only: bool = False
 
     def __attrs_post_init__(self) -> None:

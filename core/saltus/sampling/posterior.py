@@ -7,6 +7,7 @@ from typing import Any
 
 import attrs
 
+from saltus.arguments import check_path
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import call_plugin
 from saltus.errors import InputError, PluginError
@@ -63,6 +64,7 @@ class Posterior:
 
     def write(self, path: FilePath) -> None:
         """Write the marginals: as a table, or in the domain's format for this extension."""
+        check_path(path)
         domain = self._problem.domain
         writer = writer_for(domain, path)
         with replacing(path) as draft:

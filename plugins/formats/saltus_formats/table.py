@@ -84,6 +84,8 @@ class Table:
         """
         from saltus_formats import cells
 
+        if not isinstance(name, str):
+            raise InputError(f"{wanted_by or 'name'} must be a column's name, not {name!r:.60}.")
         position = self.position(name)
         if position is None:
             close = difflib.get_close_matches(name, self.columns, n=1)

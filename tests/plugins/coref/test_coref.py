@@ -154,3 +154,9 @@ def test_cora_is_resolved(shared, tmp_path):
     with (tmp_path / "truth.csv").open() as file:
         truth = [row["cluster"] for row in csv.DictReader(file)]
     assert reference.metrics(found, truth)["pairwise-f1"] > 0.965
+
+
+def test_the_answer_is_the_table_with_its_entities(model):
+    texts = ["U. Lund. Sparse kernel trees. 2001.", "B. Fox. Robust planning. 1994."]
+    answer = saltus.run(model, [{"text": texts[at]} for at in (0, 1, 0)]).answer
+    assert answer.to_arrow().to_pydict() == {"text": [*texts, texts[0]], "entity": [0, 1, 0]}

@@ -150,6 +150,8 @@ def _no_features(pairs: Array) -> Array:
 def _check_roles(table: Table, fields: list[str], settings: Settings) -> None:
     compared = {table.position(name) for name in fields} - {None}
     for flag in ("id", "truth"):
+        if not isinstance(settings[flag], str | None):
+            raise InputError(f"{flag} must be a column's name, not {settings[flag]!r:.60}.")
         if settings[flag] is not None and table.position(settings[flag]) in compared:
             raise InputError(
                 f"{table.name}: the model compares the column '{settings[flag]}', so it cannot "
