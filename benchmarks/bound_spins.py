@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 import saltus
-from common import print_header, print_row
+from common import print_header, print_row, raced
 from saltus import Agenda, Option
 
 SPINS, SECONDS = 2000, 1.0
@@ -59,9 +59,7 @@ PARTS = [
     saltus.Domain(
         "glass",
         "A spin glass.",
-        read=lambda path, settings: glass(0),
         build=lambda world, data, settings: Glass(saltus.Variables(world, "spin", SPINS), *data),
-        write=lambda glass, path: np.savetxt(path, glass.spin.values()),
         starts={"random": lambda glass, rng: glass.spin.assign(rng.integers(2, size=SPINS))},
         proposers=["flip"],
         templates=["agreement"],
@@ -84,19 +82,14 @@ def main() -> None:
     began = time.process_time()
     found = saltus.discover("glass", glass(0))
     print(f"Discovery took {time.process_time() - began:.1f} CPU s.")
-    problems = [saltus.Problem("glass", glass(seed)) for seed in (1, 2, 3)]
     print_header("Options", f"Mean score at {SECONDS:g} s, less the bonds", "Standard error")
     rows = {f"discovered: {'; '.join(map(str, found.options))}": found.options, **BY_HAND}
+    entrants = {name: {"options": options} for name, options in rows.items()}
     with saltus.using(saltus.Mapping("partner", partner, partner, domain="glass")):
-        for name, options in rows.items():
-            scores = np.array(
-                [
-                    [each.search(seconds=SECONDS, options=options, seed=s).score for s in range(3)]
-                    for each in problems
-                ]
-            )
-            error = np.sqrt(scores.var(axis=1, ddof=1).mean() / scores.size)
-            print_row(name, f"{scores.mean() - 10 * SPINS:,.1f}", f"{error:.1f}")
+        races = raced("glass", map(glass, (1, 2, 3)), entrants, seconds=SECONDS)
+    for name, scores in races.items():
+        error = np.sqrt(scores.var(axis=1, ddof=1).mean() / scores.size)
+        print_row(name, f"{scores.mean() - 10 * SPINS:,.1f}", f"{error:.1f}")
 
 
 if __name__ == "__main__":

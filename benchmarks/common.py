@@ -12,6 +12,7 @@ from unittest import mock
 
 import numpy as np
 
+import saltus
 from saltus_formats import read_table
 
 SHARED = Path(os.environ.get("SALTUS_SHARED", Path(__file__).resolve().parents[2] / "shared"))
@@ -92,6 +93,12 @@ def read_rows(path: Path) -> list[dict[str, str]]:
 def labelled_test(folder: Path) -> list[dict[str, str]]:
     rows = zip(read_rows(folder / "test.csv"), read_rows(folder / "truth.csv"), strict=True)
     return [record | truth for record, truth in rows]
+
+
+def raced(model, instances, entrants, seeds=3, **settings) -> dict[str, np.ndarray]:
+    """Return each entrant's scores, as [instance, seed]."""
+    races = [saltus.race(model, each, entrants, seeds=seeds, **settings) for each in instances]
+    return {name: np.array([race.scores[name] for race in races]) for name in entrants}
 
 
 def print_row(*cells: object) -> None:

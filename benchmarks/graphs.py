@@ -17,7 +17,7 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before numpy
 import numpy as np
 
 import saltus
-from common import print_header, print_row
+from common import print_header, print_row, raced
 from saltus.discovery.policies import Arena, fit_priority
 from saltus.moves.agenda import PLAIN
 from saltus_graph import examples
@@ -113,7 +113,7 @@ def policies() -> None:
     )
     shapes = (examples.roads, examples.coauthors, examples.hubs, examples.planted)
     generated = [saltus.Problem("graph", shape(4000, rng)) for shape in shapes]
-    real = [saltus.Problem("graph", path) for path, _, n in instances("modularity") if n > 4000]
+    real = [path for path, _, nodes in instances("modularity") if nodes > 4000]
     learners = {each.name: each.part for each in saltus.installed() if each.kind == "learner"}
     options = {"plain best gain": plain} | {
         name: fit_priority(generated, plain, learner, {})
@@ -121,18 +121,18 @@ def policies() -> None:
         if learner.policy
     }
     rates = {name: [] for name in options}
-    for problem in real:
-        arena = Arena(problem, plain, {})
+    for path in real:
+        arena = Arena(saltus.Problem("graph", path), plain, {})
         for name, option in options.items():
             weights = option.mappings[0].policy or PLAIN
             gain, work = arena.totals(weights, seed=10**6, samples=30_000)
             rates[name].append(gain / work)
     print_header("Priority and stop", "Gain for work", "Least", "Most", "Modularity at 1 s")
-    for name, option in options.items():
+    entrants = {name: {"options": [option]} for name, option in options.items()}
+    for name, scores in raced("graph", real, entrants).items():
         ratio = np.divide(rates[name], rates["plain best gain"])
-        runs = (each.search(seconds=1, options=[option], seed=s) for each in real for s in SEEDS)
         shown = (f"{each:.2f}" for each in (np.exp(np.log(ratio).mean()), min(ratio), max(ratio)))
-        print_row(name, *shown, f"{np.mean([run.score for run in runs]):.5f}")
+        print_row(name, *shown, f"{scores.mean():.5f}")
 
 
 if __name__ == "__main__":

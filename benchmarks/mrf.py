@@ -17,7 +17,7 @@ import numba
 import numpy as np
 
 import saltus
-from common import print_header, print_row
+from common import print_header, print_row, raced
 from solvers import SECONDS, SEEDS, instances, judged, side_by_side
 
 SETTINGS = {"maxcut": {"objective": "max-cut"}, "uai": {}}
@@ -61,20 +61,17 @@ def borrowed(source: str, target: str) -> list[saltus.Option]:
 def transfer() -> None:
     """Mean gaps to the best known in a second. Levels are off, as they hide what options do."""
     cases = {
-        "maxcut": ("mrf", "graph", {"objective": "max-cut"}, {}),
-        "modularity": ("graph", "mrf", {}, {"levels": False}),
+        "maxcut": ("mrf", "graph", {"objective": "max-cut"}),
+        "modularity": ("graph", "mrf", {"levels": False}),
     }
     print_header("Instances", "No options", "The other domain's", "Its own", "Rebuilt by role")
-    for family, (target, source, settings, more) in cases.items():
-        options, gaps = borrowed(source, target), []
-        for path, best, _ in (each for each in instances(family) if each[2] >= 2000):
-            problem, row = saltus.Problem(target, path, **settings), []
-            for each in ((), options, None):
-                runs = [problem.search(seconds=1, seed=s, options=each, **more) for s in SEEDS]
-                row.append(1 - np.median([run.score for run in runs]) / best)
-            gaps.append(row)
-        means = (f"{each:.3%}" for each in np.mean(gaps, axis=0))
-        print_row(f"{family}, {len(gaps)}", *means, "; ".join(f"`{each}`" for each in options))
+    for family, (target, source, settings) in cases.items():
+        options = borrowed(source, target)
+        paths, best, _ = zip(*(each for each in instances(family) if each[2] >= 2000), strict=True)
+        entrants = {"none": {"options": ()}, "borrowed": {"options": options}, "own": {}}
+        races = raced(target, paths, entrants, **settings)
+        gaps = (f"{np.mean(1 - np.median(each, axis=1) / best):.3%}" for each in races.values())
+        print_row(f"{family}, {len(paths)}", *gaps, "; ".join(f"`{each}`" for each in options))
 
 
 @numba.njit(fastmath=True)

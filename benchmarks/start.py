@@ -1,6 +1,8 @@
 """First impressions: how long commands take on a cold and a warm cache, and to heed Ctrl-C.
 
 Usage: python benchmarks/start.py times|folds|interrupts
+
+`times` sets each command beside that of another install, if SALTUS_OTHER names its `saltus`.
 """
 
 import itertools
@@ -20,14 +22,18 @@ FIRST = {
     "demo": ["demo"],
     "dedupe": ["dedupe", EXAMPLES / "customers.csv", "-o", "found.csv"],
     "citations run": ["citations", "run", EXAMPLES / "refs.txt", "-o", "refs.bib"],
+    "graph run": ["graph", "run", EXAMPLES / "test.edges", "-o", "found.csv"],
+    "mrf run": ["mrf", "run", EXAMPLES / "asia.uai", "-o", "found.csv"],
+    "parsing run": ["parsing", "run", EXAMPLES / "refs.txt", "--split-sentences", "-o", "out"],
     "parsing demo": ["parsing", "demo"],
 }
+SINCE_1_1 = ("graph run", "mrf run", "parsing run")
 MOMENTS = (0.1, 0.4, 1.5, 3, 6, 10)  # seconds after the start
 
 
-def start(words, folder, cache=None):
+def start(words, folder, cache=None, program=SALTUS):
     return subprocess.Popen(
-        [SALTUS, *map(str, words)],
+        [program, *map(str, words)],
         cwd=folder,
         env=os.environ | ({"NUMBA_CACHE_DIR": cache} if cache else {}),
         stdout=subprocess.DEVNULL,
@@ -38,8 +44,8 @@ def start(words, folder, cache=None):
     )
 
 
-def seconds(words, folder, cache=None):
-    began, process = time.perf_counter(), start(words, folder, cache)
+def seconds(words, folder, cache=None, program=SALTUS):
+    began, process = time.perf_counter(), start(words, folder, cache, program)
     errors = process.communicate()[1]
     if process.returncode:
         sys.exit(errors)
@@ -47,10 +53,16 @@ def seconds(words, folder, cache=None):
 
 
 def times(folder):
-    print_header("Command", "Cold s", "Warm s")
+    """Warm times are the least of three."""
+    other = os.environ.get("SALTUS_OTHER")
+    print_header("Command", "Cold s", "Warm s", "The other's: cold", "warm")
     for name, words in FIRST.items():
-        with tempfile.TemporaryDirectory() as cache:
-            print_row(name, *(f"{seconds(words, folder, cache):.1f}" for _ in range(2)))
+        cells = []
+        for program in [SALTUS, *[other] * bool(other and name not in SINCE_1_1)]:
+            with tempfile.TemporaryDirectory() as cache:
+                cold, *warm = (seconds(words, folder, cache, program) for _ in range(4))
+            cells += [f"{cold:.1f}", f"{min(warm):.1f}"]
+        print_row(name, *cells)
 
 
 def folds(folder):
@@ -74,7 +86,8 @@ def long_jobs(folder):
     split_tokens("cora", 1, folder)
     parser = Path(__file__).resolve().parents[1] / "tests/samples/parser-1.saltus"
     return {
-        "demo, while compiling": ["demo"],
+        "demo, with an empty cache": ["demo"],
+        "compile, with an empty cache": ["compile"],
         "dedupe": ["dedupe", people, "-o", "out.csv", "--report", "out.html"],
         "dedupe --scheduler local": ["dedupe", parquet, "-o", "out", "--scheduler", "local"],
         "coref train": [
@@ -117,7 +130,7 @@ def interrupts(folder):
     jobs = long_jobs(folder)
     print_header("Ctrl-C during", "Tries", "Longest wait, s", "Clean")
     for name, words in jobs.items():
-        tries = [each for at in MOMENTS if (each := interrupt(words, at, "compiling" in name))]
+        tries = [each for at in MOMENTS if (each := interrupt(words, at, "empty" in name))]
         waits, clean = zip(*tries, strict=True)
         print_row(name, len(tries), f"{max(waits):.2f}", sum(clean))
 

@@ -46,11 +46,9 @@ def installed(features, weights, amount=lambda data: data.sizes):
     domain = saltus.Domain(
         "bins",
         "",
-        read=None,
         build=lambda world, sizes, _: Bins(
             saltus.Partition(world, "item", "bin", len(sizes)), sizes
         ),
-        write=None,
         starts={"alone": lambda data, rng: data.bins.assign(np.arange(len(data.sizes)))},
         item="item",
         group="bin",

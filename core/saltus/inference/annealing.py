@@ -16,6 +16,7 @@ from saltus.inference.walker import Plan, Walker
 
 ACCEPTANCE = 0.3  # of the losses at a local optimum, at the hot end
 COOLER = 0.4  # of the hot end: with levels, whose sweeps are quenched, or where nothing is swept
+COLDER = 0.1  # of the hot end, which blind moves overrate, as most of them lose heavily
 GLASSY = 0.55  # of the hot end: for a long round from a state that has been annealed
 REHEATS = (1.0, 2.0, 1.0, 0.5)  # of the hot end, in successive rounds
 DESCENT = 0.003  # the descent ends when a step adds less than this share to its gain
@@ -159,6 +160,7 @@ class Annealer:
             (Plan(True, has, COOLER * hot), walker.levels),
             (Plan(False, has, cooler), cooler < hot / 2),
             (Plan(False, has, hot), True),
+            (Plan(False, has, COLDER * hot), not walker.sweeps),
             (Plan(False, False, hot), has and walker.walk.shares.learned and not walker.levels),
         ]
         return [plan for plan, is_apt in plans if is_apt]
@@ -208,7 +210,7 @@ class Annealer:
         while (left := end - (began := self.budget.spent())) > 0:
             steps = left / max(self._step[plan.levels], 1e-12)
             fuses = plan.levels and steps > FUSED
-            sweeps = min(ROUND, ROUND_PER_VARIABLE * self.walker.size)
+            sweeps = min(ROUND, ROUND_PER_VARIABLE * self.walker.size) * self.walker.sweep_cost()
             most = EPOCH if fuses else max(sweeps / self.walker.grain, WARMED)
             until = began + min(left / math.ceil(steps / most), DOUBTING if self._doubts else 1)
             hot = plan.hot * REHEATS[(len(results) - 1) % len(REHEATS)]

@@ -25,6 +25,8 @@ WARM, QUENCH = 2, 50  # sweeps on a level: at the temperature, and then at most 
 WARM_SHARE, COLD_SHARE = 0.3, 1.5  # of the other moves on a level, for each unit of the sweeps'
 OVERHEAD = 15_000  # reads that take as long as Python does over a step
 SAMPLE = 2  # for each variable, in a step that has no sweep
+BLIND = 4  # samples that are worth one visit of a sweep, which knows where the gains are
+LARGE = 100  # variables; with fewer, many short rounds do better than one long one
 LEAST, MOST = 0.03, 8.0  # of the other moves, for each unit of the sweeps'
 MEMORY = 0.8  # share of the record of stirring that outlasts a step
 UNSWEPT = 0.1  # such a proposer's prior share, where an option's is 1
@@ -68,6 +70,13 @@ class Walker:
     def size(self) -> int:
         """Count the variables of the present level."""
         return self.scorer.table.edges.count if self.scorer.table else self._size
+
+    def sweep_cost(self) -> float:
+        """Count the steps' nominal sweeps that search as much as one sweep of a gain table."""
+        if self.sweeps:
+            return 1.0
+        work = self.walk.work() / max(self.chain.samples, 1)  # of a sample
+        return max(BLIND * min(self.size / LARGE, 1) * work / SAMPLE, 1.0)
 
     def restore(self, state: Array) -> None:
         self.world._restore(state)

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from saltus.compiler.layout import Array
+from saltus.errors import InputError
 from saltus.moves.option import Option
 from saltus.parts.part import Part
 from saltus.parts.process import DecisionProcess
@@ -25,6 +26,14 @@ Names = Mapping[str, tuple[Sequence[Any] | None, Sequence[Sequence[Any]] | None]
 MarginalWriter = Callable[[Any, Array, Path], object]
 
 
+def _no_reader(path: Path, settings: Settings) -> Any:
+    raise InputError(f"{path}: this domain reads no files. Give it data from Python, or a `read`.")
+
+
+def _no_writer(instance: Any, path: Path) -> None:
+    raise InputError("This domain writes no files. Use `result.answer`, or give it a `write`.")
+
+
 @attrs.frozen
 class Domain(Part):
     """A kind of problem. The hooks page of the manual describes each field."""
@@ -32,9 +41,9 @@ class Domain(Part):
     kind: ClassVar[str] = "domain"
     domain: None = attrs.field(default=None, init=False, repr=False)  # it serves none
     summary: str
-    read: Callable[[Path, Settings], Any] = attrs.field(kw_only=True)
+    read: Callable[[Path, Settings], Any] = attrs.field(default=_no_reader, kw_only=True)
     build: Callable[[World, Any, Settings], Any] = attrs.field(kw_only=True)
-    write: Callable[[Any, Path], object] = attrs.field(kw_only=True)
+    write: Callable[[Any, Path], object] = attrs.field(default=_no_writer, kw_only=True)
     starts: Mapping[str, Start] = attrs.field(kw_only=True, validator=attrs.validators.min_len(1))
     proposers: Sequence[str] = attrs.field(kw_only=True)
     sampling_proposers: Sequence[str] | None = attrs.field(default=None, kw_only=True)
