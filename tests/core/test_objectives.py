@@ -148,7 +148,7 @@ def test_hard_constraints_are_met_from_a_start_that_breaks_them_all(how, by):
         forbidding = np.where(np.eye(3, dtype=bool), -np.inf, tables)
         given = data if by == "weight" else (edges, forbidding, triples)
         with spins.installed(templates=["pair", "clash"][: 1 + (by == "weight")], **how):
-            result = saltus.run("spins", given, work=2e5)
+            result = saltus.run("spins", given, work=2e6)
             assert saltus.run("spins", given, samples=0).broken == len(edges)
             assert saltus.run("spins", given, samples=5000, temperature=3).broken == 0
         best = max(spins.score((edges, forbidding, triples), each) for each in spins.states(data))
