@@ -14,6 +14,15 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 IN_WHEEL = "saltus/compiler/bitcode"
+# Not by PYTHONPATH, from which pip drops the folders of an earlier editable install.
+COMPILE = """
+import sys
+sys.path[:0] = sys.argv[1:]
+import saltus, saltus_devkit
+ours = [e.name for e in saltus.installed() if (e.kind, e.package) == ("domain", "saltus")]
+for name in saltus_devkit.compile_domains(ours):
+    print("Compiled", name)
+"""
 
 
 class BitcodeHook(BuildHookInterface[Any]):
@@ -40,13 +49,10 @@ class BitcodeHook(BuildHookInterface[Any]):
         lines = ["[saltus]", *(f"{name} = {module}" for name, module in plugins.items())]
         (metadata / "entry_points.txt").write_text("\n".join(lines))
         sources = [Path(self.root, each).parent for each in self.build_config.packages]
-        path = [scratch, *sources, *filter(None, [os.environ.get("PYTHONPATH")])]
         environment = os.environ | {
-            "PYTHONPATH": os.pathsep.join(map(str, path)),
             "PYTHONPYCACHEPREFIX": str(scratch / "python"),
             "NUMBA_CACHE_DIR": str(scratch / "cache"),
             "SALTUS_COLLECT_BITCODE": str(bitcode),
         }
-        subprocess.run(
-            [sys.executable, "-m", "saltus", "compile"], cwd=scratch, env=environment, check=True
-        )
+        command = [sys.executable, "-c", COMPILE, scratch, *sources]
+        subprocess.run(command, cwd=scratch, env=environment, check=True)
