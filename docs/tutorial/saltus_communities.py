@@ -39,7 +39,7 @@ class Graph(NamedTuple):
     communities: saltus.Partition
     edges: NDArray[np.int64]  # [edges, 2], each once, and no loops
     names: list[str]
-    truth: list[str] | None
+    truth: list[str]
 
 
 def build(world: World, data: Data, settings: Any) -> Graph:
@@ -48,7 +48,7 @@ def build(world: World, data: Data, settings: Any) -> Graph:
     ends = np.reshape([index.setdefault(n, len(index)) for pair in pairs for n in pair], (-1, 2))
     edges = np.unique(np.sort(ends[ends[:, 0] != ends[:, 1]]), axis=0)
     communities = saltus.Partition(world, "node", "community", len(index))
-    return Graph(communities, edges, list(index), [truth[n] for n in index] if truth else None)
+    return Graph(communities, edges, list(index), [truth[n] for n in index] if truth else [])
 
 
 def answer(graph: Graph) -> dict[str, int]:
@@ -171,5 +171,7 @@ def saltus_domains() -> list[saltus.Domain]:
 @saltus.hookimpl
 def saltus_metrics() -> list[saltus.Metric]:
     return saltus.partition_metrics(
-        partition=lambda graph: graph.communities, truth=lambda graph: graph.truth, domain=DOMAIN
+        partition=lambda graph: graph.communities,
+        truth=lambda graph: graph.truth or None,
+        domain=DOMAIN,
     )

@@ -86,7 +86,7 @@ def test_a_flag_has_the_type_of_its_default():
     ("verb", "given", "message"),
     [
         ("train", {"until": 0.5}, "'until' has no effect on `train`"),
-        ("train", {"proposers": [3]}, "Give a name"),
+        ("train", {"proposers": [3]}, "proposers must be a list of names"),
         ("train", {"options": ["redraw"]}, "options must be"),
         ("run", {"slots": 2}, "'slots' has no effect on `run`"),
         ("run", {"slot": 2}, "Unknown setting 'slot'"),

@@ -25,6 +25,7 @@ class Links(NamedTuple):
     parsed: Array  # int[tokens]: the labels that coref's matcher saw, if it matches by fields
     at_start: Array  # float[pairs]: the aligned tokens that those labelled differently
     held: bool  # whether the labels stay as they are
+    merges: bool  # false with --fields-only
     report: str  # the page to write, if any
 
 
@@ -70,5 +71,6 @@ def link(world: saltus.World, joint: Any, data: Any, settings: Any) -> Links:
         np.zeros(0, np.int64) if data.labels is None else data.labels,
         at_start,
         bool(settings["pipeline"]),
+        not settings["fields_only"],
         str(settings["report"] or ""),
     )

@@ -23,10 +23,11 @@ def _parsed(joint: Any) -> tuple[list[list[str]], list[Fields]]:
 
 
 def answer(joint: Any) -> Table:
-    """Return each citation's fields, as a table of references, and its `entity`."""
+    """Return each citation's fields, as a table of references, and any `entity`."""
     citations, _ = _citations(joint, confidence=False)
     table = table_of(joint.segmentation.strings, [each.fields for each in citations])
-    return table.with_column("entity", [str(each.entity) for each in citations])
+    entities = [str(each.entity) for each in citations]
+    return table.with_column("entity", entities) if joint.bridge.merges else table
 
 
 def _citations(joint: Any, confidence: bool) -> tuple[list[Citation], str]:
