@@ -15,6 +15,7 @@ from typing import Any
 from numba.core import config
 from numba.core.caching import IndexDataCacheFile, NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 
 from saltus.compiler import prebuilt
 
@@ -54,20 +55,23 @@ class _Cache(NullCache):  # type: ignore[misc]
         self.name, self.disk = name, disk
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        if found := self.disk and self.disk.load_overload(signature, context):
-            return found
-        if not (payload := prebuilt.load(self.name, context)):
-            return None
-        if self.disk:
-            with contextlib.suppress(OSError):  # little is lost, so it is worth no warning
-                self.disk._impl.locator.ensure_cache_path()
-                key = self.disk._index_key(signature, context.codegen())
-                self.disk._cache_file.save(key, payload)
-        context.refresh()
+        key = self.disk and self.disk._index_key(signature, context.codegen())
+        if not (payload := self.disk and self.disk._cache_file.load(key)):
+            if not (payload := prebuilt.load(self.name, context)):
+                return None
+            if self.disk:
+                with contextlib.suppress(OSError):  # little is lost, so it is worth no warning
+                    self.disk._impl.locator.ensure_cache_path()
+                    self.disk._cache_file.save(key, payload)
+        # Importing all of numba takes longer than loading, and the wheel's entries need none of it.
+        if prebuilt.has(self.name):
+            rtsys.initialize(context)
+        else:
+            context.refresh()
         return CompileResult._rebuild(context, *payload)
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        if prebuilt.COLLECTED and not result.library.has_dynamic_globals:
+        if prebuilt.COLLECTED:
             prebuilt.collect(self.name, result)
         if not self.disk:
             return _warn("no folder for it can be written")

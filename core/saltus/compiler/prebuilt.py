@@ -38,6 +38,10 @@ def _file(name: str) -> str:
     return f"{name}.{_toolchain()}"
 
 
+def has(name: str) -> bool:
+    return (SHIPPED / _file(name)).is_file()
+
+
 def load(name: str, context: Any) -> Payload | None:
     """Return an entry with machine code for this processor, if the wheel has it whole."""
     try:
@@ -52,7 +56,10 @@ def load(name: str, context: Any) -> Payload | None:
 
 
 def collect(name: str, result: Any) -> None:
-    """Keep an entry that `CollectingCompiler` made."""
+    """Keep an entry that `CollectingCompiler` made, if it needs no more than numba's runtime."""
+    # The secret for hashing strings is a symbol that only a full import of numba defines.
+    if result.library.has_dynamic_globals or b"hashsecret" in result.library.bitcode:
+        return
     _, *rest = result._replace(type_annotation="")._reduce()
     content = pickle.dumps(((result.library.name, result.library.bitcode), *rest))
     Path(str(COLLECTED), _file(name)).write_bytes(zlib.compress(content))

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 import saltus
 from saltus_graph import examples, moves
 
-NODES, SEEDS = 2000, 3
-BUDGETS = 0.004 * 2.0 ** np.arange(7)  # seconds
+NODES, SEEDS = 1000, 3
+BUDGETS = 0.001 * 2.0 ** np.arange(7)  # seconds
 NAIVE: dict[str, Any] = {"proposers": "move", "levels": False, "options": "none"}
 ROWS, STEP = 8, 9  # of the chart: its height, and the columns from one budget to the next
 
