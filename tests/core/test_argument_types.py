@@ -43,6 +43,12 @@ def test_each_keyword_of_each_verb(verb, name):
         ("beam", lambda: saltus.run("parsing", ["a b"], beam="wide")),
         ("merged", lambda: saltus_coref.dedupe(ROWS, merged="no")),
         ("model", lambda: saltus_coref.dedupe(ROWS, model=3)),
+        ("`data`", lambda: saltus_coref.dedupe(object())),
+        ("`labels`", lambda: saltus_coref.dedupe(ROWS, labels=object())),
+        ("`labels`", lambda: saltus_coref.dedupe(ROWS, labels=3)),
+        ("`previous`", lambda: saltus_coref.dedupe(ROWS, previous=object())),
+        ("`found`", lambda: saltus_coref.lookup(ROWS, 3)),
+        ("`dev`", lambda: saltus.train("parsing", ["(S (N a))"], dev=3)),
     ],
 )
 def test_other_calls(name, call):

@@ -43,7 +43,7 @@ def _check(settings: Settings) -> None:
 def _divide(data: Any, settings: Settings) -> tuple[list[Tree], list[Tree]]:
     trees = as_corpus(data).labelled()
     if settings["dev"] is not None:
-        return trees, as_corpus(settings["dev"]).labelled()
+        return trees, as_corpus(settings["dev"], "dev").labelled()
     if len(trees) < 2 * HELD_OUT:
         return trees, trees
     step = max(HELD_OUT, len(trees) // MAX_CASES)

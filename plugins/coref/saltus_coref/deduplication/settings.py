@@ -86,9 +86,6 @@ class Settings:
                 raise saltus.InputError(f"`{name}` is {switch!r:.60}. Give True or False.")
         if not (self.model is None or is_path(self.model) or isinstance(self.model, saltus.Model)):
             raise saltus.InputError(f"`model` is {self.model!r:.60}. Give a Model, or its path.")
-        for name in ("labels", "previous"):
-            if isinstance(table := getattr(self, name), Real):
-                raise saltus.InputError(f"`{name}` is {table!r}. Give a table, or its path.")
         for name in ("output", "save_model", "report", "pairs", "stats"):
             if (path := getattr(self, name)) is not None and not is_path(path):
                 raise saltus.InputError(f"`{name}` is {path!r:.60}. Give the path of a file.")

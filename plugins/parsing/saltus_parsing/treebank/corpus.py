@@ -37,14 +37,14 @@ class Corpus(NamedTuple):
         return self.trees
 
 
-def as_corpus(data: Any) -> Corpus:
+def as_corpus(data: Any, name: str = "data") -> Corpus:
     """Accept a Corpus, a path, or a list of strings: sentences, or trees in brackets."""
     if isinstance(data, Corpus):
         return data
     if isinstance(data, str | os.PathLike):
         return read_corpus(Path(data))
     if not isinstance(data, list | tuple) or not all(isinstance(each, str) for each in data):
-        raise InputError("Parsing takes a path, or a list of strings: sentences, or trees.")
+        raise InputError(f"`{name}` must be a path, or a list of strings: sentences, or trees.")
     return _classify("\n".join(data), "the data", named_as_trees=False)._replace(
         lines=list(data), is_file=False
     )

@@ -13,10 +13,10 @@ from saltus import InputError
 from saltus_coref.deduplication.inputs.added import FILE, added_columns, columns_like
 from saltus_coref.deduplication.inputs.coding import Coded, coded
 from saltus_coref.deduplication.inputs.recognition import CITED, Recogniser
-from saltus_coref.deduplication.inputs.records import Records, check_ids
+from saltus_coref.deduplication.inputs.records import Records, check_ids, table_argument
 from saltus_coref.deduplication.settings import is_path
 from saltus_coref.matching.arrays import Array
-from saltus_formats import Table, as_references, as_table, join_tables, read_table
+from saltus_formats import Table, as_references, join_tables, read_table
 
 
 @attrs.frozen(eq=False)
@@ -39,7 +39,7 @@ def continue_from(previous: Any, records: Records) -> tuple[Records, History]:
     gone. Any other input is a batch of new records, to add to the earlier ones.
     """
     with saltus.using_encoding(None):  # --encoding is for the records, not for what we wrote
-        table = read_table(previous) if is_path(previous) else as_table(previous)
+        table = read_table(previous) if is_path(previous) else table_argument("previous", previous)
     ours = {name: columns[-1] for name, columns in added_columns(table).items()}
     entity = entities_of(table, ours.get("entity"), "--previous")
     records = _aligned_with(table, records)

@@ -104,13 +104,23 @@ def paths_of(data: Any) -> list[FilePath]:
     return list(data) if isinstance(data, list | tuple) and all(map(is_path, data)) else []
 
 
-def read_data(data: Any, query: str | None = None) -> tuple[Table, list[FilePath]]:
+def table_argument(name: str, data: Any) -> Table:
+    """A call may take several tables, so a refusal says which."""
+    try:
+        return as_table(data)
+    except InputError as error:
+        raise InputError(f"`{name}`: {error}") from error
+
+
+def read_data(
+    data: Any, query: str | None = None, name: str = "data"
+) -> tuple[Table, list[FilePath]]:
     """Return the table that paths or a Python object hold, and the paths."""
     paths = paths_of(data)
     if query is not None and not paths:
         raise InputError("A query needs the path of a SQLite or DuckDB file. Leave it out.")
     if not paths:
-        return as_table(data), paths
+        return table_argument(name, data), paths
     return read_tables(paths, query=query, bibliography=_parsed), paths
 
 

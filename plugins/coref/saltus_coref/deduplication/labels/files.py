@@ -10,8 +10,9 @@ import saltus
 from saltus import InputError
 from saltus_coref.deduplication.display import listed, shorten
 from saltus_coref.deduplication.inputs.names import Names
+from saltus_coref.deduplication.inputs.records import table_argument
 from saltus_coref.deduplication.settings import is_path
-from saltus_formats import Table, as_table, read_table
+from saltus_formats import Table, read_table
 
 VERSION = 1
 FORMAT = f"saltus-labels {VERSION}"
@@ -104,7 +105,7 @@ def read_labels(data: Any, names: Names) -> Labels:
 def _from_python(data: Any) -> Table:
     if isinstance(data, list | tuple) and all(isinstance(row, list | tuple) for row in data):
         return Table(HEADER[:3], data, "the labels")
-    return as_table(data)
+    return table_argument("labels", data)
 
 
 def _plain(text: str) -> str:

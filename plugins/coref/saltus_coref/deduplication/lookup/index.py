@@ -48,7 +48,7 @@ class EntityIndex:
     def __init__(self, found: Any, settings: Settings, others: Sequence[str] = ()) -> None:
         """The flags may also name `others`, the columns of the new records."""
         with saltus.using_encoding(None):  # --encoding is for the records, not for what we wrote
-            model, (table, paths) = load_model(settings), read_data(found)
+            model, (table, paths) = load_model(settings), read_data(found, name="found")
         if set(table.columns) >= {*CITED, "type"}:  # references, in the format of any table
             table = as_references(table)
         before = entities_of(table, added_columns(table).get("entity", [None])[-1], "--in")
