@@ -35,6 +35,18 @@ def test_a_long_search_ends_once_its_gains_dwindle(monkeypatch):
     assert result.gain == pytest.approx((table.max(axis=1) - table[:, 0]).sum(), rel=1e-4)
 
 
+def test_clearing_a_random_start_away_does_not_make_later_gains_look_small(monkeypatch):
+    """Each cell leaves its start at once, and then needs about 20,000 tries for its best value."""
+    table = np.zeros((40, 20_000))
+    table[:, 0], table[:, 1:] = -1000, np.linspace(0, 1, 19_999) ** 5000
+    monkeypatch.setattr("saltus.inference.search.LONG_WORK", 0)
+    starts = dict.fromkeys(("zeros", "random"), lambda row, rng: row.cell.assign(0))
+    monkeypatch.setattr(problem := toys.problem(table), "domain", toys.domain(starts=starts))
+    cut, whole = (problem.search(temperature=0, start=each) for each in starts)
+    assert cut.samples == 8 * 5000 < whole.samples
+    assert whole.score > 2 * cut.score
+
+
 @pytest.mark.parametrize("search", ["metropolis", "greedy"])
 @pytest.mark.parametrize("samples", [0, 1, 1003, 50_000])
 def test_samples_is_exact(search, samples):

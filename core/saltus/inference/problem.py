@@ -136,7 +136,7 @@ class Problem:
             search,
         )
         loop.metric = self.measure(search.metric) if measured else 0.0
-        seconds, trace = run_loop(loop, search.keep_best, search.time_limit)
+        seconds, trace = run_loop(loop, search)
         self._preparer.clear()
         moves = [action.move for action in chain._actions]
         return self._result(

@@ -56,8 +56,9 @@ def make_loop(
 class _Reviews:
     """Ends a long search whose gains have dwindled. Near ties can renew its patience for ever."""
 
-    def __init__(self, loop: Loop) -> None:
-        self.loop, self.score = loop, 0.0
+    def __init__(self, loop: Loop, from_random: bool) -> None:
+        self.loop, self.from_random = loop, from_random
+        self.score = self.baseline = 0.0
         self.due = loop.patience or loop.limit  # in samples, which double between reviews
 
     def says_stop(self) -> bool:
@@ -66,23 +67,24 @@ class _Reviews:
             return False
         waits, gain = self.due // loop.patience, loop.best_score - self.score
         self.due, self.score = 2 * self.due, loop.best_score
+        if waits == 1 and self.from_random:
+            self.baseline = self.score  # clearing that start away would dwarf any later gain
         if work(chain.samples, chain._effort.calls, chain._effort.accesses) < LONG_WORK:
             return False
-        return waits >= MOST_WAITS or (waits >= LONG_WAITS and gain <= DWINDLED * loop.best_score)
+        has_dwindled = gain <= DWINDLED * (self.score - self.baseline)
+        return waits >= MOST_WAITS or (waits >= LONG_WAITS and has_dwindled)
 
 
-def run_loop(
-    loop: Loop, keep_best: bool, time_limit: float | None = None
-) -> tuple[float, dict[str, Array]]:
+def run_loop(loop: Loop, search: Search) -> tuple[float, dict[str, Array]]:
     """Sample until the loop is done or time is up. Return the seconds taken, and the trace."""
     chain, advance_loop = loop.chain, Routine(sample, loop)
     loop.done = loop.limit == 0 or loop.metric >= loop.target
     sizes = slice_sizes(TRACED_SECONDS if loop.tracing else SECONDS)
-    counts, times, reviews = [0], [0.0], _Reviews(loop)
+    counts, times, reviews = [0], [0.0], _Reviews(loop, search.start == "random")
     with undoing(chain._scorer), progress("Sampling", None if loop.patience else loop.limit) as bar:
         began = time.perf_counter()
         while not loop.done:
-            if time_limit is not None and times[-1] >= time_limit:
+            if search.time_limit is not None and times[-1] >= search.time_limit:
                 logging.getLogger("saltus").warning(OUT_OF_TIME)
                 break
             loop.pause = min(chain.samples + next(sizes), reviews.due)
@@ -91,7 +93,7 @@ def run_loop(
             bar(chain.samples - counts[-1])
             counts.append(chain.samples)
             times.append(time.perf_counter() - began)
-    if keep_best and loop.metric < loop.target:
+    if search.keep_best and loop.metric < loop.target:
         chain.world._restore(np.asarray(loop.best.cells))
     if not loop.tracing:
         return times[-1], {}

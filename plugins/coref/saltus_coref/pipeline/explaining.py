@@ -67,7 +67,7 @@ def contributions(found: Resolution, pairs: Array) -> Contributions:
         reasons = np.full(len(rows), "", object)
         for reason, _, applies in bounds_of(summary, matcher.columns):
             reasons[applies] += np.where(reasons[applies] == "", reason, f"; {reason}")
-        reasons[rows[:, features.NOTICE] > 0] = NOTICE
+        reasons[matcher.parted(rows)] = NOTICE
         whole = total - prior - source - fields.sum(axis=1)
         return Contributions(prior, fields, source, whole, total, reasons)
 

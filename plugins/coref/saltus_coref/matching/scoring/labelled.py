@@ -9,6 +9,7 @@ import saltus
 from saltus_coref.matching.arrays import Array, in_chunks, sigmoid
 from saltus_coref.matching.pairs.candidates import CHUNK, CandidatePairs, compare_all
 from saltus_coref.matching.pairs.closure import partners_for
+from saltus_coref.matching.pairs.features import NOTICE
 from saltus_coref.matching.records.column import Column
 from saltus_coref.matching.scoring import storage
 from saltus_coref.matching.scoring.context import FLOOR
@@ -21,6 +22,7 @@ from saltus_coref.matching.scoring.unlabelled import floor_of
 
 FOLDS = 4
 MAX_PAIRS = 300_000  # learned from
+COUNTEREXAMPLES = 10  # more true than false matches, among vetoed pairs, that lift the veto
 ALONE = Hyperparameters(hidden=(48,), steps=1200, decay=0.3, dropout=0.1)
 IN_CONTEXT = Hyperparameters(hidden=(16,), steps=600, decay=0.3)
 
@@ -83,6 +85,14 @@ def _held_out(networks: Sequence[Network], features: Array, log_odds: Array, fol
     return log_odds
 
 
+def _parts_versions(candidates: CandidatePairs, likely: Array, truth: Array, workers: int) -> bool:
+    """Whether the truth bears out the veto on versions. An author's entity holds both kinds."""
+    standing = candidates.records.standing[likely]
+    pairs = likely[standing[:, 0] != standing[:, 1]][:MAX_PAIRS]
+    matches = is_match(truth, pairs[compare_all(candidates, pairs, workers)[:, NOTICE] > 0])
+    return bool(matches.sum() - (~matches).sum() < COUNTEREXAMPLES)
+
+
 def learn_labelled(
     candidates: CandidatePairs, columns: Sequence[Column], truth: Array, seed: int, workers: int
 ) -> tuple[Matcher, Scored]:
@@ -126,5 +136,6 @@ def learn_labelled(
         floor=floor_of(
             candidates.likeness, 1.0 * is_match(truth, candidates.pairs), len(candidates.pairs)
         ),
+        parts_versions=_parts_versions(candidates, first.pairs[first.log_odds > 0], truth, workers),
     )
     return matcher, Scored(pairs, _held_out(in_context, features, log_odds, _folds(truth, pairs)))

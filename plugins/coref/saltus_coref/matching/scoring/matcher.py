@@ -75,6 +75,7 @@ class Matcher:
     shift: float = 0.0  # taken off the prior's log odds, where many pairs agree by chance
     version: int = VERSION  # of the features that the networks read
     threshold: float = EVEN  # the probability from which a pair counts as a match
+    parts_versions: bool = True  # whether a preprint or an erratum is vetoed against an article
 
     def field_weights(self) -> dict[str, tuple[float, float]]:
         """Return each field's log odds of agreeing, and of differing."""
@@ -101,8 +102,12 @@ class Matcher:
         log_odds = self._by_prior(summary, bool(self.in_context.trained))
         if self.alone.trained:
             log_odds += self.alone.correction(_with_fields(summary, rows)) * (log_odds > NEVER)
-        log_odds[rows[:, NOTICE] > 0] = NEVER
+        log_odds[self.parted(rows)] = NEVER
         return log_odds
+
+    def parted(self, rows: Array) -> Array:
+        vetoed: Array = (rows[:, NOTICE] > 0) & self.parts_versions
+        return vetoed
 
     def log_odds_alone(
         self, candidates: CandidatePairs, pairs: Array, workers: int, deadline: float = math.inf

@@ -92,6 +92,8 @@ def to_settings(matcher: Matcher) -> dict[str, Any]:
         own |= {"shift": matcher.shift, "features": matcher.version}
     if matcher.threshold != EVEN:
         own["threshold"] = matcher.threshold
+    if not matcher.parts_versions:
+        own["parts_versions"] = False
     classifiers = classifiers_to_settings(matcher.alone, matcher.in_context)
     return columns_to_settings(matcher.columns) | own | classifiers
 
@@ -139,7 +141,9 @@ def from_settings(settings: Settings) -> Matcher:
     if version > 1:
         purity[:] = settings["purity"][:, 0]
     evidence = Evidence(log_m, log_u, numbers[0], log_r, numbers[1], purity)
-    more = numbers[2], numbers[3], version, threshold_of(settings)
+    if not isinstance(parts_versions := settings.get("parts_versions", True), bool):
+        raise _damaged(settings, "vetoes")
+    more = numbers[2], numbers[3], version, threshold_of(settings), parts_versions
     return Matcher(columns, evidence, *_classifiers(settings, len(columns)), *more)
 
 
