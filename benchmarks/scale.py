@@ -101,7 +101,8 @@ def moves(folder):
         found.scored.where(found.scored.log_odds > clustering.POSSIBLE),
         len(found.prepared.rows),
     )
-    shards = clustering._shards(np.arange(count), components(scored.pairs, count), scored.pairs)
+    root = components(scored.pairs, count)
+    shards = clustering.shards_of(np.arange(count), root, scored.pairs, clustering.SHARD)
     rows = {
         "Default proposers": {"options": ()},
         "+ learned mix": {"options": (), "mix": "learned"},
