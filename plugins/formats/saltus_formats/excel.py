@@ -160,7 +160,8 @@ def _sheets(content: bytes, book: str, path: Path) -> dict[str, Sheet]:
                 f"{path}: the sheet '{name}' has cells as far out as row {height:,} and column "
                 f"{width + 1:,}, and is mostly empty. Delete the stray ones, or save it as CSV."
             )
-        rows: list[list[Any]] = source.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        sheet = source.get_sheet_by_name(name, load_merged_cells=False)
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
         wide = 1 + max((at for _, at in found.cells), default=0)
         for (number, at), cell in found.cells.items():
             if from_1904 and isinstance(cell, tuple) and cell[0] >= 1 and is_date(cell[1]):
