@@ -167,8 +167,8 @@ def test_a_worker_that_cannot_see_the_files_is_named(cluster, small_parts, cli, 
 
 
 def test_versions_of_dask_that_differ_are_named(cluster, monkeypatch):
-    monkeypatch.setattr("distributed.__version__", "2025.1.0")
-    with pytest.raises(saltus.InputError, match=r"this machine has 2025\.1\.0, the scheduler has"):
+    monkeypatch.setattr("distributed.__version__", "2020.1.0")
+    with pytest.raises(saltus.InputError, match=r"this machine has 2020\.1\.0, the scheduler has"):
         saltus.connect(cluster.address).__enter__()
 
 

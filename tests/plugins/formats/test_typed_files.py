@@ -72,7 +72,10 @@ def test_a_frames_named_index_and_periods_are_read(tmp_path):
     ],
 )
 def test_a_value_reads_as_what_it_is(tmp_path, column, texts):
-    pq.write_table(pa.table({"v": column}), tmp_path / "t.parquet")
+    try:
+        pq.write_table(pa.table({"v": column}), tmp_path / "t.parquet")
+    except pa.ArrowNotImplementedError:
+        pytest.skip(f"this pyarrow cannot write {column.type}")
     assert read_table(tmp_path / "t.parquet").take(range(len(texts))).column("v") == texts
 
 
