@@ -1,9 +1,10 @@
 """What a release saved opens in every later one. No file in samples/ may be changed or removed.
 
-A model holds weights, but the features that they weigh are in the code. The recorded scores tie
-the two together.
+A model holds weights, but the features that they weigh are in the code. So each sample must still
+solve its task as well as it did in the release that saved it.
 """
 
+import csv
 import io
 import json
 import zipfile
@@ -15,10 +16,13 @@ import pytest
 import saltus
 import saltus_coref
 from damage import damaged_array, damaged_json
+from people import careless, pair_f1
 from saltus.files import model as model_file
 from saltus.files import options_file
+from saltus_citations import examples as citation_examples
 from saltus_coref.deduplication.labels import files as labels
 from saltus_coref.domain import examples
+from saltus_parsing import examples as parsing_examples
 
 SAMPLES = Path(__file__).with_name("samples")
 REFERENCES = [
@@ -34,18 +38,18 @@ PEOPLE = [
         "Omar Velt,1988-11-30,7 Quay Lane,Leeds,07700 900734",
     )
 ]
-# Each model's data, the values that it gives the first kind of variable, and their score.
+# Each model's data, and the values that it must give the first kind of variable.
 MODELS = {
-    "names-1": ([{"name": n} for n in ("Aron Culotta", "A. Culotta", "Mike Wick")], "aab", 3.589),
-    "coref-1": ([{"text": text} for text in REFERENCES], "aab", 6.245),
-    "dedupe-1": (PEOPLE, "aab", 5.408),
-    "dedupe-2": (PEOPLE, "aab", 7.381),
-    "segmentation-1": (REFERENCES[:1], "aabcccddd", 21.71),
-    "citations-1": (REFERENCES, "aab", 160.1),
-    "graph-2": ([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5), (3, 5)], "aaabbb", 5 / 14),
-    "parser-1": (["The dog slept."], None, -10.62),
-    "parser-lstm-1": (["The dog slept."], None, -10.65),
-    "citations-fields-1": (REFERENCES, "aab", 158.3),
+    "names-1": ([{"name": n} for n in ("Aron Culotta", "A. Culotta", "Mike Wick")], "aab"),
+    "coref-1": ([{"text": text} for text in REFERENCES], "aab"),
+    "dedupe-1": (PEOPLE, "aab"),
+    "dedupe-2": (PEOPLE, "aab"),
+    "segmentation-1": (REFERENCES[:1], "aabcccddd"),
+    "citations-1": (REFERENCES, "aab"),
+    "graph-2": ([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5), (3, 5)], "aaabbb"),
+    "parser-1": (["The dog slept."], None),
+    "parser-lstm-1": (["The dog slept."], None),
+    "citations-fields-1": (REFERENCES, "aab"),
 }
 
 
@@ -60,13 +64,68 @@ def test_every_version_of_every_format_has_a_sample():
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_a_model_gives_what_it_gave(name):
-    data, pattern, score = MODELS[name]
-    problem = saltus.Problem(saltus.Model.load(SAMPLES / f"{name}.saltus"), data)
-    values, letters = next(iter(problem.search().values.values())).tolist(), {}
+def test_a_model_solves_a_small_case(name):
+    data, pattern = MODELS[name]
+    result = saltus.run(SAMPLES / f"{name}.saltus", data)
+    values, letters = next(iter(result.values.values())).tolist(), {}
     found = "".join(letters.setdefault(each, chr(97 + len(letters))) for each in values)
     assert pattern in (None, found)
-    assert problem.score() == pytest.approx(score, rel=1e-3)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_model_opens_whole_and_is_saved_in_the_newest_format(name, tmp_path):
+    with zipfile.ZipFile(SAMPLES / f"{name}.saltus") as archive:
+        manifest = json.loads(archive.read("manifest.json"))
+        arrays = {each: np.load(io.BytesIO(archive.read(each))) for each in manifest["arrays"]}
+    saltus.Model.load(SAMPLES / f"{name}.saltus").save(tmp_path / "again")
+    model = saltus.Model.load(tmp_path / "again")
+    assert manifest["settings"].items() <= model.settings.items()
+    assert list(model.proposers) == manifest["proposers"]
+    assert len(model.options) == len(manifest["options"])
+    for member, saved in arrays.items():
+        part, _, key = member.removesuffix(".npy").partition("/")
+        held = getattr(model, part)[key]  # an upgrade may add zeros, and nothing else
+        assert np.array_equal(held[held != 0], saved[saved != 0]), member
+    with zipfile.ZipFile(tmp_path / "again") as archive:
+        assert json.loads(archive.read("manifest.json"))["version"] == model_file.VERSION
+
+
+def labelled(name):
+    rng = np.random.default_rng(5)
+    if name.startswith("parser"):
+        return parsing_examples.treebank(), {}
+    if name.startswith("coref"):
+        return examples.citations(200, rng), {"truth": "cluster"}
+    return citation_examples.citations(100, rng), {}
+
+
+@pytest.mark.parametrize(
+    ("name", "released"),
+    [
+        ("coref-1", {"pairwise-f1": 1.0}),
+        ("segmentation-1", {"token-accuracy": 1.0}),
+        ("citations-1", {"pairwise-f1": 1.0, "token-accuracy": 1.0}),
+        ("citations-fields-1", {"pairwise-f1": 1.0, "token-accuracy": 1.0}),
+        ("parser-1", {"f1": 0.992}),
+        ("parser-lstm-1", {"f1": 0.991}),
+    ],
+)
+def test_a_model_scores_as_well_as_it_did(name, released):
+    data, settings = labelled(name)
+    metrics = saltus.evaluate(SAMPLES / f"{name}.saltus", data, **settings).metrics
+    assert all(metrics[each] >= figure - 0.005 for each, figure in released.items())
+
+
+@pytest.mark.parametrize(("name", "released"), [("dedupe-1", 0.947), ("dedupe-2", 0.938)])
+def test_a_matcher_scores_as_well_as_it_did(name, released):
+    with (SAMPLES.parents[1] / "docs/examples/customers.csv").open() as file:
+        distinct = list({row["phone"]: row for row in csv.DictReader(file)}.values())
+    rng, columns = np.random.default_rng(5), list(PEOPLE[0])
+    persons = [[row[each] for each in columns] for row in distinct if all(row.values())][:80]
+    truth = np.repeat(np.arange(len(persons)), 3)
+    rows = [dict(zip(columns, careless(rng, persons[at]), strict=True)) for at in truth]
+    found = saltus_coref.dedupe(rows, model=SAMPLES / f"{name}.saltus")
+    assert pair_f1([row["entity"] for row in found], truth) >= released - 0.005
 
 
 def test_the_tagger_gives_the_labels_that_it_gave():

@@ -78,6 +78,7 @@ def compose(
         "build": joint.build,
         "answer": joint.answer,
         "write": joint.write,
+        "upgrade": joint.upgrade,
         "starts": {key: functools.partial(joint.start, each) for key, each in all_starts.items()},
         "proposers": [rename(d, "proposer", n) for d in joined for n in d.proposers] + [*proposers],
         "templates": every_template,

@@ -12,6 +12,7 @@ import numpy as np
 from saltus.compiler.routine import call_plugin
 from saltus.errors import InputError
 from saltus.factors.template import FactorTemplate
+from saltus.files.model import Model
 from saltus.hooks.registry import find, serving
 from saltus.inference.problem import read_data
 from saltus.parts.domain import Domain, Settings
@@ -107,6 +108,18 @@ class Joint:
             for name, kinds in joint.kinds.items()
         }
         path.write_text(json.dumps(values) + "\n", "utf-8")
+
+    def upgrade(self, model: Model) -> Model:
+        """Let each domain upgrade its own share of the settings."""
+        settings = dict(model.settings)
+        for domain in self.domains:
+            prefix = f"{domain.name}."
+            if domain.upgrade:
+                names = [name for name in settings if name.startswith(prefix)]
+                own = {name.removeprefix(prefix): settings.pop(name) for name in names}
+                share = domain.upgrade(attrs.evolve(model, weights={}, settings=own))
+                settings |= {prefix + name: value for name, value in share.settings.items()}
+        return attrs.evolve(model, settings=settings)
 
     def example(self, size: int, rng: np.random.Generator) -> tuple[Any, Settings]:
         data, settings = {}, dict[str, Any]()

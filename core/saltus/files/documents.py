@@ -1,14 +1,14 @@
 """Reads the JSON in our files, with errors that say what is wrong and where."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from saltus.errors import InputError
 from saltus.files.reading import FilePath, read_bytes
 from saltus.moves.agenda import FEATURES, REACH, Agenda
-from saltus.moves.option import Option, Step, has_agenda, interleave
+from saltus.moves.option import Option, Step, interleave
 
 MAX_DEPTH = 16
 _REQUIRED: Any = object()
@@ -76,11 +76,6 @@ def check_format(document: Any, path: object, what: str, newest: int) -> None:
             f"{path}: it has format version {version}, and this saltus reads up to {newest}. "
             "Upgrade saltus."
         )
-
-
-def version_for(options: Iterable[Option]) -> int:
-    """Return the oldest version of a format that holds these, so that older releases read it."""
-    return 2 if any(map(has_agenda, options)) else 1
 
 
 def _link_to_json(link: str | Agenda) -> dict[str, Any]:

@@ -28,13 +28,18 @@ MAX_BYTES = 2**31  # unpacked
 _FIX = "Train the model again, or get a whole copy."
 
 
-def _of_domain(model: "Model") -> Schedule:
+def _installed(name: str) -> Domain | None:
     from saltus.hooks.registry import find  # which imports this package
 
     try:
-        return find(Domain, model.domain).schedule
-    except InputError:  # running it will say that its domain is missing
-        return Schedule()
+        return find(Domain, name)
+    except InputError:  # running the model will say that its domain is missing
+        return None
+
+
+def _of_domain(model: "Model") -> Schedule:
+    domain = _installed(model.domain)
+    return domain.schedule if domain else Schedule()
 
 
 @attrs.frozen(eq=False)
@@ -67,10 +72,9 @@ class Model:
         fitted = {k: v for k, v in self.settings.items() if isinstance(v, np.ndarray)}
         arrays = {f"weights/{name}.npy": np.asarray(w, float) for name, w in self.weights.items()}
         arrays |= {f"settings/{name}.npy": array for name, array in fitted.items()}
-        is_hard = any(np.isinf(each).any() for each in self.weights.values())
         manifest = {
             "format": "saltus-model",
-            "version": 2 if is_hard else documents.version_for(self.options),
+            "version": VERSION,
             "domain": self.domain,
             "learner": self.learner,
             "search": self.search,
@@ -98,14 +102,14 @@ class Model:
         with documents.located(f"{path}: the model is damaged", _FIX):
             listed = field(manifest, "arrays", dict)
             arrays = {name: _array(name, members.get(name, b""), listed[name]) for name in listed}
-            names, version = documents.names(manifest, "templates"), manifest["version"]
-            weights = {name: _weights(name, arrays, version) for name in names}
+            names = documents.names(manifest, "templates")
+            weights = {name: _weights(name, arrays) for name in names}
             fitted = {
                 name.removeprefix("settings/").removesuffix(".npy"): array
                 for name, array in arrays.items()
                 if name.startswith("settings/")
             }
-            return cls(
+            saved = cls(
                 domain=field(manifest, "domain", str),
                 weights=weights,
                 proposers=documents.names(manifest, "proposers"),
@@ -116,6 +120,16 @@ class Model:
                 search=field(manifest, "search", str),
                 name=str(path),
             )
+            return _upgraded(saved)
+
+
+def _upgraded(model: Model) -> Model:
+    """Let the domain rewrite what an earlier release saved, so that no other code meets it."""
+    domain = _installed(model.domain)
+    try:
+        return domain.upgrade(model) if domain and domain.upgrade else model
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise InputError("its settings do not fit each other") from error
 
 
 def _unzip(path: FilePath) -> dict[str, bytes]:
@@ -150,12 +164,10 @@ def _array(name: str, content: bytes, listed: Any) -> Array:
     return array
 
 
-def _weights(template: str, arrays: Mapping[str, Array], version: int) -> Array:
+def _weights(template: str, arrays: Mapping[str, Array]) -> Array:
     array = arrays.get(f"weights/{template}.npy", np.zeros(()))
-    # From version 2, an infinite weight is a hard constraint.
-    is_bad = np.isnan if version > 1 else lambda values: ~np.isfinite(values)
-    if array.ndim != 1 or array.dtype != np.float64 or is_bad(array).any():
-        raise InputError(f"the weights of '{template}' are not a list of finite numbers")
+    if array.ndim != 1 or array.dtype != np.float64 or np.isnan(array).any():
+        raise InputError(f"the weights of '{template}' are not a list of numbers")
     return array
 
 

@@ -26,7 +26,7 @@ class OptionsFile:
 def write_options(path: FilePath, content: OptionsFile) -> None:
     document = {
         "format": "saltus-options",
-        "version": documents.version_for(content.options),
+        "version": VERSION,
         "domain": content.domain,
         "roles": dict(content.roles),
         "options": [{"name": str(o)} | documents.option_to_json(o) for o in content.options],

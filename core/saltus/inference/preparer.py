@@ -37,7 +37,8 @@ class Preparer:
         """Return the moves to use from the present state. `harder` multiplies the penalty.
 
         Only a `known` objective or a budget brings penalties, and only a budget or an agenda a
-        gain table: other searches keep, to the last bit, the results that they have always had.
+        gain table, which steers the moves' arguments. Other searches draw them blindly, as the
+        paper's protocol does.
         """
         scorer, kinds = self.plain.scorer, self.plain.scorer.world._kinds
         tabulates, single = budgeted or any(map(has_agenda, steps)), frozenset[str]()

@@ -80,6 +80,7 @@ class Domain(Part):
         default=(Stage(),), kw_only=True, validator=attrs.validators.min_len(1)
     )
     shipped_model: Path | None = attrs.field(default=None, kw_only=True)
+    upgrade: Callable[[Any], Any] | None = attrs.field(default=None, kw_only=True)  # of a Model
     example: Callable[[int, np.random.Generator], tuple[Any, Settings]] | None = attrs.field(
         default=None, kw_only=True
     )

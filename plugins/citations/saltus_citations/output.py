@@ -57,7 +57,6 @@ def _judged(citation: Citation) -> dict[str, Any]:
 
 
 def _table(citations: list[Citation], labels: list[str]) -> Table:
-    """The columns of release 1.0 keep their places, and later ones follow."""
     kept = [key for key in ("id", "line", "marker") if any(key in c.extra for c in citations)]
     judged = ["confidence", "version_of"] * (citations[0].confidence is not None)
     more = [label for each in citations for label in each.fields]

@@ -41,6 +41,12 @@ def _fit(data: Any, settings: instance.Settings) -> instance.Settings:
     return composing.fit(data, settings)
 
 
+def _upgrade(model: saltus.Model) -> saltus.Model:
+    from saltus_coref.matching.scoring.upgrade import upgrade  # it loads Arrow
+
+    return upgrade(model)
+
+
 def _build(world: saltus.World, data: Any, settings: instance.Settings) -> instance.Instance:
     if settings.get("as_dedupe") is None:
         return instance.build(world, data, settings)
@@ -89,6 +95,7 @@ def saltus_domains() -> list[saltus.Domain]:
         metric="pairwise-f1",
         training_metric="pairwise-accuracy",
         example=examples.example,
+        upgrade=_upgrade,
         warm_up=warm_up,
     )
     return [domain]

@@ -40,7 +40,7 @@ def _scores(parser: Parser, trees: list[Tree]) -> Iterator[tuple[Scores, Scores]
         for first, tree in zip(evidence.first[:-1].tolist(), left, strict=False):
             words = first + np.arange(len(tree.words))
             of_tags = np.exp(evidence.chances[words, [tags[each] for each in tree.tags]]).tolist()
-            if not (weights.size and tree.spans):
+            if not (weights.any() and tree.spans):
                 yield of_tags, [None] * len(tree.spans)
                 continue
             label, start, end = np.array([(phrases[name], *span) for name, *span in tree.spans]).T

@@ -13,6 +13,7 @@ from saltus_parsing.mcmc import factor, metrics, moves
 from saltus_parsing.reproduce.command import reproduce
 from saltus_parsing.search.strategies import STRATEGIES
 from saltus_parsing.treebank.corpus import read_corpus
+from saltus_parsing.upgrade import upgrade
 
 TRAIN = ("train",)
 SETTINGS = [
@@ -63,6 +64,7 @@ def saltus_domains() -> list[saltus.Domain]:
         settings=SETTINGS,
         fit=training.fit_grammar,
         fit_policy=training.fit_policy,
+        upgrade=upgrade,
         excerpt=excerpt,
         shards=Document.shards,
         join_shards=Document.join_shards,

@@ -45,12 +45,9 @@ def _need(holds: Any, what: str) -> None:
 
 
 def _part(settings: Mapping[str, Any], name: str, kind: Any) -> Any:
-    given = {
-        field: settings[key] for field in _fields(kind) if (key := f"{name}.{field}") in settings
-    }
-    for field in _fields(kind):  # one with a default came after release 1.0
-        _need(field in given or field in getattr(kind, "_field_defaults", ()), f"{name}.{field}")
-    return kind(**given)
+    for field in _fields(kind):
+        _need(f"{name}.{field}" in settings, f"{name}.{field}")
+    return kind(**{field: settings[f"{name}.{field}"] for field in _fields(kind)})
 
 
 def _array(what: str, array: Any, kind: str, shape: tuple[int, ...], least: Any, most: Any) -> None:
@@ -140,13 +137,11 @@ def _check_words(grammar: Grammar) -> None:
     width, outputs = tagger.embedding.shape[1], len(symbols) + 2 * symbols.first_tag
     _array("tagger.filters", tagger.filters, "f", (-1, 3 * width + 1, width), -1e3, 1e3)
     _need(len(tagger.filters) <= len(DILATIONS), "tagger.filters")
-    memory = hidden = 0
-    if np.size(tagger.recurrent) or np.size(tagger.spans):
-        _array("tagger.spans", tagger.spans, "f", (-1, symbols.first_tag + 1), -1e3, 1e3)
-        _array("tagger.recurrent", tagger.recurrent, "f", (2, -1, -1), -1e3, 1e3)
-        memory, hidden = tagger.recurrent.shape[2] // 4, len(tagger.spans) - 1
-        _need(tagger.recurrent.shape[1:] == (width + memory + 1, 4 * memory), "tagger.recurrent")
-        _need(memory > 0 and hidden > 0, "tagger.spans")
+    _array("tagger.spans", tagger.spans, "f", (-1, symbols.first_tag + 1), -1e3, 1e3)
+    _array("tagger.recurrent", tagger.recurrent, "f", (2, -1, -1), -1e3, 1e3)
+    memory, hidden = tagger.recurrent.shape[2] // 4, len(tagger.spans) - 1
+    _need(tagger.recurrent.shape[1:] == (width + memory + 1, 4 * memory), "tagger.recurrent")
+    _need(memory > 0 and hidden > 0, "tagger.spans")
     shape = (width + 2 * memory + 1, outputs + 2 * hidden)
     _array("tagger.output", tagger.output, "f", shape, -1e3, 1e3)
 
@@ -173,9 +168,7 @@ def load_policy(settings: Mapping[str, Any], source: str) -> Policy:
     try:
         agenda, beam, dial = _part(settings, "policy", Policy)
         _array("policy.agenda", agenda, "f", (len(FEATURES),), -1e6, 1e6)
-        _array("policy.beam", beam, "f", (-1,), -1e6, 1e6)
-        beam = np.r_[beam, np.zeros(3 * (len(beam) == 5))]  # release 1.0 scored no spans
-        _need(len(beam) == len(BEAM_SETTINGS), "policy.beam")
+        _array("policy.beam", beam, "f", (len(BEAM_SETTINGS),), -1e6, 1e6)
         _array("policy.dial", dial, "f", (-1, -1), -1e6, 1e6)
         _need(dial.shape in ((0, 0), (len(DIAL), len(beam))), "policy.dial")
     except _DamageError as error:

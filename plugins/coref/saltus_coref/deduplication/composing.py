@@ -59,7 +59,7 @@ class Matching:
         return rows
 
     def _shard(self, records: Array, pairs: Array, log_odds: Array, start: Array) -> Shard:
-        unlisted = unlisted_vote(pairs, log_odds, len(records), self._found.matcher.version)
+        unlisted = unlisted_vote(pairs, log_odds, len(records))
         return Shard(
             pairs, log_odds, self._found.mentions.take(records), unlisted, firsts_of(start)
         )

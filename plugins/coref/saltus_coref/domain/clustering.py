@@ -16,7 +16,7 @@ from saltus_coref.domain.starting import start_of
 from saltus_coref.matching.arrays import Array, any_in, firsts_of, ties_to_first
 from saltus_coref.matching.pairs.adjacency import components
 from saltus_coref.matching.scoring.matcher import Scored, above
-from saltus_coref.matching.scoring.storage import threshold_of, version_of
+from saltus_coref.matching.scoring.storage import threshold_of
 
 POSSIBLE = -CERTAIN  # the log odds of a pair that ties a component
 SHARD = 10_000  # records, unless one component has more
@@ -70,10 +70,10 @@ def cluster(
         shared = found.misplaced / np.bincount(node)
         return Clustering(kept[found.label][node], found.confidence[node], shared[node], *found[3:])
     clean, count = mentions.clean, len(mentions.clean)
-    version, threshold = version_of(model.settings), threshold_of(model.settings)
+    threshold = threshold_of(model.settings)
     # The threshold moves the search. Confidence stays with the odds as they are.
     plain, scored = scored.log_odds, scored._replace(log_odds=above(scored.log_odds, threshold))
-    unlisted = unlisted_vote(*scored, count, version) if version > 1 else 0.0  # as in 1.0.0
+    unlisted = unlisted_vote(*scored, count)
     earlier = ties_to_first(previous)
     ties = scored.pairs[(scored.log_odds > POSSIBLE) | (plain > POSSIBLE)]
     root = components(np.vstack([ties, earlier]), count)
@@ -95,7 +95,7 @@ def cluster(
         records, pairs, edges = part
         own = mentions.take(records), unlisted, label[records]
         shard = Shard(pairs, scored.log_odds[edges], *own)
-        effort = _affordable(sweeps, shard) if version > 1 else sweeps
+        effort = _affordable(sweeps, shard)
         return records, _search(model, shard, plain[edges], kept[records], effort, budget)
 
     confidence, misplaced, samples, finished = np.ones(count), np.zeros(count), 0, True

@@ -53,7 +53,7 @@ def votes_of(log_odds: Array) -> Array:
     return np.where(np.isinf(log_odds), HARD * np.sign(log_odds), vote)
 
 
-def unlisted_vote(pairs: Array, log_odds: Array, count: int, version: int) -> float:
+def unlisted_vote(pairs: Array, log_odds: Array, count: int) -> float:
     """Return a vote against, but so mild that no large entity's listed matches are outvoted."""
     matches = pairs[log_odds > 0]
     root = components(matches, count)
@@ -63,10 +63,8 @@ def unlisted_vote(pairs: Array, log_odds: Array, count: int, version: int) -> fl
         for each in (root, root[inner[:, 0]], root[matches[:, 0]])
     )
     large = (sizes > COMPLETE) & (listed < sizes * (sizes - 1) // 2)
-    if version > 1:  # a chain of several entities is no large entity
-        large &= matched > DENSE * listed
-    most, each = (UNLISTED, 4) if version > 1 else (SURE, 2)
-    return -float(np.min(each * matched[large] / sizes[large] ** 2, initial=most))
+    large &= matched > DENSE * listed  # a chain of several entities is no large entity
+    return -float(np.min(4 * matched[large] / sizes[large] ** 2, initial=UNLISTED))
 
 
 def tempering(pairs: Array, log_odds: Array, count: int) -> Array:

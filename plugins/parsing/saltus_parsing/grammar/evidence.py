@@ -67,10 +67,9 @@ class Reader:
         return int(self.grammar.lexicon.counts[self._words[word]]) if word in self._words else 0
 
     def _description(self, word: str) -> list[int]:
-        if self.grammar.tagger.spans.size:  # a model of release 1.0 keeps its results
-            known = [each for each in spellings(word) if each in self._words] or [word]
-            # A straight quote does not say whether it opens or closes.
-            word = max(known, key=lambda each: (each != '"', self._count(each)))
+        known = [each for each in spellings(word) if each in self._words] or [word]
+        # A straight quote does not say whether it opens or closes.
+        word = max(known, key=lambda each: (each != '"', self._count(each)))
         return [
             self._words.get(word, self._words.get(word.lower(), -1)),
             self._signatures.get(signature_of(word), -1),

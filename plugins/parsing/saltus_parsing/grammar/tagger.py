@@ -3,7 +3,7 @@
 For each word it gives log probabilities: of each symbol covering just that word, and of each
 phrase or part of several words beginning there, and ending there. The tags' feed the lexicon,
 and the others are features of the learned priorities. It also gives two vectors, from which a
-span that begins or ends there is scored. A model of release 1.0 has only the convolutions.
+span that begins or ends there is scored.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,6 @@ from saltus_parsing.arrays import Array, ranks
 from saltus_parsing.grammar import lstm
 
 WIDTH, MEMORY, HIDDEN = 96, 96, 96  # of a word, of the LSTM each way, and of a span
-NONE = np.zeros((0, 0), np.float32)
 DILATIONS = (1, 1, 2, 4)
 EDGE = 4  # words from either end of a sentence that know their distance to it
 FIRST_CUE = 1 + 2 * (EDGE + 1)  # after a row for unknown cues, and the rows for those distances
@@ -26,10 +25,10 @@ class Tagger(NamedTuple):
     embedding: Array  # float[FIRST_CUE + cues, WIDTH]
     filters: Array  # float[layers, 3 * WIDTH + 1, WIDTH]; the last row is the bias
     output: Array  # float[WIDTH + 2 * MEMORY + 1, symbols + 2 * first tag + 2 * HIDDEN]
-    recurrent: Array = NONE  # the LSTM's weights
+    recurrent: Array  # the LSTM's weights
     # float[HIDDEN + 1, first tag + 1]: the log odds of each symbol over a span that is a node of
     # the binarised tree and, last, of its being one
-    spans: Array = NONE
+    spans: Array
 
 
 class Text(NamedTuple):
@@ -83,7 +82,5 @@ def read(tagger: Tagger, text: Text, tags: slice) -> tuple[Array, Array]:
     vectors = embed(tagger, text)
     for step, weights in zip(DILATIONS, tagger.filters, strict=False):
         vectors += np.maximum(window(vectors, text, step) @ weights, 0)
-    if tagger.recurrent.size:
-        states = lstm.forward(tagger.recurrent, vectors, text.before, text.after).outputs()
-        vectors = np.hstack([vectors, states])
-    return outputs(tagger, vectors, tags)
+    states = lstm.forward(tagger.recurrent, vectors, text.before, text.after).outputs()
+    return outputs(tagger, np.hstack([vectors, states]), tags)

@@ -46,7 +46,7 @@ _BEAM: dict[str, dict[str, tuple[float, float]]] = {
         "symbol": (0, 0),
     },
     "rich": {
-        "gate": (-7, 0),  # only for a grammar of release 1.0, which scores no spans
+        "gate": (-7, 0),  # it prunes only where the network scores no spans
         "width": (11, 1.5),
         "word_width": (12, 1.5),
         # The reward is nearly flat in the bonuses, so larger steps only add noise.

@@ -124,7 +124,7 @@ def by_beam(
     weights, settings, _ = policy or parser.policy
     priorities = parser.priorities._replace(weights=weights / max(abs(weights[INSIDE]), 1e-3))
     gate, width, word_width, bracket, tagger, *by_spans = settings.tolist()
-    uses_spans = parser.grammar.tagger.spans.size and any(by_spans)
+    uses_spans = parser.grammar.tagger.spans.any() and any(by_spans)
     span_gate, *bonuses = by_spans if uses_spans else WITHOUT_SPANS
     for attempt, (part, words) in enumerate(_attempts(evidence, job, MAX_WORDS, len(RELAXATIONS))):
         more = beam + RELAXATIONS[attempt]

@@ -41,7 +41,7 @@ class Role(IntEnum):
     WORDS = 28
 
 
-# How two cells are compared, beyond their spelling. Models of feature version 1 have no style.
+# How two cells are compared, beyond their spelling. A column without a kind has no style.
 NO_STYLE, BY_WORD, AS_PERSON, AS_CODE, EXACTLY, AS_DATE, AS_YEAR, BY_RATIO, BY_DISTANCE, LOOSELY = (
     range(10)
 )

@@ -18,7 +18,7 @@ class Column(NamedTuple):
     shape: str  # one of SHAPES, or why the column is not compared
     information: float  # nats that a cell gives, on average, with blanks as 0
     novelty: float  # 1 over the number of columns that have its words
-    meaning: str = ""  # its kind. Models of feature version 1, and the paper's, know none.
+    meaning: str = ""  # its kind. A model that compares by spelling alone knows none.
     # A record's cell is the first of these that is not blank. Each is some columns, joined.
     inputs: tuple[tuple[str, ...], ...] = ()
     one_sided: bool = False  # only one of several sources fills it

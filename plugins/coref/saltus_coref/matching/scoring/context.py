@@ -12,7 +12,7 @@ from saltus_coref.matching.records.prepared import NO_SOURCE
 
 FLOOR = -6.0  # the log odds of a pair that is not listed
 HALF = 10  # features of one end's view
-FIRST_CONTEXT = 2 * HALF + 8  # features in version 1
+FIRST_CONTEXT = 2 * HALF + 8  # features of the pair
 CONTEXT_WIDTH = FIRST_CONTEXT + 3  # and those of the table, which the matcher fills in
 CHUNK = 20_000
 EDGES = 100_000  # at a time, which stay in the processor's cache

@@ -19,12 +19,10 @@ from saltus_coref.matching.pairs.features import (
     NOTICE,
     RECORD_WIDTH,
     SCALE,
-    VERSION,
     buckets_of,
     fields_of,
 )
 from saltus_coref.matching.records.column import Column
-from saltus_coref.matching.records.prepared import NO_SOURCE
 from saltus_coref.matching.scoring.bounds import NEVER, bounded
 from saltus_coref.matching.scoring.context import FIRST_CONTEXT, FLOOR, context
 from saltus_coref.matching.scoring.evidence import DIFFERENT, EQUAL, Evidence
@@ -33,7 +31,6 @@ from saltus_coref.matching.scoring.summary import FIRST_WIDTH, summarise
 
 EVEN = 0.5  # the default threshold
 LIKELY = -1.5  # the log odds from which a pair links a chain
-CLEAN = 3.0  # the purity from which doubt within a source is a veto, in version 1
 MANY = 300_000  # candidates, from which the least alike are skipped
 
 
@@ -73,7 +70,6 @@ class Matcher:
     in_context: PairClassifier
     floor: float = 0.0  # the likeness below which a large table's candidates are not compared
     shift: float = 0.0  # taken off the prior's log odds, where many pairs agree by chance
-    version: int = VERSION  # of the features that the networks read
     threshold: float = EVEN  # the probability from which a pair counts as a match
     parts_versions: bool = True  # whether a preprint or an erratum is vetoed against an article
 
@@ -135,7 +131,6 @@ class Matcher:
 
     def reconsider(self, scored: Scored, source: Array, workers: int) -> Scored:
         features = self.context(scored, source, workers)
-        vetoes = self.version == 1 and self.evidence.purity[0] > CLEAN
 
         def part(first: int, last: int) -> Array:
             own, log_odds = features[first:last], scored.log_odds[first:last]
@@ -143,9 +138,7 @@ class Matcher:
             if self.in_context.trained:
                 change += self.in_context.correction(own)
             revised = np.maximum(log_odds, FLOOR) + change
-            one, other = source[scored.pairs[first:last].T]
-            rivals = vetoes & (one == other) & (one != NO_SOURCE) & (revised < 0)
-            return np.where((log_odds > NEVER) & ~rivals, revised, NEVER)
+            return np.where(log_odds > NEVER, revised, NEVER)
 
         log_odds = np.concatenate(in_chunks(part, len(features), CHUNK, workers))
         return Scored(scored.pairs, log_odds.astype(np.float32))
@@ -198,7 +191,7 @@ def above(log_odds: Array, threshold: float) -> Array:
 
 
 def _with_fields(summary: Array, rows: Array) -> Array:
-    """Lay out what trained networks read: all of version 1 first."""
+    """Lay out what trained networks read. Those that depend on the kinds come last."""
     appended = RECORD_WIDTH + FIELD_WIDTH * fields_of(rows)
     first = summary[:, :FIRST_WIDTH], rows[:, RECORD_WIDTH:appended]
     return np.hstack([*first, summary[:, FIRST_WIDTH:], rows[:, appended:-1]])

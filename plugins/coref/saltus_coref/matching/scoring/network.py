@@ -17,9 +17,8 @@ class Network(NamedTuple):
     layers: tuple[Array, ...]  # float32[inputs + 1, outputs]
 
     def log_odds(self, features: Array) -> Array:
-        """Features beyond the network's inputs are of a later version, and are passed over."""
         out, (first, *rest) = np.empty(len(features), np.float32), self.layers
-        used = np.flatnonzero(features.max(axis=0, initial=0)[: len(first) - 1])  # most are 0
+        used = np.flatnonzero(features.max(axis=0, initial=0))  # most are 0
         layers = first[np.r_[used, -1]], *rest
         for at in range(0, len(features), CHUNK):
             inputs = features[at : at + CHUNK].take(used, axis=1).astype(np.float32)

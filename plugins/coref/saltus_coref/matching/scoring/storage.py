@@ -15,11 +15,11 @@ from saltus_coref.matching.pairs.features import FIELD_WIDTH, KIND_WIDTH, SOURCE
 from saltus_coref.matching.records.column import Column
 from saltus_coref.matching.records.describing import MAX_FIELDS
 from saltus_coref.matching.scoring.bounds import NEVER
-from saltus_coref.matching.scoring.context import CONTEXT_WIDTH, FIRST_CONTEXT
-from saltus_coref.matching.scoring.evidence import EQUAL, LEVELS, Evidence
+from saltus_coref.matching.scoring.context import CONTEXT_WIDTH
+from saltus_coref.matching.scoring.evidence import LEVELS, Evidence
 from saltus_coref.matching.scoring.matcher import EVEN, Matcher, PairClassifier
 from saltus_coref.matching.scoring.network import Network
-from saltus_coref.matching.scoring.summary import FIRST_WIDTH, WIDTH
+from saltus_coref.matching.scoring.summary import WIDTH
 
 Settings = Mapping[str, Any]
 PRIOR = Path(__file__).with_name("prior.saltus")
@@ -87,9 +87,8 @@ def classifiers_to_settings(alone: PairClassifier, in_context: PairClassifier) -
 def to_settings(matcher: Matcher) -> dict[str, Any]:
     log_m, log_u, rate, log_r, related_rate, purity = matcher.evidence
     own = {"matched": log_m, "random": log_u, "rate": float(rate), "floor": matcher.floor}
-    if matcher.version > 1:
-        own |= {"related": log_r, "related_rate": float(related_rate), "purity": purity[:, None]}
-        own |= {"shift": matcher.shift, "features": matcher.version}
+    own |= {"related": log_r, "related_rate": float(related_rate), "purity": purity[:, None]}
+    own |= {"shift": matcher.shift, "features": VERSION}
     if matcher.threshold != EVEN:
         own["threshold"] = matcher.threshold
     if not matcher.parts_versions:
@@ -98,16 +97,15 @@ def to_settings(matcher: Matcher) -> dict[str, Any]:
     return columns_to_settings(matcher.columns) | own | classifiers
 
 
-def version_of(settings: Settings) -> int:
-    version = settings.get("features", 1)
-    if not isinstance(version, int) or version < 1:
+def _check_features(settings: Settings) -> None:
+    version = settings.get("features")
+    if not isinstance(version, int) or version < VERSION:
         raise _damaged(settings, "features")
     if version > VERSION:
         raise InputError(
             f"{settings.get('model', 'the model')}: its features are of version {version}, and "
             f"this saltus knows up to {VERSION}. Upgrade saltus."
         )
-    return version
 
 
 def threshold_of(settings: Settings) -> float:
@@ -118,14 +116,8 @@ def threshold_of(settings: Settings) -> float:
 
 
 def from_settings(settings: Settings) -> Matcher:
-    version, columns = version_of(settings), columns_from_settings(settings)
-    if version == 1:  # its networks read none of these, but one purity for all sources
-        settings = {
-            **settings,
-            "related": settings.get("random"),
-            "related_rate": 1.0,
-            "shift": 0.0,
-        }
+    _check_features(settings)
+    columns = columns_from_settings(settings)
     tables: list[Any] = [settings.get(key) for key in ("matched", "random", "related")]
     numbers: list[Any] = [settings.get(key) for key in ("rate", "related_rate", "floor", "shift")]
     if not (
@@ -133,17 +125,15 @@ def from_settings(settings: Settings) -> Matcher:
         and all(isinstance(each, float) and math.isfinite(each) for each in numbers)
         and min(numbers[:2]) > 0
         and abs(numbers[3]) < -NEVER
-        and (version == 1 or _fits(settings.get("purity"), SOURCE_BUCKETS + 1))
+        and _fits(settings.get("purity"), SOURCE_BUCKETS + 1)
     ):
         raise _damaged(settings, "weights of agreement")
     log_m, log_u, log_r = (np.ascontiguousarray(each, float) for each in tables)
-    purity = np.full(SOURCE_BUCKETS + 1, log_u[-1, EQUAL] - log_m[-1, EQUAL])
-    if version > 1:
-        purity[:] = settings["purity"][:, 0]
+    purity = np.array(settings["purity"][:, 0], float)
     evidence = Evidence(log_m, log_u, numbers[0], log_r, numbers[1], purity)
     if not isinstance(parts_versions := settings.get("parts_versions", True), bool):
         raise _damaged(settings, "vetoes")
-    more = numbers[2], numbers[3], version, threshold_of(settings), parts_versions
+    more = numbers[2], numbers[3], threshold_of(settings), parts_versions
     return Matcher(columns, evidence, *_classifiers(settings, len(columns)), *more)
 
 
@@ -153,11 +143,8 @@ def _fits(array: Any, rows: int) -> bool:
 
 
 def _classifiers(settings: Settings, fields: int) -> tuple[PairClassifier, PairClassifier]:
-    first = version_of(settings) == 1
-    width, each = (FIRST_WIDTH, FIELD_WIDTH) if first else (WIDTH, FIELD_WIDTH + KIND_WIDTH)
-    alone = _classifier(settings, "alone", width, width + fields * each)
-    width = FIRST_CONTEXT if first else CONTEXT_WIDTH
-    return alone, _classifier(settings, "context", width, width)
+    alone = _classifier(settings, "alone", WIDTH, WIDTH + fields * (FIELD_WIDTH + KIND_WIDTH))
+    return alone, _classifier(settings, "context", CONTEXT_WIDTH, CONTEXT_WIDTH)
 
 
 def _classifier(
