@@ -20,6 +20,7 @@ from saltus.files.model import Model
 from saltus.files.outputs import check_outputs
 from saltus.files.reading import read_bytes
 from saltus.files.text import as_utf8, using_encoding
+from saltus.files.transaction import transaction
 from saltus.hooks.connecting import connect
 from saltus.hooks.registry import installed, plugin_faults, using
 from saltus.hooks.specs import hookimpl
@@ -46,6 +47,7 @@ from saltus.parts.process import DecisionProcess, Episode
 from saltus.parts.schedule import Schedule
 from saltus.parts.setting import Setting
 from saltus.parts.stage import Stage
+from saltus.parts.table_writer import TableWriter
 from saltus.progress import progress
 from saltus.racing.race import Race
 from saltus.sampling.posterior import Posterior
@@ -97,6 +99,7 @@ __all__ = [
     "Scheduler",
     "Setting",
     "Stage",
+    "TableWriter",
     "Training",
     "Trajectory",
     "Variables",
@@ -132,6 +135,7 @@ __all__ = [
     "shipped_model",
     "total_factors",
     "train",
+    "transaction",
     "unary_factors",
     "unchecked_kernel",
     "using",

@@ -17,7 +17,7 @@ from saltus.errors import InputError, unknown
 from saltus.factors.template import FactorTemplate
 from saltus.files.documents import located
 from saltus.files.model import Model
-from saltus.files.reading import FilePath
+from saltus.files.reading import FilePath, noting_reads
 from saltus.hooks.registry import find, serving
 from saltus.inference.budgeted import is_budgeted
 from saltus.inference.models import as_model, own_model
@@ -146,7 +146,7 @@ def _search(
     settings: dict[str, Any],
     then: Callable[[Result], None] | None = None,
 ) -> tuple[Problem, Result]:
-    """`then` comes before any warning, so a domain that refuses a broken state says it alone."""
+    """`then` comes before any warning, so that the refusal of a broken state stands alone."""
     domain = _domain_of(model)
     search = take_settings(domain, verb, settings, SEARCH_SETTINGS)
     # A search of the domain's own has to keep the time itself.
@@ -175,11 +175,12 @@ def _search(
             found = problem, apart or problem.search(**search)
     if then:
         then(found[1])
-    if (budgeted or domain.weights is not None) and found[1].broken:
+    if found[1]._is_infeasible:
         logging.getLogger("saltus").warning(BROKEN, found[1].broken)
     return found
 
 
+@noting_reads()
 def run(
     model: Model | FilePath,
     data: Any,
@@ -192,6 +193,7 @@ def run(
     return _search("run", _in_use(model, templates), data, scheduler, settings)[1]
 
 
+@noting_reads()
 def evaluate(
     model: Model | FilePath,
     data: Any,
@@ -209,15 +211,30 @@ def evaluate(
     return result
 
 
+@noting_reads()
 def sample(
     model: Model | FilePath, data: Any, *, templates: Names | None = None, **settings: Any
 ) -> Posterior:
     """Draw states in proportion to exp(score / temperature), and count their marginals."""
-    model = _in_use(model, templates)
+    return _sample(_in_use(model, templates), data, settings)
+
+
+def _sample(
+    model: Model,
+    data: Any,
+    settings: dict[str, Any],
+    then: Callable[[Posterior], None] | None = None,
+) -> Posterior:
+    """`then` comes before any warning, as in `_search`."""
     domain = _domain_of(model)
     plan = SamplingPlan(**take_settings(domain, "sample", settings, SAMPLING_SETTINGS))
     _workers(settings)
-    return sample_model(domain, model, data, settings, plan)
+    posterior = sample_model(domain, model, data, settings, plan)
+    if then:
+        then(posterior)
+    for warning in posterior.warnings:
+        logging.getLogger("saltus").warning("%s", warning)
+    return posterior
 
 
 def race(

@@ -97,13 +97,11 @@ def test_a_learner_sees_the_features_of_what_a_loop_kept(model, citations):
     assert chain.accepted > 5
 
 
-def test_agendas_are_saved_as_version_2_and_other_options_as_version_1(tmp_path):
-    learned = Option("step", Agenda("follow", 5, policy=range(8)), "step")
+def test_agendas_and_their_policies_are_saved(tmp_path):
+    options = [KICK, Option("step", Agenda("follow", 5, policy=range(8)), "step")]
     with spins.installed():
-        for options, version in (([KICK, learned], 2), ([Option("step", "exact", "step")], 1)):
-            saltus.save_options(path := tmp_path / "o.json", options, "spins")
-            assert saltus.load_options(path, "spins") == options
-            assert json.loads(path.read_text())["version"] == version
+        saltus.save_options(path := tmp_path / "o.json", options, "spins")
+        assert saltus.load_options(path, "spins") == options
 
 
 @pytest.mark.parametrize(

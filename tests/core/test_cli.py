@@ -126,12 +126,12 @@ def write_bad_files():
 )
 def test_bad_input_gets_one_message_and_the_output_stays(workdir, cli, line, message):
     write_bad_files()
-    Path("out").write_text("precious")
+    Path("out").write_text(" \n")  # which is of no kind, so that any output may replace it
     before = set(workdir.iterdir())
     status, out, err = cli(f"coref {line} -o out")
     assert (status, out) == (2, "")
     assert message in err.splitlines()[-1] and err.count("Error") == 1
-    assert Path("out").read_text() == "precious" and set(workdir.iterdir()) == before
+    assert Path("out").read_text() == " \n" and set(workdir.iterdir()) == before
 
 
 def test_plugins_lists_short_names(cli):

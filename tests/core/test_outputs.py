@@ -40,5 +40,5 @@ def test_the_draft_of_a_private_file_is_private(tmp_path):
     (target := tmp_path / "out").touch(0o640)
     with replacing(target) as draft:
         draft.write_text("secret")
-        assert draft.stat().st_mode & 0o077 == 0
+        assert draft.parent.stat().st_mode & 0o077 == 0
     assert target.stat().st_mode & 0o777 == 0o640

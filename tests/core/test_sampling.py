@@ -13,7 +13,7 @@ import pytest
 import saltus
 import spins
 import toys
-from saltus.sampling import record, tallies
+from saltus.sampling import plan, record, tallies
 from saltus.sampling.diagnostics import rhat_and_ess
 from saltus.sampling.history import History, stacked
 
@@ -162,13 +162,32 @@ def test_sampling_by_hand_with_an_inexact_move_warns_once(row, caplog):
     assert ["'increment' is for search only" in each for each in caplog.messages] == [True] * 2
 
 
-@pytest.mark.parametrize(
-    ("draws", "message"), [(2, "too few draws"), (60, "cannot be trusted|rough")]
-)
-def test_too_few_draws_are_warned_of(row, cli, draws, message):
-    status, _, errors = cli(f"row sample row.txt -o out.csv --draws {draws} --stats s.json")
-    assert status == 0 and any(each in errors for each in message.split("|"))
-    assert json.loads(Path("s.json").read_text(), parse_constant=pytest.fail)["warnings"]
+def test_marginals_that_cannot_be_trusted_are_written_only_when_asked(row, cli):
+    Path("out.csv").write_text("old")
+    line = "row sample row.txt -o out.csv --draws 2 --stats s.json"
+    status, _, errors = cli(line)
+    assert status == 2 and errors.count("\n") == 1 and "too few draws" in errors
+    assert Path("out.csv").read_text() == "old" and not Path("s.json").exists()
+    status, _, errors = cli(f"{line} --anyway")
+    assert status == 0 and "too few draws" in errors and len(rows_of("out.csv")) == 10
+    assert not json.loads(Path("s.json").read_text(), parse_constant=pytest.fail)["trusted"]
+
+
+def test_without_a_budget_the_chains_go_on_until_they_agree_or_reach_the_cap(row, monkeypatch):
+    monkeypatch.setattr(plan, "DEFAULT_DRAWS", (2, 2))
+    found = saltus.sample("row", WORTH)
+    assert found.trusted and not found.warnings and found.stats["draws"] >= 400
+    assert found.marginals[1][0] == pytest.approx(0.7, abs=0.06)
+    monkeypatch.setattr(plan, "MOST_DRAWS", 2)
+    assert not saltus.sample("row", WORTH).trusted
+
+
+def test_chains_that_never_moved_are_not_trusted(row):
+    idle = saltus.Proposer("idle", ["cell"], lambda *_: None, exact=True, domain="row")
+    with saltus.using(idle):
+        found = saltus.sample("row", WORTH, draws=200, proposers="idle")
+    with pytest.raises(saltus.InputError, match="Nothing was written"):
+        found.write("out.csv")
 
 
 def test_diagnostics_are_those_of_arviz(row):
@@ -181,7 +200,7 @@ def test_diagnostics_are_those_of_arviz(row):
         theirs = arviz.rhat(draws.astype(float)), arviz.ess(draws.astype(float))
         assert rhat_and_ess(draws * 1) == pytest.approx(theirs, rel=1e-6)
     found = saltus.sample("row", WORTH[:2], draws=500)
-    data = arviz.from_dict(found.draws)
+    data = arviz.convert_to_dataset(found.draws)
     assert found.ess["cell"] == pytest.approx(arviz.ess(data)["cell"].values)
     assert found.rhat["cell"] == pytest.approx(arviz.rhat(data)["cell"].values)
 
@@ -223,7 +242,7 @@ def test_the_command_writes_named_marginals_a_plot_and_the_domains_format(
     assert rows[-1][2] == "0" and Path("p.png").read_bytes().startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize("flags", ["-o o.xlsx", "-o o.csv --plot p.doc", "-o o.csv --options x"])
+@pytest.mark.parametrize("flags", ["-o o.doc", "-o o.csv --plot p.doc", "-o o.csv --options x"])
 def test_a_refused_command_writes_nothing(row, cli, flags):
     status, _, errors = cli(f"row sample row.txt {flags} --stats s.json")
     assert status == 2 and errors.count("\n") == 1

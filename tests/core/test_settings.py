@@ -28,13 +28,16 @@ def row_with(**fields):
     return saltus.using(*changed)
 
 
+OF_WRITING = ("anyway", "replace", "write_anyway", "write_replace")
+
+
 def test_every_keyword_and_flag_of_the_verbs_is_reserved_or_gives_way():
     with toys.installed():
         (domain,) = (each.part for each in saltus.installed() if each.name == "row")
     flags = [p for verb in domain_group(domain).commands.values() for p in verb.params]
     spelt = {p.opts[-1].lstrip("-").replace("-", "_") for p in flags} | {p.name for p in flags}
     keywords = {*SEARCH_SETTINGS, *DISCOVERY_SETTINGS, *SAMPLING_SETTINGS}
-    assert (spelt | keywords) - RESERVED == {*LATER, *OF_SAMPLE, *OF_RACE}
+    assert (spelt | keywords) - RESERVED == {*LATER, *OF_SAMPLE, *OF_RACE, *OF_WRITING}
 
 
 @pytest.mark.parametrize("name", [*OF_SAMPLE, "seconds"])

@@ -44,7 +44,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, how):
         ("a,b\nZoë,Zoë".encode()[:-1], "line 2: this is not a text file in"),
         (b"a,b\n1," + b"x" * 1_000_001, "line 2: a cell is over the limit"),
         (",".join(map(str, range(1001))).encode(), "the limit is 1,000"),
-        (gzip.compress(b"a,b\n1,2\n")[:-6], "gzip file is damaged"),
+        (gzip.compress(b"a,b\n1,2\n")[:-6], "packed file is damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

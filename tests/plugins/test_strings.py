@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from saltus import InputError, replacing
+from saltus import InputError
 from saltus_formats import as_strings, read_strings, write_json_lines
 
 REFERENCES = [
@@ -147,9 +147,8 @@ def test_data_that_are_no_strings_are_refused(data):
         as_strings(data)
 
 
-def test_json_lines_are_not_written_under_a_tables_name(tmp_path):
-    with (
-        pytest.raises(InputError, match=rf"^{tmp_path}/out.csv: .* not a table"),
-        replacing(tmp_path / "out.csv") as draft,
-    ):
-        write_json_lines(draft, [{}])
+@pytest.mark.parametrize("name", ["out.csv", "out.db:strings"])
+def test_records_are_rows_under_a_tables_name(tmp_path, name):
+    write_json_lines(tmp_path / name, [{"id": 7, "text": "A. Fox"}])
+    (string,) = read_strings(tmp_path / name)
+    assert (string.tokens, str(string.extra["id"])) == (["A.", "Fox"], "7")

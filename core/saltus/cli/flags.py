@@ -44,6 +44,14 @@ def yielding(domain: Domain, *flags: click.Option) -> list[click.Parameter]:
     return [each for each in flags if not taken & {each.name, *each.opts}]
 
 
+def writing(domain: Domain, unsound: str) -> list[click.Parameter]:
+    return yielding(
+        domain,
+        flag("--replace write_replace", "Replace a database's table of that name.", is_flag=True),
+        flag("--anyway write_anyway", f"Write even {unsound}.", is_flag=True),
+    )
+
+
 def _reading(domain: Domain, verb: str) -> list[click.Parameter]:
     return [
         click.Argument(["data"], nargs=-1 if verb == "discover" else 1, required=True),

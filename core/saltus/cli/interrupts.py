@@ -12,10 +12,9 @@ import threading
 import time
 from typing import NoReturn
 
-from saltus.files.drafts import discard_drafts
+from saltus.files.transaction import ENDING, abandon_all
 
 GRACE = 0.4  # seconds
-SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 _received: list[int] = []
 _heard = threading.Event()
 _ending = threading.Lock()
@@ -23,7 +22,7 @@ _ending = threading.Lock()
 
 def watch() -> None:
     # A job in the background ignores Ctrl-C, and one under nohup a hang-up.
-    watched = [each for each in SIGNALS if signal.getsignal(each) is not signal.SIG_IGN]
+    watched = [each for each in ENDING if signal.getsignal(each) is not signal.SIG_IGN]
     ends = socket.socketpair()
     ends[1].setblocking(False)
     threading.Thread(target=_wait, args=ends, daemon=True).start()
@@ -40,7 +39,7 @@ def stop() -> NoReturn:
     """End the process now, with no unfinished output left."""
     _ending.acquire()
     try:
-        discard_drafts()
+        abandon_all()
         cursor = "\x1b[?25h\n" if os.isatty(2) else ""  # a progress bar hides it
         os.write(2, f"{cursor}Stopped.\n".encode())
     finally:
@@ -57,7 +56,7 @@ def _interrupt(number: int, _: object) -> None:
 
 def _wait(signals: socket.socket, _: socket.socket) -> None:
     """Python writes each signal's number to the other end, which this frame keeps open."""
-    while (number := signals.recv(1)[0]) not in SIGNALS:
+    while (number := signals.recv(1)[0]) not in ENDING:
         pass
     _received.append(number)
     time.sleep(GRACE)

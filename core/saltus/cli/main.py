@@ -1,5 +1,6 @@
 """The launcher: gathers every domain's verbs and every plugin's commands."""
 
+import copy
 import gc
 import logging
 import os
@@ -56,7 +57,7 @@ def _with_encoding(command: click.Command) -> click.Command:
 
 def _merged(commands: list[click.Command]) -> click.Command:
     """Join groups of one name. In a clash the first wins: a plugin's command, before a verb."""
-    first = commands[0]
+    first = copy.copy(commands[0])  # the plugin's own group stays as it was given
     for other in commands[1:]:
         if isinstance(first, click.Group) and isinstance(other, click.Group):
             first.commands = {**other.commands, **first.commands}

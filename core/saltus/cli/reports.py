@@ -55,7 +55,7 @@ def sampling_totals(posterior: Posterior) -> dict[str, Any]:
     """JSON has neither infinity nor NaN."""
     stats = posterior.stats
     unknown = {name: None for name in ("rhat", "ess") if not math.isfinite(stats[name])}
-    return stats | unknown | {"warnings": posterior.warnings}
+    return stats | unknown | {"warnings": posterior.warnings, "trusted": posterior.trusted}
 
 
 def print_sampling(posterior: Posterior, to_stderr: bool) -> None:

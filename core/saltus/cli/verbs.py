@@ -1,11 +1,10 @@
 """The command line of the verbs, generated for each domain."""
 
-import contextlib
 import functools
 import json
 import os
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +14,22 @@ import click
 from saltus import verbs
 from saltus.cli import flags, reports
 from saltus.cli.flags import flag
+from saltus.compiler.routine import call_plugin
 from saltus.errors import InputError
 from saltus.files.drafts import is_stream, replacing
+from saltus.files.kinds import OPTIONS, check_kind
 from saltus.files.model import Model
 from saltus.files.outputs import check_outputs
 from saltus.files.plots import check_plot
+from saltus.files.reading import noting_reads
+from saltus.files.transaction import transaction
+from saltus.hooks.writers import table_writer
 from saltus.inference.models import own_model
 from saltus.inference.result import Result
 from saltus.inference.trajectory_file import save_trajectories
 from saltus.parts.domain import Domain
-from saltus.sampling.marginals import writer_for
+from saltus.sampling.marginals import check_marginals
+from saltus.sampling.posterior import Posterior
 
 
 def _files_among(settings: dict[str, Any]) -> list[str]:
@@ -33,15 +38,20 @@ def _files_among(settings: dict[str, Any]) -> list[str]:
 
 
 def _load(
-    domain: Domain, data: Sequence[str], settings: dict[str, Any], *outputs: str | None
+    domain: Domain,
+    data: Sequence[str],
+    settings: dict[str, Any],
+    *outputs: str | None,
+    as_json: str | None = None,
 ) -> Model:
-    """Check the outputs, and load the model that `settings` names."""
+    """Check the outputs, of which `as_json` is one more, and load the model in `settings`."""
     path = settings.pop("model")
     written = {each.name for each in domain.settings if each.writes}
     read = _files_among({name: value for name, value in settings.items() if name not in written})
     check_outputs(
-        [*outputs, *map(settings.get, sorted(written))],
+        [*outputs, as_json, *map(settings.get, sorted(written))],
         [*data, path or domain.shipped_model, *read],
+        formats={as_json: ".json"},
     )
     model = own_model(domain) if path is None else Model.load(path)
     if model.domain != domain.name:
@@ -52,15 +62,14 @@ def _load(
     return model
 
 
-@contextlib.contextmanager
-def _draft(path: str | None) -> Iterator[Path | None]:
-    """A second output, which takes its place only once the first has been written."""
-    with replacing(path) if path else contextlib.nullcontext() as draft:
-        yield draft
+def _write_json(path: str | None, figures: dict[str, Any]) -> None:
+    if path:
+        with replacing(path) as draft:
+            draft.write_text(json.dumps(figures) + "\n", "utf-8")
 
 
 def _train(domain: Domain, /, data: str, output: str, discover: bool, **settings: Any) -> None:
-    check_outputs([output], [data, *_files_among(settings)])
+    check_outputs([output], [data, *_files_among(settings)], formats={output: ".saltus"})
     model = verbs.train(domain.name, data, **settings)
     if discover:
         apart = ["learner", "templates", "samples"]
@@ -73,14 +82,28 @@ def _train(domain: Domain, /, data: str, output: str, discover: bool, **settings
     model.save(output)
 
 
-def _run(domain: Domain, /, data: str, output: str, stats: str | None, **settings: Any) -> None:
-    model, scored = _load(domain, [data], settings, output, stats), _is_scored(domain, settings)
+def _run(
+    domain: Domain,
+    /,
+    data: str,
+    output: str,
+    stats: str | None,
+    write_replace: bool = False,
+    write_anyway: bool = False,
+    **settings: Any,
+) -> None:
+    model = _load(domain, [data], settings, output, as_json=stats)
+    scored = _is_scored(domain, settings)
+    with transaction(replace=write_replace):
+        if writer := table_writer(Path(output), domain.name):
+            call_plugin(str(writer), writer.check, Path(output))
+        if domain.check_output:
+            call_plugin(str(domain), domain.check_output, Path(output))
 
     def write(result: Result) -> None:
-        with _draft(stats) as draft:
-            if draft:
-                draft.write_text(json.dumps(reports.totals(result, scored)) + "\n", "utf-8")
-            result.write(output)
+        with transaction(replace=write_replace):
+            result.write(output, anyway=write_anyway)
+            _write_json(stats, reports.totals(result, scored))
 
     model, scheduler = verbs._in_use(model, settings.pop("templates")), settings.pop("scheduler")
     result = verbs._search("run", model, data, scheduler, settings, write)[1]
@@ -97,10 +120,10 @@ def _is_scored(domain: Domain, settings: dict[str, Any]) -> bool:
 def _evaluate(
     domain: Domain, /, data: str, as_json: bool, trace: str | None, **settings: Any
 ) -> None:
-    model = _load(domain, [data], settings, trace)
+    model = _load(domain, [data], settings, as_json=trace)
     result = verbs.evaluate(model, data, trace=trace is not None, **settings)
-    with _draft(trace) as draft:
-        if draft:
+    if trace:
+        with replacing(trace) as draft:
             reports.write_trace(draft, result)
     totals = reports.totals(result, _is_scored(domain, settings))
     if as_json:
@@ -109,20 +132,33 @@ def _evaluate(
         reports.print_evaluation(result.metrics, totals)
 
 
-def _sample(domain: Domain, /, data: str, output: str, stats: str | None, **settings: Any) -> None:
+def _sample(
+    domain: Domain,
+    /,
+    data: str,
+    output: str,
+    stats: str | None,
+    write_replace: bool = False,
+    write_anyway: bool = False,
+    **settings: Any,
+) -> None:
     is_ours = all(each.name != "plot" for each in domain.settings)
     plot = settings.pop("plot", None) if is_ours else None
-    model = _load(domain, [data], settings, output, stats, plot)
-    writer_for(domain, output)
+    model = _load(domain, [data], settings, output, plot, as_json=stats)
+    with transaction(replace=write_replace):
+        check_marginals(domain, Path(output))
     if plot:
         check_plot(plot)
-    posterior = verbs.sample(model, data, **settings)
-    with _draft(stats) as totals, _draft(plot) as picture:
-        if totals:
-            totals.write_text(json.dumps(reports.sampling_totals(posterior)) + "\n", "utf-8")
-        if picture:
-            posterior.plot(picture)
-        posterior.write(output)
+
+    def write(posterior: Posterior) -> None:
+        with transaction(replace=write_replace):
+            posterior.write(output, anyway=write_anyway)
+            _write_json(stats, reports.sampling_totals(posterior))
+            if plot:
+                posterior.plot(plot)
+
+    model = verbs._in_use(model, settings.pop("templates"))
+    posterior = verbs._sample(model, data, settings, write)
     piped = any(is_stream(Path(each)) for each in (output, stats) if each)
     reports.print_sampling(posterior, to_stderr=piped)
 
@@ -131,15 +167,16 @@ def _discover(
     domain: Domain, /, data: Sequence[str], output: str, everything: bool, **settings: Any
 ) -> None:
     saved = settings.pop("save_trajectories")
-    model = _load(domain, data, settings, output, saved)
+    model = _load(domain, data, settings, output, as_json=saved)
+    check_kind(output, OPTIONS)
     if len(data) > 1:
         if any(each.name == "more" for each in domain.settings):
             raise InputError(f"The {domain} discovers from one file at a time. Give one.")
         settings["more"] = data[1:]
     discovery = verbs.discover(model, data[0], **settings)
-    with _draft(saved) as draft:
-        if draft:
-            save_trajectories(draft, discovery.trajectories)
+    with transaction():
+        if saved:
+            save_trajectories(saved, discovery.trajectories)
         discovery.save(output)
     reports.print_discovery(discovery, everything)
 
@@ -183,7 +220,7 @@ def domain_group(domain: Domain) -> click.Group:
         name = verb.__name__.lstrip("_")
         return click.Command(
             name,
-            callback=functools.partial(verb, domain),
+            callback=noting_reads()(functools.partial(verb, domain)),
             params=list(params),
             help=text,
             epilog=f"Example: saltus {domain.name} {name} DATA {example}",
@@ -209,6 +246,7 @@ def domain_group(domain: Domain) -> click.Group:
             flags.output("the result"),
             *flags.applying(domain, "run"),
             flag("--stats", "Write the search's totals, as JSON.", "FILE"),
+            *flags.writing(domain, "a state that breaks a hard constraint"),
         ),
         command(
             _evaluate,
@@ -233,6 +271,7 @@ def domain_group(domain: Domain) -> click.Group:
             f"{model}--seconds 5 -o OUT.csv",
             flags.output("the marginals"),
             *flags.sampling(domain),
+            *flags.writing(domain, "marginals that cannot be trusted"),
         ),
         command(
             _race,

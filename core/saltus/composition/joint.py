@@ -14,6 +14,7 @@ from saltus.errors import InputError
 from saltus.factors.template import FactorTemplate
 from saltus.files.model import Model
 from saltus.hooks.registry import find, serving
+from saltus.hooks.writers import table_writer
 from saltus.inference.problem import read_data
 from saltus.parts.domain import Domain, Settings
 from saltus.parts.part import field_name
@@ -100,14 +101,25 @@ class Joint:
         }
 
     def write(self, joint: Any, path: Path) -> None:
-        """Write every variable's value as JSON, by domain and kind."""
+        """Write every variable's value by domain and kind: as JSON, or as the table named."""
         values = {
             name: {
                 kind: each.values().tolist() for kind, each in kinds.items() if each._members < 0
             }
             for name, kinds in joint.kinds.items()
         }
-        path.write_text(json.dumps(values) + "\n", "utf-8")
+        is_json = path.suffix.lower() in ("", ".json", ".txt")
+        if is_json or (writer := table_writer(path, self.name)) is None:
+            path.write_text(json.dumps(values) + "\n", "utf-8")
+            return
+        rows = [
+            (name, kind, *numbered)
+            for name, kinds in values.items()
+            for kind, own in kinds.items()
+            for numbered in enumerate(own)
+        ]
+        columns = zip(("domain", "kind", "variable", "value"), zip(*rows, strict=True), strict=True)
+        call_plugin(str(writer), writer.write, path, dict(columns))
 
     def upgrade(self, model: Model) -> Model:
         """Let each domain upgrade its own share of the settings."""

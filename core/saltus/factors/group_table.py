@@ -8,7 +8,7 @@ import numpy as np
 from saltus.compiler.kernel import kernel
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import Routine
-from saltus.compiler.struct import FloatPointer, Int32Pointer, Struct, python_only, struct
+from saltus.compiler.struct import Constant, FloatPointer, Int32Pointer, Struct, python_only, struct
 from saltus.factors.adjacency import Adjacency
 from saltus.state.effort import Effort
 from saltus.state.partition import END, Partition
@@ -27,6 +27,7 @@ class Level(NamedTuple):
 
     edges: Adjacency
     mass: Array  # float[items]
+    skew: Array  # float[items]: a second mass, such as the balance of directed edges
     held: Array  # int32[items]: how many of the finest items each stands for
 
 
@@ -42,13 +43,17 @@ class GroupTable(Struct):
     effort: Effort
     edges: Adjacency
     mass: FloatPointer
+    skew: FloatPointer
     held: Int32Pointer
     repulsion: float
+    skew_repulsion: float
+    skewed: Constant
     by_size: FloatPointer
     sized: bool
     attracts: bool  # a group that an item has no edge to may suit it better than an empty one
     label: Int32Pointer
     volume: FloatPointer  # each group's mass
+    tilt: FloatPointer  # each group's skew
     size: Int32Pointer  # each group's finest items
     dense: bool
     links: FloatPointer  # if dense, [group, item]
@@ -65,15 +70,21 @@ class GroupTable(Struct):
     turn: int  # in `gumbel`
 
     def __init__(
-        self, partition: Partition, level: Level, repulsion: float, by_size: Array, effort: Effort
+        self,
+        partition: Partition,
+        level: Level,
+        repulsions: tuple[float, float],
+        by_size: Array,
+        effort: Effort,
     ) -> None:
         self.partition, self.items, self.effort = partition, partition.items, effort
-        self.repulsion, self.by_size, self.sized = repulsion, by_size, bool(by_size.any())
+        self.repulsion, self.skew_repulsion = repulsions
+        self.by_size, self.sized = by_size, bool(by_size.any())
+        self.skewed = bool(level.skew.any())
         count, steps = level.edges.count, np.diff(by_size)
-        extremes = np.array([level.mass.min(), level.mass.max()])
-        pulls = (repulsion * np.outer(extremes, extremes) < 0).any()
+        pulls = _may_pull(level, *repulsions)
         self.attracts = bool(pulls or (steps > steps[0] + 1e-9 * abs(steps[0])).any())
-        self.label, self.volume, self.size, self.met = np.zeros((4, count))
+        self.label, self.volume, self.tilt, self.size, self.met = np.zeros((5, count))
         self.link, self.finest, self._rows = np.full(count, UNMET), level, _rows_of(level.edges)
         self.gumbel = np.random.default_rng(0).gumbel(size=NOISE) - np.euler_gamma
         self.use(level)
@@ -83,7 +94,7 @@ class GroupTable(Struct):
     def use(self, level: Level) -> None:
         """Describe other items. Call `load` once the partition holds them."""
         self.level, count = level, level.edges.count
-        self.edges, self.mass, self.held = level
+        self.edges, self.mass, self.skew, self.held = level
         self.dense = count <= DENSE_ITEMS and len(level.edges.other) >= DENSE_DEGREE * count
         self.rows = self._rows if level is self.finest else _rows_of(level.edges)
         self.complete = len(self.rows) > 0
@@ -102,11 +113,17 @@ class GroupTable(Struct):
         return score
 
     def joining(self, item: int, group: int) -> float:
-        return self.fit(self.mass[item], self.held[item], self.volume[group], self.size[group])
+        score = self.fit(self.mass[item], self.held[item], self.volume[group], self.size[group])
+        if self.skewed:
+            score -= self.skew_repulsion * self.skew[item] * self.tilt[group]
+        return score
 
     def staying(self, item: int) -> float:
         mass, held, own = self.mass[item], self.held[item], self.label[item]
-        return self.fit(mass, held, self.volume[own] - mass, self.size[own] - held)
+        score = self.fit(mass, held, self.volume[own] - mass, self.size[own] - held)
+        if self.skewed:
+            score -= self.skew_repulsion * self.skew[item] * (self.tilt[own] - self.skew[item])
+        return score
 
     def gain(self, item: int, group: int) -> float:
         """Return what moving an item to another group would score."""
@@ -200,6 +217,7 @@ class GroupTable(Struct):
             link, self.link[other] = self.link[other], UNMET
             if other != group:
                 score = link + self.fit(volume, size, self.volume[other], self.size[other])
+                score -= self.skew_repulsion * self.tilt[group] * self.tilt[other]
                 if score > best:
                     best, self.target = score, other
         self.rated = -1
@@ -208,6 +226,8 @@ class GroupTable(Struct):
     def place(self, item: int, group: int, sign: int) -> None:
         """Add an item to a group's sums, or take it from them."""
         self.volume[group] += sign * self.mass[item]
+        if self.skewed:
+            self.tilt[group] += sign * self.skew[item]
         self.size[group] += sign * self.held[item]
         edges, links = self.edges, self.links
         row = group * edges.count
@@ -230,6 +250,17 @@ class GroupTable(Struct):
         self.label[item], self.rated = group, -1
 
 
+def _may_pull(level: Level, repulsion: float, skew_repulsion: float) -> bool:
+    """Tell whether the masses of two items may make them attract each other."""
+
+    def pulls(mass: Array, strength: float) -> bool:
+        extremes = np.array([mass.min(), mass.max()])
+        return bool((strength * np.outer(extremes, extremes) < 0).any())
+
+    is_outweighed = abs(skew_repulsion) <= repulsion and (np.abs(level.skew) <= level.mass).all()
+    return pulls(level.mass, repulsion) or (pulls(level.skew, skew_repulsion) and not is_outweighed)
+
+
 def _rows_of(edges: Adjacency) -> Array:
     """Return the weights as a flat matrix, if most of it is filled."""
     count = edges.count
@@ -242,7 +273,7 @@ def _rows_of(edges: Adjacency) -> Array:
 @kernel
 def _load(table: GroupTable) -> None:
     for group in range(table.edges.count):
-        table.volume[group], table.size[group] = 0.0, 0
+        table.volume[group], table.tilt[group], table.size[group] = 0.0, 0.0, 0
     for item in range(table.edges.count):
         table.label[item] = table.items[item]
         table.place(item, table.label[item], 1)

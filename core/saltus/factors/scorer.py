@@ -11,6 +11,7 @@ from saltus.compiler.routine import Routine, call_plugin
 from saltus.compiler.struct import Int32Pointer, Int64Pointer, Struct, python_only, struct
 from saltus.errors import InputError, PluginError
 from saltus.factors.features import FeatureLog, Features
+from saltus.factors.precision import Magnitudes, differences_in
 from saltus.factors.tabulation import Table, catch_up, checked, fingerprint, make_table, roll_back
 from saltus.factors.template import Edges, FactorTemplate, list_neighbours
 from saltus.parts.part import Binder
@@ -83,6 +84,7 @@ class Scorer(Struct):
         self.tie, self.effort, self.degree, self.mark = TIE, Effort(), np.zeros(0), np.zeros(1)
         self.catch_up = self.roll_back = Routine(float)  # compiled code may read any field early
         self.typical = 1.0  # change in score, where a survey has measured it
+        self.magnitudes = Magnitudes()  # of the factors in the latest gain table
         self.table: Table | None = None
         self._bound: Table | None = None  # the one that the two routines serve
         self.hard, self.penalty = np.zeros(len(self.weights)), math.inf
@@ -130,6 +132,7 @@ class Scorer(Struct):
             offers += own
         if (key := fingerprint(offers)) != self._made[0]:
             self._made = key, make_table(offers, self.effort)
+            self.magnitudes = Magnitudes().including(differences_in(offers))
         return self._made[1]
 
     @python_only

@@ -104,14 +104,14 @@ def make_table(offers: Sequence[Any], effort: Effort) -> Table | None:
         tables = [(each.scopes, each.scores) for each in offers if len(each.scopes)]
         return ValueTable(offers[0].variables, tables, effort)
     count = len(offers[0].partition.items)
-    massive = [each for each in offers if each.mass is not None]
-    if len(massive) > 1:
+    massive = [(e.mass, e.repulsion) for e in offers if e.mass is not None and e.mass.any()]
+    if len(massive) > 2:
         return None
-    mass, repulsion = (massive[0].mass, massive[0].repulsion) if massive else (np.zeros(count), 0)
+    (mass, repulsion), (skew, skew_repulsion) = [*massive, *[(np.zeros(count), 0.0)] * 2][:2]
     pairs, weights = (_joined([getattr(e, name) for e in offers]) for name in ("pairs", "weights"))
-    level = Level(adjacency_of(count, pairs, weights), mass, np.ones(count, np.int32))
+    level = Level(adjacency_of(count, pairs, weights), mass, skew, np.ones(count, np.int32))
     by_size = sum((e.by_size for e in offers if e.by_size is not None), np.zeros(count + 1))
-    return GroupTable(offers[0].partition, level, repulsion, by_size, effort)
+    return GroupTable(offers[0].partition, level, (repulsion, skew_repulsion), by_size, effort)
 
 
 @kernel

@@ -1,19 +1,26 @@
 """Refuses, before any work, an output that cannot be written or that would destroy a file."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from saltus.errors import InputError
 from saltus.files.drafts import is_stream
+from saltus.files.kinds import check_kind, kind_named
 from saltus.files.reading import STANDARD, FilePath
 
 
-def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[Any]) -> None:
+def check_outputs(
+    outputs: Iterable[FilePath | None],
+    inputs: Iterable[Any],
+    *,
+    formats: Mapping[Any, str] | None = None,
+) -> None:
     """Refuse an output that cannot be written, or that is an input or another output.
 
-    An output that is None is passed over, as is an input that is no path.
+    An output that is None is passed over, as is an input that is no path. `formats` gives
+    some outputs' usual extensions, such as ".json": those may replace only files of their kind.
     """
     paths = [os.fspath(each) for each in inputs if isinstance(each, str | os.PathLike)]
     outputs = list(outputs)
@@ -46,6 +53,8 @@ def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[Any]) -> 
                 raise InputError(f"{name}: it is inside the input {other}. Choose another place.")
         if any(_same_file(path, other) for other in written):
             raise InputError(f"{name}: two outputs would be written to it. Choose another name.")
+        if formats and name in formats:
+            check_kind(name, kind_named(formats[name]))
         written.append(path)
 
 

@@ -1,6 +1,7 @@
 """Draws scores against seconds, and saves plots. Needs matplotlib."""
 
 import importlib.util
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from saltus.arguments import check_path
 from saltus.compiler.layout import Array
 from saltus.errors import InputError
 from saltus.files.drafts import replacing
+from saltus.files.kinds import check_kind, kind_named
 from saltus.files.reading import FilePath
 
 FORMATS = ("png", "svg", "pdf")
@@ -23,6 +25,7 @@ def check_plot(path: FilePath) -> str:
         raise InputError("A plot needs matplotlib. Install it with: pip install 'saltus[plot]'")
     if (extension := Path(path).suffix[1:].lower()) not in FORMATS:
         raise InputError(f"{path}: name a plot with one of the extensions {', '.join(FORMATS)}.")
+    check_kind(path, kind_named(f".{extension}"))
     return extension
 
 
@@ -30,7 +33,7 @@ def plot_scores(
     seconds: Array, curves: Mapping[str, Array], label: str, path: FilePath | None
 ) -> Any:
     """Each curve is float[runs, seconds]. Draw its median, within its least and greatest."""
-    extension = check_plot(path or "shown.png")
+    extension = check_plot(path or Path(os.devnull, "shown.png"))
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(7, 4), layout="constrained")

@@ -2,7 +2,6 @@
 
 import codecs
 import logging
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -10,11 +9,6 @@ from contextvars import ContextVar
 from saltus.errors import InputError
 from saltus.files.reading import FilePath
 
-# Among more code pages than these, short Western texts are often taken for others.
-DETECTED = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251"),
-)
 _given: ContextVar[str | None] = ContextVar("encoding", default=None)
 
 
@@ -42,9 +36,10 @@ def as_utf8(content: bytes, path: FilePath) -> bytes:
         content = content.removesuffix(b"\x1a")
     encoding = given = _given.get()
     if not encoding:
-        found = chardet.detect(content, include_encodings=DETECTED, max_bytes=len(content) + 1)
         # It names no encoding for control characters, which text may hold all the same.
-        encoding = found["encoding"] or "utf-8"
+        encoding = chardet.detect(content, max_bytes=len(content) + 1)["encoding"] or "utf-8"
+        if not encoding.lower().startswith(("ascii", "utf")) and _is_damaged_utf8(content):
+            encoding = "utf-8"  # so that the error below gives the line
     try:
         text = content.decode(encoding)
     except UnicodeError as error:
@@ -60,10 +55,13 @@ def as_utf8(content: bytes, path: FilePath) -> bytes:
             "Remove the character, or save the file as plain text, or CSV."
         )
     name = codecs.lookup(encoding).name
-    if not given and name.startswith("cp") and (odd := re.search(r"[^\0-\x7f]", text)):
-        logging.getLogger("saltus").warning(
-            "%s: read as %s, as in %r. If that looks wrong, give --encoding.",
-            *(path, encoding, text[max(odd.start() - 10, 0) : odd.start() + 10]),
-        )
+    if not given and not name.startswith(("ascii", "utf")):
+        logging.getLogger("saltus").info("%s: read as %s.", path, encoding)
     utf8 = content if name in ("ascii", "utf-8") else text.encode(errors="replace")
     return utf8.removeprefix(codecs.BOM_UTF8)
+
+
+def _is_damaged_utf8(content: bytes) -> bool:
+    """A code page can decode any bytes, so one stray byte would garble all the other letters."""
+    text = content.decode(errors="ignore")
+    return len(text) - len(text.encode("ascii", "ignore")) >= len(content) - len(text.encode()) > 0

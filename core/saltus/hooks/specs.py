@@ -13,6 +13,7 @@ from saltus.parts.column_kind import ColumnKind
 from saltus.parts.domain import Domain
 from saltus.parts.executor import Scheduler
 from saltus.parts.learner import Learner
+from saltus.parts.table_writer import TableWriter
 
 hookspec = pluggy.HookspecMarker("saltus")
 hookimpl = pluggy.HookimplMarker("saltus")
@@ -59,6 +60,11 @@ def saltus_column_kinds() -> Iterable[ColumnKind]:  # type: ignore[empty-body]
 
 
 @hookspec
+def saltus_table_writers() -> Iterable[TableWriter]:  # type: ignore[empty-body]
+    """Return table writers, which write marginals and the states of composed domains."""
+
+
+@hookspec
 def saltus_commands() -> Iterable[click.Command]:  # type: ignore[empty-body]
     """Return commands. Groups that have the same name are merged."""
 
@@ -72,5 +78,6 @@ GIVES: dict[str, type] = {
     "saltus_learners": Learner,
     "saltus_schedulers": Scheduler,
     "saltus_column_kinds": ColumnKind,
+    "saltus_table_writers": TableWriter,
     "saltus_commands": click.Command,
 }

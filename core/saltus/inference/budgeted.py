@@ -50,10 +50,17 @@ class BudgetedSearch:
     """Making one binds and compiles all that it needs. The budget starts with `run`."""
 
     def __init__(
-        self, preparer: Preparer, steps: Sequence[Step], search: Search, levels: bool, size: int
+        self,
+        preparer: Preparer,
+        steps: Sequence[Step],
+        search: Search,
+        levels: bool,
+        size: int,
+        polish: Callable[[], float],
     ) -> None:
         self.preparer, self.steps, self.search, self.size = preparer, steps, search, size
         self.levels, self.harder, self._rows = levels and search.levels, 1.0, list[Any]()
+        self._polish = polish
         self.learned = search.mix == "learned" or "mix" not in search._given
         for each in preparer.plain.scorer.templates:
             each.features._infinite = 0
@@ -93,10 +100,13 @@ class BudgetedSearch:
         with undoing(scorer), progress("Searching", 1.0) as advance:
             self.walker.is_over = _watching(budget, advance)
             best = self._anneal(budget)
+        self.preparer.clear()
+        gain = best.score - self.first + (polished := self._polish())
+        if polished > scorer.tie:
+            self._rows.append((*self._rows[-1][:3], budget.elapsed(), gain))
         seconds, chain = budget.elapsed(), self.walker.chain
         if seconds >= budget.time_limit:
             logging.getLogger("saltus").warning(OUT_OF_TIME)
-        self.preparer.clear()
         columns = zip(TRACED, map(np.array, zip(*self._rows, strict=True)), strict=False)
         return {
             "samples": chain.samples,
@@ -104,7 +114,7 @@ class BudgetedSearch:
             "accepted": chain.accepted,
             "seconds": seconds,
             "work": self.walker.walk.work(),
-            "gain": best.score - self.first,
+            "gain": gain,
             "steps": tuple(map(str, self.steps)),
             "trace": dict(columns) if search.trace else {},
         }

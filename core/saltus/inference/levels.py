@@ -31,6 +31,7 @@ class _Pieces(Struct):
     label: Int32Pointer  # by piece
     first: Int32Pointer
     mass: FloatPointer
+    skew: FloatPointer
     held: Int32Pointer
     start: Int64Pointer
     other: Int32Pointer
@@ -43,6 +44,7 @@ def _grow(table: GroupTable, pieces: _Pieces) -> None:
     edges, piece, order, link = table.edges, pieces.piece, pieces.order, table.link
     for item in range(edges.count):
         piece[item], pieces.mass[item], pieces.held[item] = item, table.mass[item], table.held[item]
+        pieces.skew[item] = table.skew[item]
         at = item - table.items._world.randint(item % BLOCK + 1)
         order[item] = order[at]
         order[at] = item
@@ -57,12 +59,14 @@ def _grow(table: GroupTable, pieces: _Pieces) -> None:
         for at in range(count):
             near = table.met[at]
             gain = link[near] + table.fit(mass, held, pieces.mass[near], pieces.held[near])
+            gain -= table.skew_repulsion * table.skew[item] * pieces.skew[near]
             gain = (gain - table.fit(mass, held, 0.0, 0)) * table.items._world.random()
             link[near] = UNMET
             if gain > best:
                 best, piece[item] = gain, near
         if piece[item] != item:
             pieces.mass[piece[item]] += mass
+            pieces.skew[piece[item]] += table.skew[item]
             pieces.held[piece[item]] += held
 
 
@@ -97,9 +101,10 @@ def _contract(table: GroupTable, pieces: _Pieces) -> None:
     pieces.start[0] = 0
     for own in range(count):
         item, met, pieces.mass[own], pieces.held[own] = first[own], 0, 0.0, 0
-        pieces.label[own] = table.label[item]
+        pieces.label[own], pieces.skew[own] = table.label[item], 0.0
         while item != END:
             pieces.mass[own] += table.mass[item]
+            pieces.skew[own] += table.skew[item]
             pieces.held[own] += table.held[item]
             for edge in range(edges.start[item], edges.start[item + 1]):
                 if piece[edges.other[edge]] != own:
@@ -143,6 +148,7 @@ def _score(table: GroupTable) -> float:
         for edge in range(edges.start[item], edges.start[item + 1]):
             score += edges.weight[edge] * (label[edges.other[edge]] == label[item]) / 2
         score += table.by_size[table.size[item]] - table.repulsion * table.volume[item] ** 2 / 2
+        score -= table.skew_repulsion * table.tilt[item] ** 2 / 2
     table.effort.accesses += edges.start[edges.count] + edges.count
     return score
 
@@ -162,6 +168,7 @@ class Levels:
         pieces = self._pieces = _Pieces()
         pieces.piece, pieces.order, pieces.label, pieces.first, pieces.held = np.zeros((5, count))
         pieces.mass = pieces.start = pieces.other = pieces.weight = np.zeros(count)
+        pieces.skew = np.zeros(count)
         self._grow, self._count, self._contract = (
             Routine(each, table, pieces) for each in (_grow, _count_pieces, _contract)
         )
@@ -193,7 +200,9 @@ class Levels:
         self._contract.run()
         self.finer.append(_Finer(table.level, np.array(pieces.piece[: edges.count])))
         coarse = Adjacency(start, other[: start[-1]], weight[: start[-1]])
-        level = Level(coarse, np.array(pieces.mass[:count]), np.array(pieces.held[:count]))
+        level = Level(
+            coarse, *(np.array(e[:count]) for e in (pieces.mass, pieces.skew, pieces.held))
+        )
         self._show(level, pieces.label[:count])
         return True
 

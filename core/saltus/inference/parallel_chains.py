@@ -68,7 +68,8 @@ def search_on_cluster(
         # As tasks' results, the model and the data reach each worker once.
         shared = executor.submit(attrs.evolve, model), executor.submit(tuple, (data,))
         own = settings | {"workers": 1}
-        tasks = [executor.submit(_chain, *shared, own, each) for each in _seeded(search, count)]
+        halt = getattr(executor, "halt", [False])
+        tasks = [executor.submit(_chain, *shared, own, e, halt) for e in _seeded(search, count)]
         with progress(f"Searching, in {count} chains"):
             ranks, values, found = zip(*map(executor.result, tasks), strict=True)
     best = ranks.index(max(ranks))
@@ -78,8 +79,8 @@ def search_on_cluster(
 
 
 def _chain(
-    model: Model, data: tuple[Any], settings: dict[str, Any], search: dict[str, Any]
+    model: Model, data: tuple[Any], settings: dict[str, Any], search: dict[str, Any], halt: Any
 ) -> tuple[tuple[int, float], Values, dict[str, Any]]:
     problem = Problem(model, data[0], **settings)
-    totals = problem._budgeted(search_settings(search)).run([False])
+    totals = problem._budgeted(search_settings(search)).run(halt)
     return _rank(problem), problem._result(**totals).values, totals

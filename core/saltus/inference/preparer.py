@@ -42,6 +42,7 @@ class Preparer:
         """
         scorer, kinds = self.plain.scorer, self.plain.scorer.world._kinds
         tabulates, single = budgeted or any(map(has_agenda, steps)), frozenset[str]()
+        found = None
         self.clear()
         for kind in (each for each in kinds.values() if not each._declared):
             kind._suppose(None)
@@ -54,10 +55,18 @@ class Preparer:
                 if budgeted and self.infers and len(values) == 2 and not kinds[name]._declared:
                     kinds[name]._suppose((min(values), max(values)))
             scorer.reset()
+        table = scorer.tabulate() if tabulates else None
+        if found and (known or budgeted):
+            # A raised penalty is in the table too, and may dwarf all the rest.
+            magnitudes = (
+                scorer.magnitudes if table is not None and harder == 1 else found.magnitudes
+            )
+            magnitudes.check()
+            scorer.tie = magnitudes.tie(scorer.tie)
         if not tabulates:
             scorer.meter(self.meters)
             return self.plain
-        manner, plain = Manner(scorer.tabulate(), single, budgeted), self.plain
+        manner, plain = Manner(table, single, budgeted), self.plain
         if manner != self._latest.manner:
             self._latest = Actions(scorer, plain.proposer, plain.mapping, manner)
         scorer.use(manner.table)

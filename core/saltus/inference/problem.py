@@ -15,11 +15,11 @@ from saltus.arguments import check_types
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import Routine, call_plugin, loading_seconds
 from saltus.errors import InputError, PluginError, unknown
-from saltus.factors.scorer import Scorer
+from saltus.factors.scorer import TIE, Scorer
 from saltus.factors.template import FactorTemplate
 from saltus.files.documents import located
 from saltus.files.model import Model
-from saltus.files.reading import FilePath
+from saltus.files.reading import FilePath, note_read, noting_reads
 from saltus.hooks.registry import find
 from saltus.inference.budgeted import BudgetedSearch, is_budgeted
 from saltus.inference.chain import Chain
@@ -29,6 +29,7 @@ from saltus.inference.preparer import Preparer
 from saltus.inference.result import Result
 from saltus.inference.search import SEARCHES, make_loop, run_loop
 from saltus.inference.settings import Search, blaming_settings, domain_settings, search_settings
+from saltus.inference.states import State
 from saltus.metrics.metric import Metric
 from saltus.moves.binding import Actions
 from saltus.moves.mapping import Mapping
@@ -51,6 +52,7 @@ INEXACT = (
 def read_data(domain: Domain, data: Any, settings: Settings) -> Any:
     """Read `data` if it is a path; anything else is taken to have been read."""
     if isinstance(data, str | os.PathLike):
+        note_read(data)
         return call_plugin(str(domain), domain.read, Path(data), settings)
     return data
 
@@ -71,7 +73,7 @@ class Problem:
         given = domain_settings(domain, model.settings, settings) | {"model": model.name}
         given["templates"] = list(model.weights)
         given.setdefault("weights", model.weights)  # a setting of the domain's own keeps the name
-        with blaming_settings(domain, settings):
+        with blaming_settings(domain, settings), noting_reads() as self._reads:
             data = read_data(domain, data, given)
             self.instance = call_plugin(str(domain), domain.build, self.world, data, given)
         self.size = sum(len(kind) for kind in self.world._kinds.values() if kind._members < 0)
@@ -138,13 +140,14 @@ class Problem:
         loop.metric = self.measure(search.metric) if measured else 0.0
         seconds, trace = run_loop(loop, search)
         self._preparer.clear()
+        polished = self._polish() if search.keep_best and not search.record else 0.0
         moves = [action.move for action in chain._actions]
         return self._result(
             samples=chain.samples,
             calls=chain._effort.calls,
             accepted=chain.accepted,
             seconds=seconds,
-            gain=loop.best_score,
+            gain=loop.best_score + polished,
             reached=loop.metric >= loop.target,
             steps=tuple(map(str, steps)),
             trace=trace,
@@ -160,7 +163,20 @@ class Problem:
         # The domain vouches only for its own proposers to read nothing but the partition.
         own = {self._actions.proposer(name).name for name in self.domain.proposers}
         levels = self.domain.levels and all(own >= set(primitives(step)) for step in steps)
-        return BudgetedSearch(self._preparer, steps, search, levels, self.size)
+        return BudgetedSearch(self._preparer, steps, search, levels, self.size, self._polish)
+
+    def _polish(self) -> float:
+        """Let the domain tidy the best state, unless that makes it worse. Return the gain."""
+        if not self.domain.polish:
+            return 0.0
+        before = State.present(self._scorer)
+        call_plugin(str(self.domain), self.domain.polish, self.instance)
+        self.world._commit()
+        after = State.present(self._scorer)
+        if is_worse := before.beats(after, TIE * (abs(before.score) + self._scorer.typical)):
+            self.world._restore(before.cells)
+        self._scorer.reset()
+        return 0.0 if is_worse else after.score - before.score
 
     def _meant(self, search: Search) -> str | OwnSearch:
         """Return a sampler's name, or a search of the domain's own. No setting goes unheeded."""
@@ -287,6 +303,11 @@ class Problem:
         self.world._commit()
         seconds = time.perf_counter() - began - (loading_seconds() - compiling)
         return self._result(seconds=seconds, counts=dict(counts or {}))
+
+    def _may_break(self) -> bool:
+        """Tell whether a state may break a hard constraint. A domain's own search vouches."""
+        is_scored = "_scorer" in vars(self)
+        return self.domain.weights is not None or (is_scored and self._scorer.has_constraints())
 
     def _result(self, **totals: Any) -> Result:
         values = {name: kind.values() for name, kind in self.variables.items() if not kind._runs}

@@ -4,7 +4,6 @@ import contextlib
 import functools
 import math
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import attrs
@@ -15,6 +14,7 @@ from saltus.errors import InputError
 from saltus.files.drafts import replacing
 from saltus.files.plots import plot_scores
 from saltus.files.reading import FilePath
+from saltus.files.transaction import transaction
 from saltus.inference.trajectory import Trajectory
 from saltus.summaries import html_table
 
@@ -73,12 +73,28 @@ class Result:
 
     @property
     def answer(self) -> Any:
-        """The state in the domain's own terms or, if it has none, the `values`."""
+        """The state in the domain's own terms or, if it has none, the `values`.
+
+        A state that breaks a hard constraint is no answer, and raises an InputError.
+        """
+        self._check_feasible("`values` holds that state")
         domain = self._problem.domain
         if domain.answer is None:
             return self.values
         with self._in_place():
             return call_plugin(str(domain), domain.answer, self._problem.instance)
+
+    @property
+    def _is_infeasible(self) -> bool:
+        return bool(self._problem._may_break() and self.broken)
+
+    def _check_feasible(self, way_out: str) -> None:
+        if self._is_infeasible:
+            raise InputError(
+                f"No possible state was found: the best one breaks {self.broken:,} of the hard "
+                "constraints. There may be none, or the search may need a larger budget "
+                f"(--seconds). {way_out}."
+            )
 
     def plot(self, path: FilePath | None = None) -> Any:
         """Return a matplotlib figure of the trace, and save it if a path is given."""
@@ -97,9 +113,16 @@ class Result:
         totals |= self._effort | ({"broken": self.broken} if self.broken else {})
         return html_table(f"A result of {self._problem.domain.name}", totals.items())
 
-    def write(self, path: FilePath) -> None:
-        """Write the state as the domain's output file."""
+    def write(self, path: FilePath, *, replace: bool = False, anyway: bool = False) -> None:
+        """Write the state as the domain's output file.
+
+        `replace` lets it take the place of a database's table. A state that breaks a hard
+        constraint is refused without `anyway`.
+        """
+        if not anyway:
+            self._check_feasible("Nothing was written: --anyway writes that state")
         problem = self._problem
         problem.world._restore(self._state)
-        with replacing(path) as draft:
-            call_plugin(str(problem.domain), problem.domain.write, problem.instance, Path(draft))
+        with transaction(replace=replace) as outputs, replacing(path) as draft:
+            outputs._reads |= problem._reads
+            call_plugin(str(problem.domain), problem.domain.write, problem.instance, draft)

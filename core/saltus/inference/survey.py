@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from saltus.factors.precision import Magnitudes
 from saltus.inference.slices import undoing
 from saltus.moves.binding import Actions
 
@@ -16,6 +17,7 @@ class Survey(NamedTuple):
     seen: dict[str, set[int]]  # the values that each plain kind of variable took
     typical: float  # change in score, hard constraints apart; 1 if there was none
     largest: float
+    magnitudes: Magnitudes
 
 
 def survey(actions: Actions, proposers: Iterable[str]) -> Survey:
@@ -42,4 +44,5 @@ def survey(actions: Actions, proposers: Iterable[str]) -> Survey:
         single |= {name} if alone and all(alone) else set()
     np.asarray(world._generator)[:] = generator
     sizes = [each for each in changes if 0 < each < np.inf] or [1.0]
-    return Survey(frozenset(single), seen, float(np.median(sizes)), max(sizes))
+    magnitudes = Magnitudes().including([np.array(changes)])
+    return Survey(frozenset(single), seen, float(np.median(sizes)), max(sizes), magnitudes)

@@ -23,7 +23,7 @@ OwnSearch = Callable[[World, Any], Mapping[str, int] | None]
 Learn = Callable[[DecisionProcess], Array]
 # By kind: a name for each variable, and the names of each one's values. Either may be None.
 Names = Mapping[str, tuple[Sequence[Any] | None, Sequence[Sequence[Any]] | None]]
-MarginalWriter = Callable[[Any, Array, Path], object]
+MarginalWriter = Callable[[Any, Any, Path], object]
 
 
 def _no_reader(path: Path, settings: Settings) -> Any:
@@ -44,6 +44,7 @@ class Domain(Part):
     read: Callable[[Path, Settings], Any] = attrs.field(default=_no_reader, kw_only=True)
     build: Callable[[World, Any, Settings], Any] = attrs.field(kw_only=True)
     write: Callable[[Any, Path], object] = attrs.field(default=_no_writer, kw_only=True)
+    check_output: Callable[[Path], object] | None = attrs.field(default=None, kw_only=True)
     starts: Mapping[str, Start] = attrs.field(kw_only=True, validator=attrs.validators.min_len(1))
     proposers: Sequence[str] = attrs.field(kw_only=True)
     sampling_proposers: Sequence[str] | None = attrs.field(default=None, kw_only=True)
@@ -69,6 +70,7 @@ class Domain(Part):
     group: str | None = attrs.field(default=None, kw_only=True)
     levels: bool = attrs.field(default=False, kw_only=True)
     answer: Callable[[Any], Any] | None = attrs.field(default=None, kw_only=True)
+    polish: Callable[[Any], object] | None = attrs.field(default=None, kw_only=True)
     report: Callable[[Any], str] | None = attrs.field(default=None, kw_only=True)
     names: Callable[[Any], Names] | None = attrs.field(default=None, kw_only=True)
     marginal_writers: Mapping[str, MarginalWriter] = attrs.field(factory=dict, kw_only=True)

@@ -11,7 +11,11 @@ from saltus.parts.part import Part
 
 
 class Executor(Protocol):
-    """Runs functions on workers. A task may run more than once, so it must be pure."""
+    """Runs functions on workers. A task may run more than once, so it must be pure.
+
+    It may also have `halt`, to pass to a long task: `halt[0]` is true there once the task is no
+    longer wanted.
+    """
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Return a task. An argument that is a task, or a list of them, stands for its result."""

@@ -1,7 +1,7 @@
 """Diagnoses every variable, and says in plain words when the draws are not to be trusted."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -47,35 +47,35 @@ class Convergence:
             for index, trace in zip(records[0].watched[at].tolist(), history, strict=True):
                 rhat[index], ess[index] = rhat_and_ess(np.ascontiguousarray(trace))
                 traces.append(
-                    Trace(_called(own, index), trace, rhat[index], ess[index], own, index)
+                    Trace(own.kind.called(index), trace, rhat[index], ess[index], own, index)
                 )
             self.rhat[own.kind.name], self.ess[own.kind.name] = rhat, ess
             if not math.isnan(score.rhat):
                 high, low = int(np.nanargmax(rhat)), int(np.nanargmin(ess))
-                self._highest = max(self._highest, (rhat[high], _called(own, high)), key=_figure)
-                self._lowest = min(self._lowest, (ess[low], _called(own, low)), key=_figure)
+                self._highest = max(self._highest, (rhat[high], own.kind.called(high)), key=_figure)
+                self._lowest = min(self._lowest, (ess[low], own.kind.called(low)), key=_figure)
         traces.sort(key=lambda each: (np.ptp(each.draws) == 0, each.ess))
         self.traces = [score, *(t._replace(draws=t.draws.copy()) for t in traces[:PLOTTED])]
         self.highest_rhat, self.lowest_ess = float(self._highest[0]), float(self._lowest[0])
 
-    def warnings(self, advice: str) -> Iterator[str]:
+    def disagreement(self) -> str | None:
         if math.isnan(self.highest_rhat):
-            yield f"There are too few draws to tell whether the chains agree. {advice}"
-        elif self.highest_rhat > HIGHEST_RHAT:
-            who = "chains disagree" if len(self.traces[0].draws) > 1 else "chain's halves disagree"
-            yield (
-                f"The {who}, so the marginals cannot be trusted: R-hat is {self.highest_rhat:.2f} "
-                f"for {self._highest[1]}, and should be under {HIGHEST_RHAT}. {advice}"
-            )
-        elif self.lowest_ess < LOWEST_ESS:
-            yield (
-                f"The marginals are rough: the effective sample size is {self.lowest_ess:.0f} for "
-                f"{self._lowest[1]}, and should be over {LOWEST_ESS}. {advice}"
-            )
+            return "There are too few draws to tell whether the chains agree."
+        if self.highest_rhat <= HIGHEST_RHAT:
+            return None
+        who = "chains disagree" if len(self.traces[0].draws) > 1 else "chain's halves disagree"
+        return (
+            f"The {who}, so the marginals cannot be trusted: R-hat is {self.highest_rhat:.2f} "
+            f"for {self._highest[1]}, and should be under {HIGHEST_RHAT}."
+        )
 
-
-def _called(marginals: Marginals, index: int) -> str:
-    return f"{marginals.kind.name} {marginals.kind.names[index]!s:.60}"
+    def roughness(self) -> str | None:
+        if not self.lowest_ess < LOWEST_ESS:
+            return None
+        return (
+            f"The marginals are rough: the effective sample size is {self.lowest_ess:.0f} for "
+            f"{self._lowest[1]}, and should be over {LOWEST_ESS}."
+        )
 
 
 def _figure(named: tuple[float, str]) -> float:

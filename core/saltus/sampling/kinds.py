@@ -43,6 +43,10 @@ class Kind:
             return None
         return sizes if sizes.sum() <= MOST_DECLARED or self.value_names is not None else None
 
+    def called(self, index: int) -> str:
+        """Name a variable in a message."""
+        return f"{self.name} {self.names[index]!s:.60}"
+
     def cells(self) -> Array:
         return self.variables._first + np.arange(len(self.variables))
 

@@ -1,23 +1,21 @@
 """The share of the draws in which each variable had each value, as rows, an array or a file."""
 
-import csv
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from saltus.compiler.layout import Array
+from saltus.compiler.routine import call_plugin
 from saltus.errors import InputError
-from saltus.files.reading import FilePath
+from saltus.hooks.writers import table_writer
 from saltus.parts.domain import Domain, MarginalWriter
+from saltus.parts.table_writer import TableWriter
 from saltus.sampling.kinds import Kind
 
-SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": ",", "": ","}
 CHUNK = 2**16  # rows that are Python objects at once
-# What a spreadsheet would work out. A bare sign, as in "-1" or "+rain", is harmless.
-_FORMULA = re.compile(r"\s*(=.|[-+@].*([(|!*^&=]|\w\s*\+)|[-+]\$?[A-Z]{1,2}\$?\d+$)", re.DOTALL)
+MOST_PADDED = 2**24  # entries of an array of probabilities that is mostly padding
 
 Row = tuple[Any, Any, float]
 
@@ -47,33 +45,39 @@ class Marginals(NamedTuple):
             for index, value, probability in zip(*chunk, strict=True):
                 yield self.name(index), self.value_name(index, value), probability
 
-    def array(self) -> Array:
-        """Return [variables, largest size]. The kind's values must be declared."""
-        array = np.zeros((len(self.kind.variables), self.value.max() + 1))
+    def array(self) -> Array | list[Array]:
+        """Return [variables, largest size], or a list of rows where padding would be too large.
+
+        The kind's values must be declared.
+        """
+        shape = len(self.kind.variables), int(self.value.max()) + 1
+        if shape[0] * shape[1] > max(MOST_PADDED, 2 * len(self.value)):
+            return np.split(self.probability, np.flatnonzero(np.diff(self.variable)) + 1)
+        array = np.zeros(shape)
         array[self.variable, self.value] = self.probability
         return array
 
 
-def writer_for(domain: Domain, path: FilePath) -> MarginalWriter | None:
-    """Return the domain's writer for this extension, or None for a table. Refuse any other."""
-    extension = Path(path).suffix.lower()
-    own = {name.lower(): writer for name, writer in domain.marginal_writers.items()}
-    if extension not in own and extension not in SEPARATORS:
-        known = ", ".join([*filter(None, SEPARATORS), *domain.marginal_writers])
+def columns_of(kinds: Sequence[Marginals]) -> dict[str, list[Any]]:
+    names, values, shares = list[Any](), list[Any](), list[float]()
+    for name, value, share in (row for each in kinds for row in each.rows()):
+        names.append(name)
+        values.append(value)
+        shares.append(float(f"{share:.9g}"))
+    return {"variable": names, "value": values, "probability": shares}
+
+
+def check_marginals(domain: Domain, path: Path) -> MarginalWriter | TableWriter:
+    """Return the domain's writer for this extension, or else a table's. Refuse any other."""
+    extension = Path(path.name.lower().removesuffix(".gz")).suffix
+    for name, own in domain.marginal_writers.items():
+        if name.lower() == extension:
+            return own
+    if (writer := table_writer(path, domain.name)) is None:
+        known = ", ".join([".csv", ".parquet", ".xlsx", *domain.marginal_writers])
         raise InputError(
-            f"{path}: marginals cannot be written as {extension}. Use one of: {known}."
+            f"{path}: marginals cannot be written as {extension}. Use a table's extension, or the "
+            f"domain's own: {known}."
         )
-    return own.get(extension)
-
-
-def write_rows(path: Path, extension: str, rows: Iterable[Row]) -> None:
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        table = csv.writer(file, delimiter=SEPARATORS[extension.lower()])
-        table.writerow(["variable", "value", "probability"])
-        table.writerows(
-            (_defused(name), _defused(value), f"{share:.9g}") for name, value, share in rows
-        )
-
-
-def _defused(name: Any) -> str:
-    return f"'{name}" if isinstance(name, str) and _FORMULA.match(name) else str(name)
+    call_plugin(str(writer), writer.check, path)
+    return writer

@@ -13,9 +13,11 @@ from saltus.compiler.routine import call_plugin
 from saltus.errors import InputError, PluginError
 from saltus.files.drafts import replacing
 from saltus.files.reading import FilePath
+from saltus.files.transaction import transaction
 from saltus.inference.problem import Problem
+from saltus.parts.table_writer import TableWriter
 from saltus.sampling.convergence import Convergence
-from saltus.sampling.marginals import Marginals, write_rows, writer_for
+from saltus.sampling.marginals import Marginals, check_marginals, columns_of
 from saltus.sampling.trace_plot import plot_traces
 
 
@@ -25,11 +27,13 @@ class Posterior:
 
     `draws` has an array [chain, draw, variable] for each kind, and `scores` is [chain, draw].
     Both are thinned to fit in memory, while the marginals count every draw. `rhat` and `ess`
-    have a figure for each variable, by kind. `warnings` is empty if the chains passed the checks.
+    have a figure for each variable, by kind. `warnings` is empty if the chains passed the checks,
+    and `trusted` is false if they disagree or have missed states that matter.
     """
 
     stats: dict[str, Any]
     warnings: tuple[str, ...] = ()
+    trusted: bool = True
     draws: dict[str, Array] = attrs.field(repr=False)
     scores: Array = attrs.field(repr=False)
     rhat: dict[str, Array] = attrs.field(factory=dict, repr=False)
@@ -57,20 +61,26 @@ class Posterior:
         return found
 
     @functools.cached_property
-    def probabilities(self) -> dict[str, Array]:
+    def probabilities(self) -> dict[str, Any]:
         """An array [variable, value] for each kind whose values are declared."""
         declared = (each for each in self._by_kind if each.kind.sizes is not None)
         return {each.kind.name: each.array() for each in declared}
 
-    def write(self, path: FilePath) -> None:
-        """Write the marginals: as a table, or in the domain's format for this extension."""
+    def write(self, path: FilePath, *, replace: bool = False, anyway: bool = False) -> None:
+        """Write the marginals: as a table, or in the domain's format for this extension.
+
+        `replace` lets them take the place of a database's table. Unless they are `trusted`, they
+        are refused without `anyway`.
+        """
         check_path(path)
+        if not (self.trusted or anyway):
+            raise InputError(f"{self.warnings[0]} Nothing was written: --anyway writes them.")
         domain = self._problem.domain
-        writer = writer_for(domain, path)
-        with replacing(path) as draft:
-            if writer is None:
-                rows = (row for each in self._by_kind for row in each.rows())
-                write_rows(draft, Path(path).suffix, rows)
+        with transaction(replace=replace) as outputs, replacing(path) as draft:
+            outputs._reads |= self._problem._reads
+            writer = check_marginals(domain, Path(path))
+            if isinstance(writer, TableWriter):
+                call_plugin(str(writer), writer.write, draft, columns_of(self._by_kind))
                 return
             kind = domain.item or self._by_kind[0].kind.name
             if kind not in self.probabilities:

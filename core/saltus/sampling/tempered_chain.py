@@ -32,6 +32,7 @@ LEAST_HEATING = 2.0  # a ladder that cannot multiply the temperature by this is 
 # The penalty rises until rung 0 is feasible in this share of the scans.
 FEASIBLE, LAST_TRIES = 0.7, 8
 SEARCHED = 0.4  # if it never is, a search gets this share of the seconds, or its usual work
+ROUND_TRIPS = 4  # that show a ladder to work
 PATIENCE = 20  # times the scans that the draws would take if every state were feasible
 
 
@@ -58,11 +59,25 @@ class TemperedChain:
 
     def start(self, plan: SamplingPlan) -> None:
         """Make the first state, and set the penalty above what one move can gain."""
-        self.plan, self.record, problem = plan, Record(self.kinds, plan.draws_only), self.problem
+        problem = self.problem
+        self.go_on(plan)
+        self._ladder: Ladder | None = None
         problem._start(plan.start, self.seed, None)
-        largest = survey(problem._actions, self.proposers).largest
-        penalty = 2 * largest + plan.temperature * math.log(problem.size + 1)
+        self.survey = survey(problem._actions, self.proposers)
+        penalty = 2 * self.survey.largest + plan.temperature * math.log(problem.size + 1)
         self.replicas.arrange(np.array([1 / plan.temperature]), penalty)
+
+    def go_on(self, plan: SamplingPlan) -> None:
+        """Have the next `run` start from the present states. All the draws so far were warm-up."""
+        replicas = self.replicas
+        self.plan, self.record = plan, Record(self.kinds, plan.draws_only)
+        self._first_scan, replicas.thin = replicas.scans, 0
+        replicas.rows = len(replicas.batch_scores)
+
+    @property
+    def crosses_ladder(self) -> bool:
+        """Tell whether states have often come all the way down from infinite temperature."""
+        return bool(self.replicas.beta[-1] == 0 and self.replicas.round_trips >= ROUND_TRIPS)
 
     def run(self, seconds: float | None, halt: Any, bar: Advance) -> None:
         """Use up this chain's `seconds` or, without them, make the plan's draws."""
@@ -76,10 +91,11 @@ class TemperedChain:
 
     def _warm_up(self) -> None:
         plan, replicas = self.plan, self.replicas
-        start = replicas.world._snapshot()
-        ladder = self._anneal()
-        if plan.start:
-            replicas.world._restore(start)
+        if (ladder := self._ladder) is None:
+            start = replicas.world._snapshot()
+            ladder = self._ladder = self._anneal()
+            if plan.start:
+                replicas.world._restore(start)
         most = plan.rungs or self._affordable_rungs()
         if not plan.rungs and ladder.spaced(most)[-1] * LEAST_HEATING > replicas.beta[0]:
             most = 1
@@ -150,7 +166,7 @@ class TemperedChain:
     def _run_until(self, share: float) -> None:
         """Run until so much of the budget is spent."""
         if self._seconds is None:
-            self._run_scans(math.ceil(share * self._scans))
+            self._run_scans(self._first_scan + math.ceil(share * self._scans))
         else:
             self._run_scans(2**62, share)
 
@@ -175,5 +191,5 @@ class TemperedChain:
 
     def _spent(self) -> float:
         if self._seconds is None:
-            return self.replicas.scans / self._scans
+            return (self.replicas.scans - self._first_scan) / self._scans
         return (clock() - self._began) / self._seconds

@@ -1,6 +1,5 @@
 """Writes the result in the format that its file's name asks for, and the report."""
 
-import contextlib
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +8,9 @@ from saltus_citations.entries import entries, table_of
 from saltus_citations.fields import Fields
 from saltus_citations.papers import Citation, papers
 from saltus_citations.parsing import by_string, fields_by_string
-from saltus_formats import Table, write_json_lines, write_table
+from saltus_formats import Table, table_format, write_json_lines, write_table
 
-_BIBTEX = (".bib", ".bibtex")
-_MERGED, _TABLES = (*_BIBTEX, ".json", ".ris"), (".csv", ".tsv", ".xlsx", ".parquet")
+_MERGED, _AS_JSON_LINES = ("bibtex", "json", "ris"), ("jsonl", "text", None)
 _FOUND = ("issue", "doi", "pmid", "arxiv")  # fields that need no label of their own
 
 
@@ -73,18 +71,18 @@ def _table(citations: list[Citation], labels: list[str]) -> Table:
 
 
 def write(joint: Any, path: Path) -> None:
-    suffix, report = Path(path.name.lower().removesuffix(".gz")).suffix, joint.bridge.report
-    citations, page = _citations(joint, confidence=suffix not in _MERGED)
-    with saltus.replacing(report) if report else contextlib.nullcontext() as draft:
-        if draft:
+    format, report = table_format(path), joint.bridge.report
+    citations, page = _citations(joint, confidence=format not in _MERGED)
+    if report:
+        with saltus.replacing(report) as draft:
             draft.write_text(page, "utf-8")
-        if suffix in _MERGED:
-            merged = papers([each for each in citations if each.tokens])
-            write_table(path, entries(merged, with_others=suffix in _BIBTEX))
-        elif suffix in _TABLES:
-            write_table(path, _table(citations, joint.segmentation.labels))
-        else:
-            write_json_lines(path, map(_record, citations))
+    if format in _MERGED:
+        merged = papers([each for each in citations if each.tokens])
+        write_table(path, entries(merged, with_others=format == "bibtex"))
+    elif format in _AS_JSON_LINES:
+        write_json_lines(path, map(_record, citations))
+    else:
+        write_table(path, _table(citations, joint.segmentation.labels))
 
 
 def _record(each: Citation) -> dict[str, Any]:

@@ -6,7 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import saltus
-from saltus_devkit.checks import column_kinds, domains, gains, learners, mappings, proposers, scores
+from saltus_devkit.checks import (
+    column_kinds,
+    domains,
+    gains,
+    learners,
+    mappings,
+    proposers,
+    scores,
+    table_writers,
+)
 from saltus_devkit.checks.case import FITTED, Skip, Violation
 
 CHECKS: dict[str, Sequence[Callable[[Any, saltus.Domain], None]]] = {
@@ -17,6 +26,7 @@ CHECKS: dict[str, Sequence[Callable[[Any, saltus.Domain], None]]] = {
     "metric": scores.METRIC_CHECKS,
     "learner": learners.CHECKS,
     "column kind": column_kinds.CHECKS,
+    "table writer": table_writers.CHECKS,
 }
 
 

@@ -45,7 +45,18 @@ def _pack(function: Callable[..., Any], arguments: Sequence[Any]) -> list[Any]:
     return [pickle.dumps((function, marked(list(arguments)))), *needed]
 
 
+class _Halt:
+    """Dask cannot stop a task that is running. It only marks it, once its client has gone."""
+
+    def __getitem__(self, _: int) -> bool:
+        worker = distributed.get_worker()
+        task = worker.state.tasks.get(worker.get_current_task())
+        return task is None or task.state == "cancelled"
+
+
 class DaskExecutor:
+    halt = _Halt()
+
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, address
 

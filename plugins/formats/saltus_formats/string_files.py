@@ -6,14 +6,17 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from saltus import InputError, replacing
+from saltus import InputError
 from saltus_formats.bibliography import LAYOUTS, Entry, entries
-from saltus_formats.files import FilePath, extension, is_packed, read_text, write_pieces
-from saltus_formats.reading import read_table
+from saltus_formats.files import FilePath, read_text, write_text
 from saltus_formats.strings import TokenString, as_strings, from_record, token_string, tokenize
+from saltus_formats.tables.frames import as_table
+from saltus_formats.tables.places import locate_sheet
+from saltus_formats.tables.reading import read_table
+from saltus_formats.tables.writing import table_format, write_table
 from saltus_formats.tagged import is_tagged, parse_tagged
 
-TABLES = (".csv", ".tsv", ".xlsx", ".parquet")
+TABLES = ("csv", "tsv", "xlsx", "parquet", "database")
 MAX_LINE = 100_000  # characters
 _OTHER_FORMATS = re.compile(r"\s*(@[A-Za-z]+\s*\{[^\s,]*,|TY  - |PMID- |%PDF-|<\?xml|\{\\rtf)")
 
@@ -25,7 +28,7 @@ def read_strings(
     if layout not in LAYOUTS:
         raise InputError(f"Unknown layout '{layout}'. Choose from: {', '.join(LAYOUTS)}.")
     path = Path(path)
-    if extension(path) in TABLES:
+    if table_format(locate_sheet(path)[0]) in TABLES:
         return as_strings(read_table(path))
     texts = read_text(path).split("\n")
     lines = [Entry(number, text) for number, text in enumerate(texts, 1) if text.strip()]
@@ -76,9 +79,8 @@ def _plain(entry: Entry, path: Path, pretokenized: bool) -> TokenString:
 
 
 def write_json_lines(path: FilePath, records: Iterable[Mapping[str, Any]]) -> None:
-    """Write one object a line, in ASCII, and packed if the name ends in `.gz`."""
-    if extension(Path(path)) in TABLES:
-        raise InputError(f"{path}: this output is JSON lines, not a table. End its name in .jsonl.")
-    lines = ((json.dumps(record, default=str) + "\n").encode() for record in records)
-    with replacing(path) as draft:
-        write_pieces(draft, lines, is_packed(Path(path)))
+    """Write one object a line, in ASCII. A name that asks for a table gets a row for each."""
+    if table_format(path) in TABLES:
+        write_table(path, as_table(records))
+    else:
+        write_text(path, (json.dumps(record, default=str) + "\n" for record in records))

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from saltus import InputError
-from saltus_formats.frames import as_table
-from saltus_formats.table import Table
+from saltus_formats.tables.frames import as_table
+from saltus_formats.tables.table import Table
 
 MAX_TOKENS = 2000  # in one string
 _WIDE_STOP = re.compile("([\u3001\u3002\uff0c\uff0e\uff1a\uff1b])(?=\\w)")

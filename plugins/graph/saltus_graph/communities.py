@@ -6,16 +6,43 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+import saltus
 from saltus_formats import write_values
 from saltus_graph.objective import Graph
 
 SHOWN = 10  # sizes
 
 
+@saltus.kernel
+def _root(parent: NDArray[np.int64], node: int) -> int:
+    while parent[node] != node:
+        parent[node] = parent[parent[node]]
+        node = parent[node]
+    return node
+
+
+@saltus.kernel
+def _join(pairs: NDArray[np.int32], parent: NDArray[np.int64]) -> None:
+    """Union-find. Each node ends with its component's root as its parent."""
+    for edge in range(len(pairs)):
+        parent[_root(parent, pairs[edge, 0] + 0)] = _root(parent, pairs[edge, 1] + 0)
+    for node in range(len(parent)):
+        parent[node] = _root(parent, node)
+
+
+def split_disconnected(graph: Graph) -> None:
+    """Part the pieces of a community that no positive edge joins. That never lowers the score."""
+    labels, parent = graph.communities.items.values(), np.arange(len(graph.names))
+    is_inside = (labels[graph.pairs[:, 0]] == labels[graph.pairs[:, 1]]) & (graph.weights > 0)
+    saltus.execute(_join, graph.pairs[is_inside], parent)
+    if len(np.unique(parent)) > len(np.unique(labels)):
+        graph.communities.assign(parent)
+
+
 def numbered(graph: Graph) -> NDArray[np.int64]:
-    """Return each node's community. One with no edge scores the same anywhere, and goes alone."""
     labels = graph.communities.items.values()
     ends = graph.pairs[graph.pairs[:, 0] != graph.pairs[:, 1]].ravel()
+    # A composed domain is not polished. A node with no edge scores the same anywhere.
     isolated = np.flatnonzero(np.bincount(ends, minlength=len(labels)) == 0)
     labels[isolated] = len(labels) + isolated
     _, first, label, counts = np.unique(labels, True, True, True)

@@ -22,6 +22,7 @@ SETTINGS = [
     Setting("resolution", "Of modularity: above 1, smaller communities. Default: 1.", 1.0),
     Setting("format", "The file's, such as edges, gset or metis. Default: what it looks like."),
     Setting("weight", "The column or attribute that holds the weights, or 'none'."),
+    Setting("direction", "directed or undirected. Default: what the input says of its edges."),
 ]
 
 
@@ -37,17 +38,23 @@ def _is_signed(settings: Mapping[str, Any]) -> bool:
     return bool(name == "signed")
 
 
+def _directed(settings: Mapping[str, Any]) -> bool | None:
+    if (name := settings["direction"]) not in (None, "directed", "undirected"):
+        raise saltus.InputError(f"Unknown direction '{name}'. Choose directed or undirected.")
+    return None if name is None else bool(name == "directed")
+
+
 def _read(path: Path, settings: Mapping[str, Any]) -> Network:
-    signed = _is_signed(settings)
-    return read_graph(path, signed=signed, format=settings["format"], weight=settings["weight"])
+    given = {name: settings[name] for name in ("format", "weight")}
+    return read_graph(path, signed=_is_signed(settings), directed=_directed(settings), **given)
 
 
 def _build(world: saltus.World, data: Any, settings: Mapping[str, Any]) -> Graph:
     signed = _is_signed(settings)
     # A file's weights were chosen as it was read.
-    network = as_network(
-        data, signed=signed, weight=None if isinstance(data, Network) else settings["weight"]
-    )
+    weight = None if isinstance(data, Network) else settings["weight"]
+    directed = None if isinstance(data, Network) and data.balance is None else _directed(settings)
+    network = as_network(data, signed=signed, weight=weight, directed=directed)
     return objective.make_graph(world, network, signed, float(settings["resolution"]))
 
 
@@ -75,8 +82,10 @@ def saltus_domains() -> list[saltus.Domain]:
         group="community",
         proposers=[each.name for each in moves.PROPOSERS],
         options=shipped.OPTIONS,
-        templates=["edges", "chance"],
-        weights={"edges": [1.0], "chance": [1.0]},
+        templates=["edges", "chance", "direction"],
+        weights={"edges": [1.0], "chance": [1.0], "direction": [1.0]},
+        polish=communities.split_disconnected,
+        upgrade=objective.upgrade,
         levels=True,
         example=examples.example,
     )

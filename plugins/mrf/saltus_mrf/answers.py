@@ -1,4 +1,4 @@
-"""The present state as it is handed out. One that is impossible never is."""
+"""The present state as it is handed out."""
 
 from pathlib import Path
 from typing import Any
@@ -14,18 +14,23 @@ from saltus_mrf.formats.suffixes import extension
 
 
 def answer(field: Field) -> dict[Any, Any]:
-    return dict(zip(field.tables.names, _named(field, _possible_state(field)), strict=True))
+    return dict(zip(field.tables.names, _named(field, _observed_state(field)), strict=True))
 
 
-def write(field: Field, path: Path) -> None:
-    state, suffix = _possible_state(field), extension(path)
-    if suffix == ".evid":  # it is read unasked, so the check of outputs against inputs misses it
+def check_output(path: Path) -> None:
+    suffix = extension(path)
+    if suffix == ".evid":  # a later run would read it unasked
         raise InputError(f"{path}: this is the name of a file of evidence. Choose another name.")
     if suffix in results.OTHER_TASKS:
         raise InputError(
             f"{path}: a search gives one state, which is no {suffix[1:].upper()} result. "
             "End the name in .MPE, .MAP or .csv."
         )
+
+
+def write(field: Field, path: Path) -> None:
+    check_output(path)
+    state, suffix = _observed_state(field), extension(path)
     if suffix in results.STATES:
         results.write_state(suffix[1:].upper(), state, path)
     else:
@@ -70,11 +75,11 @@ def _assessed(field: Field) -> tuple[float, str]:
     return score, fault if zeros or against else ""
 
 
-def _possible_state(field: Field) -> NDArray[np.int32]:
-    if fault := _assessed(field)[1]:
-        given = " with this evidence" * bool((field.evidence >= 0).any())
+def _observed_state(field: Field) -> NDArray[np.int32]:
+    """The score does not read observed variables, so it cannot see one that was moved."""
+    state = field.variables.values()
+    if against := int(((field.evidence >= 0) & (field.evidence != state)).sum()):
         raise InputError(
-            f"No possible state was found: {fault}. The model may have none{given}, or may need "
-            "a larger budget (--seconds). Nothing was written."
+            f"The evidence on {against:,} of the variables is not met. Leave those as they start."
         )
-    return field.variables.values()
+    return state

@@ -10,14 +10,14 @@ import numpy as np
 
 import saltus
 from saltus import InputError, Setting
-from saltus_mrf.answers import answer, report, write
+from saltus_mrf.answers import answer, check_output, report, write
 from saltus_mrf.evidence import observed
 from saltus_mrf.field import Field, make_field
 from saltus_mrf.formats.results import write_mar
 from saltus_mrf.objects import as_tables
 from saltus_mrf.tables import Tables
 
-__all__ = ["SETTINGS", "answer", "build", "read", "report", "write", "write_mar"]
+__all__ = ["SETTINGS", "answer", "build", "check_output", "read", "report", "write", "write_mar"]
 
 OBJECTIVES = ("probability", "max-cut", "ising", "qubo")
 SETTINGS = [
@@ -34,7 +34,7 @@ def read(path: Path, settings: Mapping[str, Any]) -> Tables:
     _check(settings)
     tables = reading.read_model(path, settings["objective"], settings["format"], settings["weight"])
     evidence = settings["evidence"]
-    if evidence is None and tables.objective == "probability":
+    if not _is_path(evidence) and tables.objective == "probability":
         evidence = evidence_files.beside(path)
     return _with_evidence(tables, evidence) if _is_path(evidence) else tables
 

@@ -3,6 +3,7 @@
 from saltus import InputError
 
 MAX_VARIABLES = 50_000_000
+MAX_UNUSED = 1_000_000  # variables that a list of terms declares, and never names
 MAX_VALUES = 1_000_000  # of one variable
 MAX_FACTORS = 200_000_000
 MAX_TABLE = 100_000_000  # entries

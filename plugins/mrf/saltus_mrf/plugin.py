@@ -13,6 +13,7 @@ def saltus_domains() -> list[saltus.Domain]:
         read=interface.read,
         build=interface.build,
         write=interface.write,
+        check_output=interface.check_output,
         answer=interface.answer,
         report=interface.report,
         names=lambda field: {"variable": (field.tables.names, field.tables.states)},

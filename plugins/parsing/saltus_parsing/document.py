@@ -12,6 +12,7 @@ import numpy as np
 
 import saltus
 from saltus import InputError
+from saltus_formats import Table, table_format, write_table, write_text
 from saltus_parsing.answers import constituents
 from saltus_parsing.arrays import Array, offsets
 from saltus_parsing.constituent import Constituent
@@ -185,7 +186,8 @@ class Document:
         return constituents(self.parser, self.trees(), found or [None] * len(self.lines))
 
     def write(self, path: Path) -> None:
-        if self.corpus.fault:
-            _log.warning(f"Read as plain text, since as trees it has a fault. {self.corpus.fault}")
-        with path.open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(f"{tree}\n" for tree in self.trees())
+        if table_format(path) in (None, "text"):
+            write_text(path, (f"{tree}\n" for tree in self.trees()))
+        else:
+            rows = [[at, " ".join(e.words), str(e)] for at, e in enumerate(self.trees(), 1)]
+            write_table(path, Table([self.unit, "words", "parse"], rows))

@@ -136,6 +136,22 @@ def test_a_worker_without_the_same_plugin_is_named(cluster, row, cli, tmp_path, 
     assert "saltus-row 1.0" in errors and cause in errors and "tcp://127.0.0.1" in errors
 
 
+def test_ctrl_c_stops_the_chains_on_the_workers(cluster, tmp_path):
+    (tmp_path / "g.edges").write_text("a b\nb c\nc d\n")
+    line = f"graph run g.edges -o out.csv --seconds 3000 --scheduler {cluster.address}"
+
+    def running():
+        found = cluster.client.run(lambda dask_worker: [t.key for t in dask_worker.state.executing])
+        return any(key.startswith("chain") for keys in found.values() for key in keys)
+
+    with subprocess.Popen([sys.executable, "-m", "saltus", *line.split()], cwd=tmp_path) as process:
+        try:
+            wait_until(running)
+        finally:
+            process.terminate()
+    wait_until(lambda: not running())
+
+
 def test_killing_a_worker_changes_nothing(cluster, package, people, small_parts, cli, monkeypatch):
     assert cli(f"dedupe {people} -o here {DEDUPE} local")[0] == 0
     result, killed = DaskExecutor.result, []

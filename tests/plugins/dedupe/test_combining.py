@@ -1,6 +1,7 @@
 """--combine, and --pairs."""
 
 import math
+from pathlib import Path
 
 import pandas as pd
 import polars as pl
@@ -95,14 +96,38 @@ def test_frames_and_files_combine_alike_and_keep_their_types(folder):
     assert pandas["visits"].dtype == "Int64" and pl.from_pandas(pandas).to_dicts() == expected
 
 
-def test_merged_alone_says_what_it_drops(cli, folder):
-    rows = folder.rows("people.csv")
-    rows[0]["phone"] = rows[1]["city"] = ""
-    folder.save("in.csv", rows)
-    flags = "dedupe in.csv --id id --same-if name -o out.csv --merged"
-    assert "leaves 1 blank that other records fill" in cli(flags)[2]
-    assert "leaves" not in cli(f"{flags} --combine")[2]
-    assert all(folder.rows("out.csv")[0].values())
+def merged(*lines, **settings):
+    header = ("name", "born", "street", "postcode", "phone", "note")
+    rows = [dict(zip(header, each.split(","), strict=True)) | {"key": "k"} for each in lines]
+    (row,) = dedupe(rows, merged=True, same_if="key", ignore="note", **settings)
+    return ",".join(row[name] for name in header)
+
+
+def test_merged_fills_blanks_from_duplicates_that_agree():
+    best = "Ann Lee,1980-02-03,12 Mill Road,YO1 7HH,,"
+    others = "Ann Lea,,12 Mill Rd,,07700 900111,", "Ann Lee,,,,,a friend"
+    assert merged(best, *others) == "Ann Lee,1980-02-03,12 Mill Road,YO1 7HH,07700 900111,a friend"
+
+
+def test_merged_mixes_no_two_addresses_but_keeps_the_only_phone():
+    best = "Ann Lee,1980-02-03,12 Mill Road,,,"
+    found = merged(*[best] * 5, "Ann Lee,,3 High Street,BA1 5AW,07700 900111,")
+    assert found == "Ann Lee,1980-02-03,12 Mill Road,,07700 900111,"
+
+
+def test_merged_takes_nothing_from_a_record_that_contradicts_it_and_says_so(caplog):
+    caplog.set_level("INFO", "saltus")
+    best, other = "Ann Lee,1980-02-03,12 Mill Road,,,", "Bob Ray,1951-07-19,,,07700 900222,"
+    assert merged(best, best, other) == best and "leaves 1 blank" in caplog.text
+    assert "900222" in merged(best, best, other, combine=True)
+
+
+@pytest.mark.parametrize("more", ["", "--must-agree name", "--combine-by name=latest:ssn"])
+def test_no_message_quotes_a_value_of_an_ignored_column(cli, folder, more):
+    folder.write("in.csv", "name,ssn\nAnn Lee,111-22-3333\nBo Chen,111-22-3333\nCy Fox,7\n")
+    said = cli(f"dedupe in.csv --same-if ssn --ignore ssn -o out.csv --stats s.json {more}")[2]
+    said += "" if more else Path("s.json").read_text()
+    assert "line 2" in said and "111-22" not in said
 
 
 def test_pairs_add_up_and_agree_with_the_entities(folder):

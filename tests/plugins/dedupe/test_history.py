@@ -19,14 +19,16 @@ def people(folder):
 
 @pytest.mark.parametrize("settings", [{}, {"id": "id"}])
 def test_old_rows_are_found_wherever_they_now_are(people, records, settings):
-    joined, history = continue_from("out.csv", records([ALAN, *people[:0:-1]], **settings))
+    given = records([ALAN, *people[:0:-1]], **settings)
+    assert continue_from("out.csv", given)[1].before.tolist() == [7, -1, 1, 9, 3, 3, 7]
+    joined, history = continue_from("out.csv", given, drop_missing=True)
     assert history.before.tolist() == [-1, 1, 9, 3, 3, 7]
     assert (len(joined), history.dropped, history.highest) == (6, 1, 9)
 
 
 def test_an_edited_row_is_known_by_its_id_or_by_the_columns_not_ignored(people, records):
     people[4]["city"] = "Austin"
-    assert continue_from("out.csv", records(people))[1].before[4] == -1
+    assert continue_from("out.csv", records(people), True)[1].before[4] == -1
     assert continue_from("out.csv", records(people, ignore="city"))[1].before[4] == 9
     history = continue_from("out.csv", records(people, id="id"))[1]
     assert (history.before.tolist(), history.edited) == (IDS, 1)
@@ -123,11 +125,15 @@ def test_dates_that_a_spreadsheet_rewrote_are_warned_of(cli, folder):
     assert "Warning" not in said and "by id (6 with other values now)" in said
 
 
-def test_a_batch_that_replaces_an_earlier_record_is_warned_of(cli, folder, people):
+def test_a_stranger_with_an_earlier_id_replaces_no_record(cli, folder, people):
     folder.save("new.csv", [ALAN | {"id": "p6"}])
-    said = cli("dedupe new.csv --previous out.csv --id id -o next.csv")[2]
-    assert "Warning: The input replaces 1 record of out.csv" in said
-    assert [row["name"] for row in folder.rows("next.csv")][4:] == [
-        "Edsger Dijkstra",
-        "Alan Turing",
-    ]
+    status, _, said = cli("dedupe new.csv --previous out.csv --id id -o next.csv")
+    assert status == 2 and "out.csv, line 7, which it would replace" in said
+
+
+def test_no_row_is_dropped_unless_the_input_is_said_to_be_the_whole_data(cli, folder, people):
+    folder.save("new.csv", [row | {"city": "Ely"} for row in people[:4]])
+    line = "dedupe new.csv --previous out.csv --id id -o next.csv"
+    assert "--drop-missing" in cli(line)[2]
+    assert sorted(row["id"] for row in folder.rows("next.csv")) == [row["id"] for row in people]
+    assert cli(f"{line} --drop-missing")[0] == 0 and len(folder.rows("next.csv")) == 4

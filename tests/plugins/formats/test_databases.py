@@ -6,9 +6,9 @@ from contextlib import closing
 import duckdb
 import pytest
 
-from saltus import InputError
+from saltus import InputError, transaction
 from saltus_formats import Table, read_table, write_table
-from saltus_formats.databases import duck, sqlite
+from saltus_formats.tables import duck, sqlite
 
 ODD = 'x"; DROP TABLE kept; --'
 ROWS = [["007", 1, 2.5, "Zoë"], ["=1+1", None, None, ""], [None, 2**62, -1.0, "a\n'b\""]]
@@ -121,3 +121,66 @@ def test_duckdb_names_its_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "duckdb", None)
     with pytest.raises(InputError, match=r"saltus\[duckdb\]"):
         write_table(tmp_path / "a.duckdb", Table(["a"], []))
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "340282366920938463463374607431768211455::UHUGEINT",
+        "'-170141183460469231731687303715884105727'::HUGEINT",
+        f"'{10**50}'::BIGNUM",
+        "'10110'::BIT",
+        "'12:30:00+05:30'::TIMETZ",
+        "'infinity'::DATE",
+        "'-infinity'::TIMESTAMP",
+        "'0044-03-15 (BC)'::DATE",
+        "INTERVAL '14 months 3 days'",
+        "['infinity'::DATE]",
+        "'1990-03-17'::DATE",
+        "'-inf'::DOUBLE",
+    ],
+)
+def test_a_cell_reads_as_duckdb_prints_it(tmp_path, value):
+    with closing(duckdb.connect(tmp_path / "a.duckdb")) as own:
+        own.execute(f"CREATE TABLE t AS SELECT {value} AS cell")
+        (printed,) = own.execute("SELECT cell::VARCHAR FROM t").fetchone()
+    write_table(tmp_path / "out.jsonl", read_table(tmp_path / "a.duckdb"))
+    assert read_table(tmp_path / "out.jsonl").rows == [[printed]]
+
+
+def test_a_mixed_column_keeps_its_blobs_and_infinities(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "a.db")) as own:
+        own.execute("CREATE TABLE t AS VALUES (x'00ff'), ('none'), (9e999), (7)")
+    write_table(tmp_path / "b.db", table := read_table(tmp_path / "a.db"))
+    assert table.rows == [["00ff"], ["none"], ["inf"], ["7"]]
+    with closing(sqlite3.connect(tmp_path / "b.db")) as own:
+        assert own.execute("SELECT * FROM b").fetchall()[-1] == (7,)
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        "CREATE VIRTUAL TABLE t USING fts5(note)",
+        "CREATE TABLE t(note); CREATE INDEX i ON t(json_extract(note, '$'))",
+    ],
+)
+def test_sqlites_own_extensions_are_read(tmp_path, schema):
+    with closing(sqlite3.connect(tmp_path / "a.db")) as own:
+        own.executescript(f"{schema}; INSERT INTO t VALUES ('1')")
+    assert read_table(f"{tmp_path}/a.db:t").rows == [["1"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "query"),
+    [(":even", None), ("", "SELECT * FROM even"), ("", "SELECT count(*) AS n FROM kept")],
+)
+def test_a_table_that_was_read_in_any_way_is_not_replaced(base, name, query):
+    path, run = base
+    run("CREATE VIEW even AS SELECT n FROM kept WHERE n = 2")
+    run("CREATE TABLE other AS SELECT 1 AS n")
+    with transaction():
+        table = read_table(f"{path}{name}", query=query)
+        with pytest.raises(InputError, match="would replace an input"):
+            write_table(f"{path}:KEPT", table, replace=True)
+        write_table(f"{path}:other", table, replace=True)
+    assert len(run("SELECT * FROM kept")) == 2 and run("SELECT * FROM other") == [(2,)]

@@ -31,7 +31,9 @@ def saved(tmp_path):
     return save
 
 
-@pytest.mark.parametrize("name", ["csv", "tsv", "xlsx", "parquet", "jsonl", "json", "jsonl.gz"])
+@pytest.mark.parametrize(
+    "name", ["csv", "tsv", "xlsx", "parquet", "jsonl", "json", "jsonl.gz", "csv.xz", "tsv.bz2"]
+)
 @pytest.mark.parametrize("rows", [AWKWARD, AWKWARD[:1]])
 def test_text_comes_back_exactly_from_every_format(tmp_path, name, rows):
     write_table(tmp_path / f"t.{name}", Table(["id", "näme", "a, b"], rows))
@@ -114,17 +116,55 @@ def test_a_single_column_keeps_every_row(saved, cells):
     ("content", "note"),
     [
         (b"Our list\nid,name\n1,Ada\n", "line 2: this is taken as the header"),
-        (b"Ada,1990-01-02\nBo,1991-03-04\n", "'1990-01-02' looks like a value"),
-        (b"id,name\n1,Zo\xeb\n", "read as Windows-1252"),
+        (b"id,name\n1,Jos\xe9 M\xfcller\n", "read as "),
     ],
 )
 def test_a_guess_is_announced(tmp_path, caplog, content, note):
     (tmp_path / "t.csv").write_bytes(content)
+    caplog.set_level("INFO", "saltus")
     table = read_table(tmp_path / "t.csv")
-    assert len(table) == 1 and note in caplog.text
+    assert "ller" not in caplog.text and len(table) == 1 and note in caplog.text
 
 
-FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@SUM(A1:A2)", "-cmd|' /C calc'!A0", "\t=A1", "+A1"]
+@pytest.mark.parametrize("header", ["country,1990,1991", "0,1,2", "region,2024-01-31,2024-02-29"])
+def test_a_wide_table_may_name_its_columns_by_numbers(saved, header):
+    assert len(saved("t.csv", f"{header}\nPeru,17,21\nChad,5,8\n")) == 2
+
+
+TYPED = {
+    "cp1250": "imię,miasto\nŁucja Wałęsa,Łódź\nMichał Żółkiewski,Gdańsk\nPaweł Śliwa,Białystok\n",
+    "cp1251": "имя,город\nАнна Иванова,Москва\nПётр Сидоров,Казань\n",  # noqa: RUF001
+    "cp1252": "nom,ville\nRenée Müller,Besançon\nFrançois Léger,Orléans\n",
+    "cp1253": "όνομα,πόλη\nΝίκος Αντωνίου,Αθήνα\nΕλένη Δημητρίου,Λάρισα\n",  # noqa: RUF001
+    "cp932": "名前,住所\n田中一郎,東京都新宿区\n高橋美咲,神奈川県横浜市\n",
+    "gbk": "姓名,城市\n刘建国,北京市\n陈晓红,天津市\n杨明,重庆市\n",
+}
+
+
+@pytest.mark.parametrize("encoding", TYPED)
+def test_names_in_a_code_page_come_as_they_were_typed(tmp_path, encoding):
+    (tmp_path / "t.csv").write_bytes(TYPED[encoding].encode(encoding))
+    table = read_table(tmp_path / "t.csv")
+    assert [table.columns, *table.rows] == [e.split(",") for e in TYPED[encoding].splitlines()]
+
+
+def test_a_stray_byte_in_utf8_is_named_and_garbles_nothing(tmp_path):
+    (tmp_path / "t.csv").write_bytes("name\nZoë Peña\n".encode() + b"Tom O\x92Hara\n")
+    with pytest.raises(saltus.InputError, match="line 3: this is not a text file in utf-8"):
+        read_table(tmp_path / "t.csv")
+
+
+FORMULAS = [
+    "=1+1",
+    "+SUM(A1)",
+    "-2+3",
+    "@SUM(A1:A2)",
+    "@A1+1",
+    "+A1/2",
+    "-cmd|' /C calc'!A0",
+    "\t=A1",
+    "+A1",
+]
 HARMLESS = ["-5", "-1.5e+3", "+44 20 7946 0000", "+1 (555) 010-0100", "-", "@ada", "- a note", "="]
 
 
@@ -147,21 +187,21 @@ def test_a_workbook_holds_formulas_as_text_and_numbers_as_numbers(tmp_path):
 DAY = datetime.datetime(1990, 3, 2)
 SHOWN = [
     (2134, "00000", "02134"),
-    (12345678, "000-00-0000", "012-34-5678"),
-    (5550100123, r"[<=9999999]###\-####;\(###\)\ ###\-####", "(555) 010-0123"),
-    (1234.5, '"$"#,##0.00', "$1,234.50"),
+    (12345678, "000-00-0000", "012345678"),
+    (5550100123, r"[<=9999999]###\-####;\(###\)\ ###\-####", "5550100123"),
+    (1234.5, '"$"#,##0.00', "1234.5"),
     (1.2345, "0.00", "1.2345"),
-    (0.07, "0%", "7%"),
+    (0.07, "0%", "0.07"),
     (442079460000.0, "General", "442079460000"),
     (DAY, "mm-dd-yy", "1990-03-02"),
-    (DAY, "dd/mm/yyyy", "02/03/1990"),
-    (DAY, "d-mmm-yy", "2-Mar-1990"),
-    (DAY.replace(hour=15, minute=4), "yyyy-mm-dd h:mm AM/PM", "1990-03-02 3:04 PM"),
+    (DAY, "dd/mm/yyyy", "1990-03-02"),
+    (DAY, "d-mmm-yy", "1990-03-02"),
+    (DAY.replace(hour=15, minute=4), "yyyy-mm-dd h:mm AM/PM", "1990-03-02 15:04:00"),
     ("=never calculated", "General", "=never calculated"),
 ]
 
 
-def test_a_workbook_reads_as_its_user_sees_it(tmp_path, caplog):
+def test_a_workbook_reads_as_the_values_that_it_holds(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me first"])
     sheet = book.create_sheet("People")
@@ -173,7 +213,6 @@ def test_a_workbook_reads_as_its_user_sees_it(tmp_path, caplog):
     table = read_table(tmp_path / "t.xlsx")
     assert table.column("value") == [text for _, _, text in SHOWN]
     assert table.place(0, short=True) == "row 4"
-    assert "sheet, 'People', and not 'Sheet'" in caplog.text
 
 
 def test_a_formula_reads_as_its_result(tmp_path):
@@ -201,7 +240,7 @@ def test_parquet_keeps_its_types_and_nulls(tmp_path):
 
 
 def test_json_keeps_its_types_and_nulls(saved, tmp_path, monkeypatch):
-    monkeypatch.setattr("saltus_formats.json_records.BATCH", 2)
+    monkeypatch.setattr("saltus_formats.tables.json_records.BATCH", 2)
     records = [
         {"a": 1, "b": 1.0, "c": "2020-01-01", "d": {"x": [1]}, "e": True},
         {"a": 2, "b": 2, "c": None, "d": [], "e": None},
@@ -219,7 +258,7 @@ def test_json_keeps_its_types_and_nulls(saved, tmp_path, monkeypatch):
     "last", ['{"a": 3, "b": "2020-01-03"}', '{"a": "03", "b": null}', '\n{"a": 3.5, "b": 4}']
 )
 def test_long_json_lines_are_exact_whatever_comes_late(saved, tmp_path, monkeypatch, last):
-    monkeypatch.setattr("saltus_formats.json_records.BATCH", 2)
+    monkeypatch.setattr("saltus_formats.tables.json_records.BATCH", 2)
     text = f'{{"a": 1, "b": "2020-01-01"}}\n{{"a": 2, "b": "2020-01-02"}}\n{last}\n'
     table = saved("t.jsonl", text)
     write_table(tmp_path / "out.jsonl", table)
@@ -262,6 +301,8 @@ def test_files_of_mixed_formats_keep_their_own_values(saved, tmp_path):
         ("t.csv", "a,b\n1,2,\n3,4,5\n", "line 3: this row has 3 cells"),
         ("t.csv", "id,name\n1,Ada Lovelace\0\n", "line 2: there is a NUL"),
         ("t.csv", "who,town\nAda,Leeds,x\nBo,York,y\n", "line 2: this row has 3 cells"),
+        ("t.csv", "Ada,1990-01-02\nBo,1991-03-04\n", "line 1: this looks like a record"),
+        ("t.csv", "1,Ada\n2,Bo\n", "line 1: this looks like a record"),
         ("t.parquet", "PAR1 cut short", "Parquet file is damaged"),
         ("t.txt", "%PDF-1.7", "this is a PDF"),
         ("t.txt", " \n", "the file is empty"),

@@ -11,7 +11,7 @@ import pytest
 
 import saltus
 from saltus_formats import as_table, read_table, write_table
-from saltus_formats.json_records import BATCH
+from saltus_formats.tables.json_records import BATCH
 
 FRAME = pd.DataFrame({"name": ["Al", "Bo"], "city": ["Ely", "Rye"]})
 

@@ -156,7 +156,7 @@ def test_the_easy_templates_give_a_partition_its_table_and_levels():
         (nx.empty_graph(1), [{0}], 0),
         (nx.Graph([(0, 0)]), [{0}], 0),
         (nx.Graph({0: [1], 2: [3], 4: []}), [{0, 1}, {2, 3}, {4}], 0.5),
-        (nx.MultiDiGraph([(0, 1), (1, 0), (1, 2), (2, 3), (2, 3)]), [{0, 1}, {2, 3}], 0.3),
+        (nx.MultiDiGraph([(0, 1), (1, 0), (1, 2), (2, 3), (2, 3)]), [{0, 1}, {2, 3}], 0.32),
     ],
 )
 def test_odd_graphs_get_sensible_answers(graph, communities, score):
@@ -185,3 +185,52 @@ def test_the_command_writes_each_node_and_prints_the_score_and_sizes(cli, tmp_pa
     ):
         status, _, error = cli(f"graph run g.csv -o other.csv {flags}")
         assert status == 2 and message in error and not (tmp_path / "other.csv").exists()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_directed_graph_gets_the_best_directed_modularity(seed):
+    rng = np.random.default_rng(seed)
+    graph = nx.DiGraph()
+    graph.add_nodes_from(range(7))
+    graph.add_weighted_edges_from(
+        (*rng.integers(7, size=2).tolist(), rng.random()) for _ in range(11)
+    )
+
+    def modularity(communities):
+        return nx.community.modularity(graph, communities, resolution=1.3)
+
+    best = max(
+        modularity([set(np.flatnonzero(np.equal(labels, each))) for each in set(labels)])
+        for labels in groupings(7)
+    )
+    result = saltus.run("graph", graph, resolution=1.3)
+    assert result.score == pytest.approx(best) == pytest.approx(modularity(result.answer))
+
+
+def test_directed_modularity_holds_on_coarse_levels_and_can_be_declined():
+    graph = nx.scale_free_graph(400, seed=1)
+    directed = saltus.run("graph", graph, work=3e6)
+    assert directed.score == pytest.approx(nx.community.modularity(graph, directed.answer))
+    plain = saltus.run("graph", graph, work=3e6, direction="undirected")
+    assert directed.score > nx.community.modularity(graph, plain.answer)
+    undirected = nx.MultiGraph(list(graph.edges()))
+    assert plain.score == pytest.approx(nx.community.modularity(undirected, plain.answer))
+
+
+@pytest.mark.parametrize("objective", ["signed", "modularity"])
+@pytest.mark.parametrize("budget", [{"work": 1}, {"work": 1e5}, {"samples": 50}])
+def test_every_community_is_connected_whatever_the_budget(objective, budget):
+    graph, rng = nx.gnm_random_graph(200, 240, seed=0), np.random.default_rng(0)
+    for edge in graph.edges if objective == "signed" else ():
+        graph.edges[edge]["weight"] = rng.choice([-1, 1])
+    result = saltus.run("graph", graph, objective=objective, start="random", **budget)
+    assert all(nx.is_connected(graph.subgraph(each)) for each in result.answer)
+    inside = sum(graph.subgraph(each).size("weight") for each in result.answer)
+    expected = inside if objective == "signed" else nx.community.modularity(graph, result.answer)
+    assert result.score == pytest.approx(expected)
+
+
+def test_a_frame_whose_rows_are_named_as_its_columns_is_a_matrix():
+    graph = nx.les_miserables_graph()
+    result = saltus.run("graph", nx.to_pandas_adjacency(graph).iloc[::-1], work=1e5)
+    assert result.score == pytest.approx(nx.community.modularity(graph, result.answer))

@@ -1,11 +1,11 @@
 import csv
 import gzip
 import runpy
-import sys
 
 import networkx as nx
 import numpy as np
 import pytest
+import xlsxwriter
 
 from saltus import InputError
 from saltus_formats import Table, read_graph, read_table, write_table, write_values
@@ -72,6 +72,18 @@ def read(tmp_path):
         ("start end 2\nend x 3\n", {("end", "start"): 2, ("end", "x"): 3}),
         ("007,7\nNA,null\n", {("007", "7"): 1, ("NA", "null"): 1}),
         ("from,to\n007,7\nNA,null\n", {("007", "7"): 1, ("NA", "null"): 1}),
+        ("source,target\n1,2.0\n2,3.0\n", NUMBERED),
+        ("from to\n1e+05 7\n100000 8\n", {("100000", "7"): 1, ("100000", "8"): 1}),
+        ("1.0 v\n1 v\n", {("1.0", "v"): 1, ("1", "v"): 1}),
+        ("Jos\xe9,ann\nann,Jose\u0301\n", {("Jos\xe9", "ann"): 2}),
+        ('from,to,weight\nann,bob,"$2.00"\nbob,cy,50%\n', WEIGHTED),
+        ("from;to;weight\nann;bob;1.234,5\n", {("ann", "bob"): 1234.5}),
+        ("from,to,year\nann,bob,1999\nbob,cy,2001\n", PLAIN),
+        ("#source,target\nann,bob\nbob,cy\n", PLAIN),
+        ("1 2\n#7 8\n2 3\n", NUMBERED),
+        (",ann,bob,cy\nann,0,2,0\ncy,0,0.5,0\nbob,2,,0.5\n", WEIGHTED),
+        ("ann,bob,cy\n0,2,0\n2,0,0.5\n0,0.5,0\n", WEIGHTED),
+        ("% bip unweighted\n1 1\n2 1\n", {("left 1", "right 1"): 1, ("left 2", "right 1"): 1}),
         ("New York\tSão Paulo, SP\n", {("New York", "São Paulo, SP"): 1}),
     ],
 )
@@ -80,7 +92,7 @@ def test_an_edge_list_reads_however_it_is_written(read, name, text, expected):
 
 
 def test_quotes_keep_a_separator_in_a_name(read):
-    assert read('"Fox, ""A""",bob\n5" disk,Flat # 4').names == [
+    assert read('"Fox, ""A""",bob\n5" disk,Flat # 4\nbob,5" disk').names == [
         'Fox, "A"',
         "bob",
         '5" disk',
@@ -106,10 +118,10 @@ def test_hashtags_below_a_header_are_nodes(read):
         ("source,target\n", "g.csv", "has no nodes"),
         ("source target\n", "g.txt", "has no nodes"),
         ("0 0\n", "g.graph", "has no nodes"),
-        ("1 2\n\n# note\n3\n", "g.txt", "line 4: '3' has 1 cell,"),
-        ("1 2 1\n2 3\n3 4 1\n", "g.txt", "line 2: .* all a weight or none"),
+        ("1 2\n\n# note\n3\n", "g.txt", "line 4: the source or the target is blank"),
+        ("1 2 1\n2 3\n3 4 1\n", "g.txt", "line 2: the weight is blank"),
         ("1,2,1\n2,3,nan\n", "g.txt", "line 2: the weight 'nan'"),
-        ("1,2,1\n2,3,1e999\n", "g.txt", "line 2: the weight 'inf'"),
+        ("1,2,1\n2,3,1e999\n", "g.txt", "line 2: the weight '1e999'"),
         ("1 2 1\n2 3 high\n", "g.txt", "line 2: the weight 'high'"),
         ("1 2 1\n2 3 -1\n", "g.txt", "line 2: .* --objective signed"),
         ("from,to,weight\n1,2,1\n\n2,3,\n", "g.csv", "line 4: the weight is blank"),
@@ -121,9 +133,9 @@ def test_hashtags_below_a_header_are_nodes(read):
         ("node1,node2\nnode2,node3\n", "g.csv", "line 1: .* could be a header or an edge"),
         ("my title\nsource target\n1 2\n", "g.txt", "line 2: this looks like a header"),
         ("from,to,score,count\n1,2,3,4\n", "g.csv", "both 'score' and 'count'"),
-        ("ann #x\n#x bob\n", "g.txt", "line 2: this could be a comment or an edge"),
+        ("ann #x\n#x bob\n", "g.txt", "line 2: this could be a comment, or a row"),
         ("0,1,1\n1,0,0\n1,0,0\n", "g.csv", "adjacency matrix"),
-        ("My graph\nann\tbob\nbob\tcy\n", "g.tsv", "line 1: 'My graph' is not an edge"),
+        ("My graph\nann\tbob\nbob\tcy\n", "g.tsv", "line 1: the source or the target is blank"),
         ("1 2 3 4 5\n", "g.txt", "5 cells and no header"),
         ("3 2\n1 2\n2 3\n", "g.txt", "line 1: .* an edge, or the counts"),
         ("3 3\n1 2 1\n2 3 1\n", "g.txt", "line 1: .* declares 3 edges, and there are 2"),
@@ -149,6 +161,16 @@ def test_hashtags_below_a_header_are_nodes(read):
         (graphml("<node id='a'>\n"), "g.graphml", "line 7: this is not well-formed"),
         (graphml("<edge source='a'/>"), "g.graphml", "line 6: this edge lacks"),
         (graphml("<node id='a'><graph></graph></node>"), "g.graphml", "line 6: a second graph"),
+        ("Person,Friend\nann,bob\nbob,cy\n", "g.csv", "line 1: .* a header or an edge"),
+        ("u v\na b\nb c\n", "g.txt", "line 1: .* a header or an edge"),
+        ("#python,ann\nann,bob\nbob,cy\n", "g.csv", "line 1: this could be a comment"),
+        ("from,to,miles\nann,bob,3\n", "g.csv", "'miles' could be it"),
+        ("1 2 1400000000\n", "g.txt", "line 1: .* looks like times"),
+        ("# a\nb 2\nc 3\n# b\nc 4\n", "g.txt", "LGL"),
+        ("0 1 2\n1 2 3\n", "g.adjlist", "each node's neighbours"),
+        ("50000000 1\n1 2 1\n", "g.txt", "line 1: .* nodes that are in no edge"),
+        (f"{BANNER} coordinate pattern general\n40000000 40000000 0\n", "g.mtx", "in no edge"),
+        (graphml("<hyperedge/>"), "g.graphml", "line 6: a hyperedge"),
         ("*Vertices 2\n*Edges\n1 2\n", "g.net", "Pajek"),
         ("graph [\n node [\n id 1\n", "g.gml", "GML"),
     ],
@@ -165,20 +187,6 @@ def test_the_format_settles_an_ambiguous_first_line(read):
     assert edges(read("3 2\n1 2\n2 3\n", format="edges")) == {("1", "2"): 1, ("2", "3"): 2}
     with pytest.raises(InputError, match="Choose from: edges"):
         read("1 2", format="pajek")
-
-
-@pytest.mark.parametrize(
-    ("text", "warning"),
-    [
-        ("hero,friend\nann,bob\n", "If it is a header"),
-        ("from,to,miles\nann,bob,3\n", "such as 'miles'"),
-        ("Jos\xe9,ann\nann,Jose\u0301\n", "look alike"),
-        ("1 2 1400000000\n", "looks like times"),
-    ],
-)
-def test_a_doubtful_reading_is_announced(read, caplog, text, warning):
-    read(text)
-    assert warning in caplog.text
 
 
 def test_the_weight_is_chosen_by_name_or_number_or_ignored(read):
@@ -208,7 +216,7 @@ def test_what_networkx_writes_is_read_back(tmp_path, delimiter):
     assert edges(read_graph(tmp_path / "g", signed=False, weight="miles"))["bob", "cy"] == 7
 
 
-@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "jsonl", "tsv"])
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "jsonl", "tsv", "db", "duckdb", "csv.xz"])
 def test_a_table_of_any_format_is_read(tmp_path, suffix):
     path = tmp_path / f"g.{suffix}"
     write_table(path, Table(["to", "weight", "from"], [["bob", 2, "ann"], ["cy", 0.5, "bob"]]))
@@ -217,8 +225,45 @@ def test_a_table_of_any_format_is_read(tmp_path, suffix):
 
 def test_a_workbook_without_a_header_does_not_lose_its_first_edge(tmp_path):
     write_table(tmp_path / "g.xlsx", Table(["ann", "bob"], [["bob", "cy"]]))
-    with pytest.raises(InputError, match="does not look like a header"):
-        read_graph(tmp_path / "g.xlsx", signed=False)
+    assert edges(read_graph(tmp_path / "g.xlsx", signed=False)) == PLAIN
+
+
+@pytest.mark.parametrize("code", ["#,##0", "00000", "0%", '"$"#,##0.00'])
+def test_a_workbooks_formats_change_no_node_and_no_weight(tmp_path, code):
+    with xlsxwriter.Workbook(tmp_path / "g.xlsx") as book:
+        sheet, style = book.add_worksheet(), book.add_format({"num_format": code})
+        sheet.write_row(0, 0, ["source", "target", "weight"])
+        for row, (source, *rest) in enumerate([(1001, 1002, 1234.5), (1002, 1003, 0.07)], 1):
+            sheet.write(row, 0, source)
+            sheet.write_row(row, 1, rest, style)
+    network = read_graph(tmp_path / "g.xlsx", signed=False)
+    assert list(map(int, network.names)) == [1001, 1002, 1003]
+    assert network.weights.tolist() == [1234.5, 0.07]
+
+
+def test_a_matrix_without_names_is_read_from_five_nodes_or_when_asked(read):
+    ring = np.roll(np.eye(5, dtype=int), 1, axis=1)
+    text = "\n".join(",".join(map(str, row)) for row in ring + ring.T)
+    assert edges(read(text, "g.csv")) == {(1, 2): 1, (2, 3): 1, (3, 4): 1, (4, 5): 1, (1, 5): 1}
+    assert edges(read("0,1,1\n1,0,0\n1,0,0", format="matrix")) == {(1, 2): 1, (1, 3): 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "balance"),
+    [
+        ("a b\nb c\n", None, None),
+        ("a b\nb c\n", True, [1, 0, -1]),
+        ("% asym unweighted\n1 2\n2 3\n", None, [1, 0, -1]),
+        ("# Directed graph: roads\n1\t2\n2\t3\n", False, None),
+        ("Source,Target,Type\na,b,Directed\n", None, [1, -1]),
+        (",a,b,c\na,0,1,0\nb,0,0,2\nc,4,0,0\n", None, [-3, 1, 2]),
+        (",a,b,c\na,0,1,4\nb,0,0,2\nc,0,0,0\n", None, None),
+        (graphml("<edge source='a' target='b'/>"), None, [4, -4]),
+    ],
+)
+def test_a_file_is_directed_if_it_says_so(read, text, given, balance):
+    found = read(text, directed=given).balance
+    assert (found if found is None else found.tolist()) == balance
 
 
 @pytest.mark.parametrize(
@@ -273,10 +318,11 @@ def test_graphml_keeps_every_node_and_edge_and_its_default_weight(read):
     assert read(graphml('<node id="n0"><data key="n">ann</data></node>')).names == ["ann"]
 
 
-def test_a_missing_library_is_named_by_its_extra(read, monkeypatch):
-    monkeypatch.setitem(sys.modules, "networkx", None)
-    with pytest.raises(InputError, match=r"saltus\[graph\]"):
-        read(graphml(""))
+def test_graphml_has_defaults_for_all_and_keeps_edges_with_equal_data(read):
+    twice = '<edge source="a" target="b"><data key="k">x</data></edge>' * 2
+    text = graphml(twice).replace('for="edge"', 'for="all"')
+    text = text.replace("<graph ", '<key id="k" for="edge" attr.name="key"/><graph ')
+    assert edges(read(text)) == {("a", "b"): 8}
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out", "out.part", "out.bib", "out.part.gz"])

@@ -7,6 +7,7 @@ from dimod.serialization import coo
 
 import saltus
 from saltus import InputError
+from saltus_formats import Table, write_table
 from saltus_mrf import interface
 
 LINEAR, COUPLINGS = {1: 0.5, 3: -2}, {(1, 2): -1, (2, 3): 1.5}
@@ -39,12 +40,22 @@ def assert_same_energies(problem, bqm):
         "3 4\n1 0.5\n3 -2\n1 2 -1\n2 3 1.5",
         "# both ways\n2 1 -0.25\n1 2 -0.75\n3 2 1.5 # more\n\n  3\t3 \u22122\n1 1 5e-1",
         "i,j,value\n" + TERMS.replace(" ", ", "),
+        "My model\n\ni;j;value\n" + TERMS.replace(" ", ";").replace(".", ","),
+        ",value,i,j\n0,0.5,1,1\n1,-2,3,3\n2,-1,1.0,2\n3,1.5,2,3\n",
         '"u";"v";"bias"\n1;1;0.5\n3;3;-2;\n1;2;-1\n;;\n2;3;1.5\n',
     ],
 )
 def test_a_list_of_coefficients_has_dimods_energies(save, text, objective, vartype):
     problem = saltus.Problem("mrf", save(text), objective=objective)
     assert_same_energies(problem, dimod.BQM(LINEAR, COUPLINGS, 0, vartype))
+
+
+@pytest.mark.parametrize("name", ["m.xlsx", "m.parquet", "m.json", "m.db:terms", "m.csv.bz2"])
+def test_coefficients_come_from_a_table_of_any_format(tmp_path, name):
+    rows = [[i, i, value] for i, value in LINEAR.items()] + [[*k, v] for k, v in COUPLINGS.items()]
+    write_table(tmp_path / name, Table(["i", "j", "value"], rows))
+    problem = saltus.Problem("mrf", tmp_path / name, objective="qubo")
+    assert_same_energies(problem, dimod.BQM(LINEAR, COUPLINGS, 0, "BINARY"))
 
 
 @pytest.mark.parametrize("vartype", ["SPIN", "BINARY"])
@@ -79,17 +90,19 @@ def test_whole_linear_terms_at_the_top_are_not_taken_for_counts(save):
         ("p qubo 0 3\n" + TERMS, None, "line 1: write this as"),
         (TERMS + "1 3", "qubo", "line 5: .* a coupling without its value"),
         ("0 1\n1 2\n2 0\n", "ising", "line 1: .* a coupling without its value"),
-        (TERMS + "1 2 3 4", "qubo", "line 5: a term has three numbers, and this line has 4"),
+        (TERMS + "1 2 3 4", "qubo", "line 5: a term has three numbers, and this has 4"),
         (TERMS + "1.5 2 3", "qubo", "line 5: a variable must be a whole number"),
-        (TERMS + "1 3 0,5", "qubo", "line 5: '0,5' is not a number"),
-        ("1,2,3\n1,,3\n", "qubo", "line 2: a cell is empty"),
-        (TERMS + "1 3 nan", "qubo", "line 5: a coefficient must be .* 'nan'"),
-        (TERMS + "1 3 1e400", "qubo", "line 5: a coefficient must be .* '1e400'"),
-        (TERMS + "1 3 1e-400", "qubo", "line 5: a coefficient must be .* '1e-400'"),
+        (TERMS + "1 3 0,5", "qubo", "line 5: .* '0,5' has a comma"),
+        ("1,2,3\n1,,3\n", "qubo", "line 2: the variable is blank"),
+        (TERMS + "1 3 nan", "qubo", "line 5: the coefficient 'nan' is not"),
+        (TERMS + "1 3 1e400", "qubo", "line 5: the coefficient '1e400' is not"),
+        (TERMS + "1 3 1e200", "qubo", "line 5: the coefficient is over"),
+        ("9000000 4\n" + TERMS, "ising", "line 1: .* variables in no term"),
+        ("// by hand\nnetwork lawn {\n}\n", None, "this is a BIF file"),
         ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 1\n", "qubo", "Matrix Market"),
         ("i,j,value\n1,2,3\n2,7,\n", "qubo", "line 3: a term has three numbers"),
-        ("value,i,j\n1,2,3\n", "qubo", "line 1: this is neither a term nor the header"),
-        ("1,2,3\n2,7,#DIV/0!\n", "qubo", "line 2: '#DIV/0!' is not a number"),
+        ("a,b,c\n1,2,3\n", "qubo", "line 1: this is neither a term nor the header"),
+        ("1,2,3\n2,7,#DIV/0!\n", "qubo", "line 2: the coefficient '#DIV/0!' is not"),
         ("# nothing\n", "qubo", "there are no terms"),
     ],
 )

@@ -242,7 +242,7 @@ def test_the_evidence_beside_a_model_is_not_overwritten(save):
 def test_an_impossible_state_is_never_handed_out(save, tmp_path):
     result = saltus.run("mrf", save(ODD_CYCLE), work=500)
     for hand_out in (lambda: result.answer, lambda: result.write(tmp_path / "out.csv")):
-        with pytest.raises(InputError, match=r"No possible state .* 1 factor is zero.* budget"):
+        with pytest.raises(InputError, match=r"No possible state .* breaks 1 of .* budget"):
             hand_out()
     assert [each.name for each in tmp_path.iterdir()] == ["m.uai"]
 
@@ -250,7 +250,7 @@ def test_an_impossible_state_is_never_handed_out(save, tmp_path):
 def test_a_state_against_the_evidence_is_not_handed_out(save):
     field = saltus.Problem("mrf", save(SMALL), evidence={0: 1}).instance
     field.variables.assign([0, 0])
-    with pytest.raises(InputError, match="the evidence on 1 of the variables is not met"):
+    with pytest.raises(InputError, match="evidence on 1 of the variables is not met"):
         interface.answer(field)
     assert "No possible state" in interface.report(field)
 

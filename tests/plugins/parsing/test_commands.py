@@ -108,7 +108,7 @@ def test_training_follows_the_seed_on_any_number_of_workers(folder, cli):
         (f"evaluate text.txt {MODEL}", "text.txt"),
         (f"run text.txt {MODEL} -o new --search exaustive", "Did you mean 'exhaustive'"),
         (f"run parser.saltus {MODEL} -o new", "not a text file"),
-        (f"run cut.gz {MODEL} -o new", "gzip file is damaged"),
+        (f"run cut.gz {MODEL} -o new", "packed file is damaged"),
         ("draw test.mrg --tree 99", "its last tree is number 12"),
     ],
 )

@@ -1,5 +1,8 @@
 """The shipped parser, on text as people write it."""
 
+import pickle
+import shutil
+from pathlib import Path
 from xml.etree import ElementTree
 
 import nltk
@@ -105,3 +108,42 @@ def test_spacy_gets_constituents_as_spans():
     assert (subject.text, predicate._.labels, stop._.labels) == ("The old dog", ("VP",), ())
     assert subject[1]._.parent == subject and sentence._.parent is None
     assert len(list(predicate._.constituents)) == 5
+
+
+@pytest.fixture
+def nlp():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    nlp.add_pipe("saltus_parser")
+    return nlp
+
+
+def test_a_pipeline_pickles_and_saves_with_its_own_model(tmp_path):
+    shutil.copy(Path(__file__).parents[2] / "samples/parser-lstm-1.saltus", tmp_path / "m")
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    nlp.add_pipe("saltus_parser", config={"model": str(tmp_path / "m")})
+    expected = nlp("The dog slept.")[:]._.parse_string
+    nlp.to_disk(tmp_path / "saved")
+    pickled, content = pickle.dumps(nlp), nlp.to_bytes()
+    (tmp_path / "m").unlink()
+    rebuilt = spacy.util.load_model_from_config(nlp.config).from_bytes(content)
+    for each in (pickle.loads(pickled), spacy.load(tmp_path / "saved"), rebuilt):
+        doc = spacy.tokens.Doc(each.vocab).from_bytes(each("The dog slept.").to_bytes())
+        assert doc[:]._.parse_string == expected
+
+
+def test_a_sentence_past_the_limit_gets_a_valid_tree(nlp):
+    (sentence,) = nlp("dogs chase cats and " * 130 + "sleep").sents
+    assert nltk.Tree.fromstring(sentence._.parse_string).leaves() == [t.text for t in sentence]
+
+
+def test_trees_follow_merged_tokens_and_stay_within_a_sentence(nlp):
+    doc = nlp("We saw New York City today. The old dog chased a cat.")
+    with pytest.raises(saltus.InputError, match="not within one sentence"):
+        _ = doc[:]._.parse_string
+    with doc.retokenize() as tokens:
+        tokens.merge(doc[2:5])
+    first, second = doc.sents
+    assert second._.parse_string == PARSED
+    assert nltk.Tree.fromstring(first._.parse_string).leaves()[2] == "New_York_City"

@@ -63,7 +63,7 @@ def prepare(data: Any, settings: Settings) -> Job:
     model = load_model(settings)
     records, history = read_records(data, settings), None
     if settings.previous is not None:
-        records, history = continue_from(settings.previous, records)
+        records, history = continue_from(settings.previous, records, settings.drop_missing)
     names, clean = Names(records), clean_sources(records, settings.unique_within)
     labels = Labels() if settings.labels is None else read_labels(settings.labels, names)
     choices, (task, rules) = choices_of(records, settings), task_for(records, settings, model)

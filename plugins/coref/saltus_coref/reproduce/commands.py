@@ -1,5 +1,6 @@
 """The commands, and how they print and save their results."""
 
+import contextlib
 import importlib.util
 import json
 from collections.abc import Callable
@@ -67,8 +68,9 @@ def citations(
 
 
 def _report(results: Json, as_json: bool, folder: Path) -> None:
-    with saltus.replacing(folder / "results.json") as draft:
+    with contextlib.suppress(OSError):  # writing in it will say what is wrong
         folder.mkdir(parents=True, exist_ok=True)
+    with saltus.replacing(folder / "results.json") as draft:
         draft.write_text(json.dumps(results, indent=1) + "\n", "utf-8")
     write_table(folder / "per_seed.csv", as_table(results["per_seed"]))
     if importlib.util.find_spec("matplotlib"):

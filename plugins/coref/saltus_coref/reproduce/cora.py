@@ -1,5 +1,6 @@
 """The 1,295 Cora citations: from a file, or downloaded from their pinned origin."""
 
+import contextlib
 import csv
 import hashlib
 import http.client
@@ -47,8 +48,9 @@ def download() -> Path:
         raise InputError(f"{url}: cannot download Cora ({error}). {_FIX}") from None
     if hashlib.sha256(content).hexdigest() != SHA256:
         raise InputError(f"{url}: its sha256 is not that of the pinned file. {_FIX}")
-    with saltus.replacing(path) as draft:
+    with contextlib.suppress(OSError):  # writing in it will say what is wrong
         path.parent.mkdir(parents=True, exist_ok=True)
+    with saltus.replacing(path) as draft:
         draft.write_bytes(content)
     return path
 

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from saltus import InputError
 from saltus_formats.graphs.weights import Floats, Place
+from saltus_formats.tables.cells import flags
 
 BLOCK = 2**21  # characters
 SAMPLE = 200  # lines that decide the layout
-COMMENT = ("#", "%")
 Ints = NDArray[np.int32]
 _FILLED = re.compile(r"(?m)^[^\S\n]*+([^\s#%].*)")
 _FLOAT = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)$"
@@ -64,16 +64,12 @@ def blocks(text: str, after: int = 0) -> Iterator[tuple[Any, Ints]]:
         start, number = end + 1, number + len(lines)
 
 
-def is_comment(trimmed: Any) -> NDArray[np.bool_]:
-    return flags(pc.or_(*(pc.starts_with(trimmed, mark) for mark in COMMENT)))
-
-
 def numbers(text: str, after: int, path: Path) -> Numbers:
     """Read the numbers below line `after`. Empty lines are kept, and comments are not."""
     parts = [Numbers(np.empty(0), np.empty(0, np.int32), np.empty(0, np.int32))]
     for block, lines in blocks(text, after):
         trimmed = pc.utf8_trim_whitespace(block)
-        kept = ~is_comment(trimmed)
+        kept = ~flags(pc.or_(pc.starts_with(trimmed, "#"), pc.starts_with(trimmed, "%")))
         parts.append(_numbers(trimmed.filter(kept), lines[kept], path))
     return Numbers(*(np.concatenate(each) for each in zip(*parts, strict=True)))
 
@@ -84,15 +80,6 @@ def floats(words: Any) -> tuple[Floats, int | None]:
         return words.cast(pa.float64()).to_numpy(), None
     except pa.ArrowInvalid:
         return np.empty(0), int(flags(pc.match_substring_regex(words, _FLOAT)).argmin())
-
-
-def may_hold(strings: Any, mark: bytes) -> bool:
-    """Looking at an array's bytes is far quicker than looking at its strings."""
-    return len(strings) > 0 and mark in strings.buffers()[2].to_pybytes()
-
-
-def flags(mask: Any) -> NDArray[np.bool_]:
-    return np.asarray(mask.to_numpy(zero_copy_only=False), np.bool_)
 
 
 def at_lines(path: Path, lines: Ints) -> Place:

@@ -10,15 +10,15 @@ from saltus import InputError
 from saltus_formats.graphs.limits import check_size
 from saltus_formats.graphs.network import Network, key_pairs, pair_keys, summed
 from saltus_formats.graphs.weights import Floats, Weighting
+from saltus_formats.tables.table import Table
 
 ROUNDING = 1e-6  # the relative gap between mirrored entries that still counts as symmetric
 
 
-def from_matrix(matrix: Any, weighting: Weighting, source: str, first: int = 0) -> Network:
-    """Read a numpy or scipy matrix, whose nodes are numbered from `first`.
-
-    A symmetric one lists each edge twice. Any other is directed, and its directions add up.
-    """
+def from_matrix(
+    matrix: Any, weighting: Weighting, source: str, names: Sequence[Any] = ()
+) -> Network:
+    """Read a numpy or scipy matrix. Without `names`, its nodes are numbered from 0."""
     weighting.check_unnamed(source)
     check_square(matrix.shape, source)
     if matrix.dtype.kind not in "biuf":
@@ -30,15 +30,51 @@ def from_matrix(matrix: Any, weighting: Weighting, source: str, first: int = 0) 
     else:
         sparse = matrix.tocoo()
         rows, columns, entries = sparse.row, sparse.col, sparse.data
+    names = names or range(matrix.shape[0])
     values = weighting.checked(
         entries.astype(np.float64),
-        lambda at: f"{source}, row {rows[at] + first}, column {columns[at] + first}",
+        lambda at: f"{source}, row {names[rows[at]]}, column {names[columns[at]]}",
     )
+    return from_entries(names, rows, columns, values, weighting)
+
+
+def from_entries(
+    names: Sequence[Any], rows: Any, columns: Any, values: Floats, weighting: Weighting
+) -> Network:
+    """A symmetric matrix lists each edge twice, and a triangular one once. Others are directed."""
     keys, values = summed(pair_keys(rows, columns), values)
-    sources, targets = key_pairs(keys)
-    kept = sources <= targets if unmirrored(sources, targets, values) is None else slice(None)
-    names = range(first, first + matrix.shape[0])
-    return Network.of(names, np.column_stack((sources[kept], targets[kept])), values[kept])
+    rows, columns = key_pairs(keys)
+    is_symmetric = unmirrored(rows, columns, values) is None
+    is_triangular = (rows <= columns).all() or (rows >= columns).all()
+    directed = weighting.directs(not (is_symmetric or is_triangular))
+    kept = rows <= columns if is_symmetric and not directed else slice(None)
+    pairs = np.column_stack((rows[kept], columns[kept]))
+    return Network.of(names, pairs, values[kept], directed=directed)
+
+
+def from_table(table: Table, has_header: bool, weighting: Weighting) -> Network:
+    """The header names the nodes. A first column may name them too, in any order."""
+    labels = _row_labels(table) if has_header else None
+    columns = table.columns[labels is not None :]
+    check_square((len(table), len(columns)), table.name)
+    names = [each.strip() for each in columns] if has_header else range(1, len(columns) + 1)
+    matrix = np.column_stack([table.numbers(each, "the entry", blank=0.0) for each in columns])
+    if labels is not None:
+        matrix = matrix[[labels.index(each) for each in columns]]
+    return from_matrix(matrix, weighting, table.name, names)
+
+
+def _row_labels(table: Table) -> list[str] | None:
+    if len(table.columns) != len(table) + 1:
+        return None
+    spelt = {each.strip(): each for each in table.columns[1:]}
+    labels = [spelt.get(each.strip(), "") for each in table.column(table.columns[0])]
+    return labels if sorted(labels) == sorted(table.columns[1:]) else None
+
+
+def has_labels(table: Table) -> bool:
+    """Tell whether the first column names the rows as the header names the other columns."""
+    return len(table) > 1 and _row_labels(table) is not None
 
 
 def check_square(shape: Sequence[int], source: str) -> None:
@@ -64,11 +100,10 @@ def unmirrored(rows: NDArray[Any], columns: NDArray[Any], values: Floats) -> tup
 
 
 def is_adjacency(rows: Sequence[Sequence[Any]]) -> bool:
-    """Say whether a few rows, which could be edges, also make a symmetric matrix."""
+    """Say whether a few rows, which could be edges, also make a matrix without loops."""
     size = len(rows)
     return (
         size > 2
         and all(len(row) == size for row in rows)
         and all(str(rows[at][at]) in ("0", "0.0") for at in range(size))
-        and all(rows[i][j] == rows[j][i] for i in range(size) for j in range(i))
     )

@@ -1,15 +1,14 @@
-"""Matrix Market, through scipy."""
+"""Matrix Market. scipy's reader allocates whatever is declared, and reads `1 2 0,5` as 0."""
 
-import io
 import re
 from pathlib import Path
 
 import numpy as np
 
 from saltus import InputError
-from saltus_formats.graphs import extras, lines
+from saltus_formats.graphs import lines
 from saltus_formats.graphs.limits import check_size
-from saltus_formats.graphs.matrices import check_square, from_matrix
+from saltus_formats.graphs.matrices import check_square, from_entries
 from saltus_formats.graphs.network import Network, pair_keys
 from saltus_formats.graphs.weights import Weighting
 
@@ -20,7 +19,7 @@ _BANNER = re.compile(
 
 
 def read(text: str, top: lines.Line, path: Path, weighting: Weighting) -> Network:
-    scipy_io = extras.require("scipy.io", "Matrix Market", path)
+    weighting.check_unnamed(str(path))
     if not (banner := _BANNER.match(text)):
         raise InputError(
             f"{path}, line 1: this is not the banner of a real, integer or pattern matrix that is "
@@ -28,24 +27,6 @@ def read(text: str, top: lines.Line, path: Path, weighting: Weighting) -> Networ
             "'%%MatrixMarket matrix coordinate real general'."
         )
     layout, field, symmetry = (each.lower() for each in banner.groups())
-    _check(text, top, path, weighting, (layout, field, symmetry))
-    # As an integer, scipy would read 2.5 as 2.
-    field = "pattern" if field == "pattern" else "real"
-    content = f"%%MatrixMarket matrix {layout} {field} {symmetry}{text[banner.end() :]}\n".encode()
-    try:
-        matrix = scipy_io.mmread(io.BytesIO(content))
-    except (ValueError, OverflowError) as error:
-        cause = str(error).rstrip(".")
-        raise InputError(f"{path}: {cause}. Correct it, or export the matrix again.") from None
-    del content
-    return from_matrix(matrix, weighting, str(path), first=1)
-
-
-def _check(
-    text: str, top: lines.Line, path: Path, weighting: Weighting, kind: tuple[str, str, str]
-) -> None:
-    """scipy allocates whatever is declared, and drops the rest of a line such as `1 2 0,5`."""
-    layout, field, symmetry = kind
     heading, sizes, is_dense = (
         f"{path}, line {top.number}",
         lines.integers(top.text),
@@ -76,15 +57,21 @@ def _check(
             "Correct the count, or get a whole copy of the file."
         )
     entries = found.values.reshape(-1, width)
-    if field != "pattern":
-        weighting.checked(entries[:, -1], place)
-    if is_dense:
-        return
-    rows, columns = (lines.positions(entries[:, at], range(1, size + 1), place) for at in (0, 1))
-    if symmetry == "symmetric" and (upper := np.flatnonzero(rows < columns)).size:
-        twice = upper[np.isin(pair_keys(columns[upper], rows[upper]), pair_keys(rows, columns))]
-        if twice.size:
-            raise InputError(
-                f"{place(twice[0])}: a symmetric file lists one triangle, and this entry is in "
-                "both. Write 'general' in the banner."
-            )
+    values = np.ones(expected) if field == "pattern" else weighting.checked(entries[:, -1], place)
+    nodes = range(1, size + 1)
+    if not is_dense:
+        rows, columns = (lines.positions(entries[:, at], nodes, place) for at in (0, 1))
+    elif symmetry == "general":  # an array goes column by column
+        columns, rows = np.divmod(np.arange(expected, dtype=np.int32), size)
+    else:
+        columns, rows = (each.astype(np.int32) for each in np.triu_indices(size))
+    if symmetry == "general":
+        return from_entries(nodes, rows, columns, values, weighting)
+    upper = np.flatnonzero(rows < columns)
+    twice = upper[np.isin(pair_keys(columns[upper], rows[upper]), pair_keys(rows, columns))]
+    if twice.size:
+        raise InputError(
+            f"{place(twice[0])}: a symmetric file lists one triangle, and this entry is in "
+            "both. Write 'general' in the banner."
+        )
+    return Network.of(nodes, np.column_stack((rows, columns)), values)

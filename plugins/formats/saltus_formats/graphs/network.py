@@ -1,28 +1,37 @@
-"""An undirected, weighted graph, as plain arrays."""
+"""A weighted graph, as plain arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from saltus import InputError
+from saltus_formats.graphs.weights import Place
+
 
 @attrs.frozen(eq=False, repr=False)
 class Network:
-    """An undirected, weighted graph."""
+    """A weighted graph. Of its edges' directions, only each node's `balance` is kept."""
 
     names: Sequence[Any]  # [nodes], as the input names them
     pairs: NDArray[np.int32]  # [edges, 2], each pair once, low index first, sorted, no loops
     weights: NDArray[np.float64]  # [edges], none of them zero
     loops: NDArray[np.float64]  # [nodes], the summed weight of each node's self-loops
+    balance: NDArray[np.float64] | None = None  # [nodes], weight out less weight in, if directed
 
     def __repr__(self) -> str:
         return f"Network({len(self.names)} nodes, {len(self.pairs)} edges)"
 
     @classmethod
     def of(
-        cls, names: Sequence[Any], pairs: ArrayLike, weights: ArrayLike | None = None
+        cls,
+        names: Sequence[Any],
+        pairs: ArrayLike,
+        weights: ArrayLike | None = None,
+        *,
+        directed: bool = False,
     ) -> "Network":
         """Make one from pairs of positions in `names`. Without `weights`, each pair weighs 1.
 
@@ -35,6 +44,9 @@ class Network:
         if ends.size and not 0 <= ends.min() <= ends.max() < size:
             raise ValueError(f"A pair holds a position outside the {size} names.")
         first, second = ends.T
+        balance = None
+        if directed:
+            balance = np.bincount(first, values, size) - np.bincount(second, values, size) + 0.0
         keys, values = summed(
             pair_keys(np.minimum(first, second), np.maximum(first, second)), values
         )
@@ -42,7 +54,7 @@ class Network:
         is_loop = merged[:, 0] == merged[:, 1]
         loops = np.zeros(size)
         loops[merged[is_loop, 0]] = values[is_loop]
-        return cls(names, merged[~is_loop], values[~is_loop], loops)
+        return cls(names, merged[~is_loop], values[~is_loop], loops, balance)
 
 
 def pair_keys(first: NDArray[Any], second: NDArray[Any]) -> NDArray[np.int64]:
@@ -70,3 +82,22 @@ def summed(
     if len(starts) < len(keys):
         keys, values = keys[starts], np.add.reduceat(values, starts)
     return (keys, values) if values.all() else (keys[values != 0], values[values != 0])
+
+
+def numbered(ends: Iterable[Sequence[Any]], place: Place) -> tuple[list[Any], list[int]]:
+    """Return the names in order of first appearance, and the position of each end of each edge."""
+    index: dict[Any, int] = {}
+    found: list[int] = []
+    try:
+        for edge in ends:
+            found += index.setdefault(edge[0], len(index)), index.setdefault(edge[1], len(index))
+    except TypeError:
+        raise InputError(
+            f"{place(len(found) // 2)}: a node is not hashable. Name it by text or a number."
+        ) from None
+    for name, at in index.items():
+        if name is None or type(name).__name__ == "NAType" or name != name:
+            raise InputError(
+                f"{place(found.index(at) // 2)}: a node is {name}. Name it, or remove the edge."
+            )
+    return list(index), found

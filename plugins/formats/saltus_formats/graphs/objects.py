@@ -7,57 +7,38 @@ from typing import Any
 import numpy as np
 
 from saltus import InputError
-from saltus_formats.frames import as_table
 from saltus_formats.graphs.matrices import from_matrix, is_adjacency
-from saltus_formats.graphs.network import Network
+from saltus_formats.graphs.network import Network, numbered
 from saltus_formats.graphs.weights import Floats, Place, Weighting
-from saltus_formats.table import Table
+from saltus_formats.tables.frames import as_table
+from saltus_formats.tables.table import Table
 
 GRAPH = "the graph"
 _SHAPES = "(source, target) or (source, target, weight)"
 
 
-def as_network(data: Any, *, signed: bool, weight: str | None = None) -> Network:
+def as_network(
+    data: Any, *, signed: bool, weight: str | None = None, directed: bool | None = None
+) -> Network:
     """Take a networkx or igraph graph, an adjacency matrix, a table of edges, or a list of them.
 
     `weight` names the weight's attribute or column, and "none" ignores weights. Negative weights
-    are refused unless `signed`.
+    are refused unless `signed`. `directed` overrules what the object says of its edges.
     """
-    network = _convert(data, Weighting(signed, weight))
+    network = _convert(data, Weighting(signed, weight, directed))
     if not len(network.names):
         raise InputError("The graph has no nodes. Give it at least one node or edge.")
     return network
 
 
-def from_networkx(
-    graph: Any, weighting: Weighting, source: str, defaults: Mapping[str, Any] | None = None
-) -> Network:
+def _from_networkx(graph: Any, weighting: Weighting) -> Network:
     index = {name: at for at, name in enumerate(graph)}
     edges = list(graph.edges(data=True))
     pairs = [(index[first], index[second]) for first, second, _ in edges]
     names = list(index)
-    place = _edge_place(source, names, pairs)
-    weights = _attribute([each[2] for each in edges], defaults or {}, weighting, source, place)
-    return Network.of(names, pairs, weights)
-
-
-def numbered(ends: Iterable[Sequence[Any]], place: Place) -> tuple[list[Any], list[int]]:
-    """Return the names in order of first appearance, and the position of each end of each edge."""
-    index: dict[Any, int] = {}
-    found: list[int] = []
-    try:
-        for edge in ends:
-            found += index.setdefault(edge[0], len(index)), index.setdefault(edge[1], len(index))
-    except TypeError:
-        raise InputError(
-            f"{place(len(found) // 2)}: a node is not hashable. Name it by text or a number."
-        ) from None
-    for name, at in index.items():
-        if name is None or type(name).__name__ == "NAType" or name != name:
-            raise InputError(
-                f"{place(found.index(at) // 2)}: a node is {name}. Name it, or remove the edge."
-            )
-    return list(index), found
+    place = _edge_place(GRAPH, names, pairs)
+    weights = _attribute([each[2] for each in edges], weighting, place)
+    return Network.of(names, pairs, weights, directed=weighting.directs(graph.is_directed()))
 
 
 def _convert(data: Any, weighting: Weighting) -> Network:
@@ -65,7 +46,7 @@ def _convert(data: Any, weighting: Weighting) -> Network:
     if isinstance(data, Network):
         return _from_network(data, weighting)
     if "networkx" in libraries and hasattr(data, "is_multigraph"):
-        return from_networkx(data, weighting, GRAPH)
+        return _from_networkx(data, weighting)
     if "igraph" in libraries and hasattr(data, "get_edgelist"):
         return _from_igraph(data, weighting)
     if isinstance(data, np.ndarray) or ("scipy" in libraries and hasattr(data, "tocoo")):
@@ -83,9 +64,9 @@ def _convert(data: Any, weighting: Weighting) -> Network:
         data = list(data() if is_view and callable(data) else data)
         if not data or not all(isinstance(each, Mapping) for each in data):
             return _from_edges(data, weighting)
-    from saltus_formats.graphs import tables
+    from saltus_formats.graphs.edge_tables import from_frame
 
-    return tables.from_frame(data, as_table(data), weighting)
+    return from_frame(data, as_table(data), weighting)
 
 
 def _from_network(network: Network, weighting: Weighting) -> Network:
@@ -93,7 +74,10 @@ def _from_network(network: Network, weighting: Weighting) -> Network:
     names, pairs = network.names, network.pairs
     weights = weighting.checked(network.weights, _edge_place(GRAPH, names, pairs))
     loops = weighting.checked(network.loops, lambda at: f"{GRAPH}, the loop at {names[at]!r}")
-    return Network(names, pairs, weights, loops) if weighting.ignored else network
+    balance = network.balance if weighting.directs(True) else None
+    if (weighting.directed and balance is None) or (weighting.ignored and balance is not None):
+        raise InputError("A Network no longer has each edge's direction. Give its source instead.")
+    return Network(names, pairs, weights, loops, balance)
 
 
 def _from_igraph(graph: Any, weighting: Weighting) -> Network:
@@ -107,7 +91,7 @@ def _from_igraph(graph: Any, weighting: Weighting) -> Network:
     pairs, key = graph.get_edgelist(), weighting.among(graph.es.attributes(), GRAPH)
     place = _edge_place(GRAPH, names, pairs)
     weights = None if key is None else weighting.of_objects(graph.es[key], place)
-    return Network.of(names, pairs, weights)
+    return Network.of(names, pairs, weights, directed=weighting.directs(graph.is_directed()))
 
 
 def _from_edges(edges: list[Any], weighting: Weighting) -> Network:
@@ -124,28 +108,23 @@ def _from_edges(edges: list[Any], weighting: Weighting) -> Network:
             "These lists could be edges, or the rows of a matrix. Give edges as tuples, or a "
             "matrix as a numpy array."
         )
-    names, pairs = numbered(edges, place)
-    if weighting.ignored or not edges:
-        return Network.of(names, pairs)
-    thirds = [edge[2] if len(edge) == 3 else 1 for edge in edges]
-    if all(isinstance(each, Mapping) for each in thirds):
-        return Network.of(names, pairs, _attribute(thirds, {}, weighting, GRAPH, place))
-    weighting.check_unnamed("the list of edges")
-    return Network.of(names, pairs, weighting.of_objects(thirds, place))
+    (names, pairs), weights = numbered(edges, place), None
+    if edges and not weighting.ignored:
+        thirds = [edge[2] if len(edge) == 3 else 1 for edge in edges]
+        if all(isinstance(each, Mapping) for each in thirds):
+            weights = _attribute(thirds, weighting, place)
+        else:
+            weighting.check_unnamed("the list of edges")
+            weights = weighting.of_objects(thirds, place)
+    return Network.of(names, pairs, weights, directed=weighting.directs(False))
 
 
-def _attribute(
-    edges: Sequence[Any],
-    defaults: Mapping[str, Any],
-    weighting: Weighting,
-    source: str,
-    place: Place,
-) -> Floats | None:
+def _attribute(edges: Sequence[Any], weighting: Weighting, place: Place) -> Floats | None:
     """Return the weights among the edges' attributes. As in networkx, a missing one is 1."""
-    keys = dict.fromkeys(key for each in (defaults, *edges) for key in each)
-    if not edges or (key := weighting.among(list(keys), source)) is None:
+    keys = dict.fromkeys(key for each in edges for key in each)
+    if not edges or (key := weighting.among(list(keys), GRAPH)) is None:
         return None
-    return weighting.of_objects([each.get(key, defaults.get(key, 1)) for each in edges], place)
+    return weighting.of_objects([each.get(key, 1) for each in edges], place)
 
 
 def _edge_place(source: str, names: Sequence[Any], pairs: Any) -> Place:

@@ -1,4 +1,4 @@
-"""Which weights are wanted, and which are allowed."""
+"""Which weights and directions are wanted, and which weights are allowed."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -11,13 +11,16 @@ from saltus import InputError
 
 Floats = NDArray[np.float64]
 Place = Callable[[int], str]  # says where an edge is, for a message
-NUMBER = r"[-+\u2212]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 
 @attrs.frozen
 class Weighting:
     signed: bool
     name: str | None  # of a column or an attribute
+    directed: bool | None = None  # or None, for what the input says
+
+    def directs(self, declared: bool) -> bool:
+        return declared if self.directed is None else self.directed
 
     @property
     def ignored(self) -> bool:

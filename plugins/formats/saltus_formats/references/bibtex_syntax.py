@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from saltus import InputError
-from saltus_formats.limits import LONG_CELL, MAX_CELL
 from saltus_formats.references.entry import Passed
+from saltus_formats.tables.limits import LONG_CELL, MAX_CELL
 
 # People comment out a field, or a whole entry, as they would in LaTeX.
 _OPENING = re.compile(r"(?m)^[ \t]*%.*|@\s*+([^\W\d][\w-]*+)\s*+([{(])")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from saltus_formats.cells import as_json
 from saltus_formats.references import kinds, names, values
 from saltus_formats.references.entry import Entry, Field, Reference, columns_of, make_entry
 from saltus_formats.references.keys import Keys
+from saltus_formats.tables.cells import as_json
 
 # The first variable of each column is the one written.
 _TAGS = {

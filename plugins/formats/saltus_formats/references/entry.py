@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from saltus_formats.limits import check_width
-from saltus_formats.origins import Origins
 from saltus_formats.references import values
-from saltus_formats.table import Table, assemble
+from saltus_formats.tables.limits import check_width
+from saltus_formats.tables.origins import Origins
+from saltus_formats.tables.table import Table, assemble
 
 COLUMNS = (
     *("type", "author", "title", "journal", "year", "volume", "number", "pages", "doi", "pmid"),
@@ -95,7 +95,7 @@ def columns_of(tags: Sequence[str], choices: Mapping[str, Sequence[str]]) -> dic
 
 
 def tabulate(entries: Sequence[Entry], path: Path, passed: Passed) -> Table:
-    from saltus_formats import cells
+    from saltus_formats.tables import cells
 
     present = dict.fromkeys(column for each in entries for column in each.cells)
     check_width(len(present), str(path))

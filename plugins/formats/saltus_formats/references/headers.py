@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from saltus_formats.references import kinds, values, web_of_science
-from saltus_formats.table import Table
+from saltus_formats.tables.table import Table
 
 # Without case, spaces or punctuation, and the best first.
 _HEADERS = {

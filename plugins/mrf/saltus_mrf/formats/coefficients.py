@@ -1,24 +1,31 @@
-"""Lists of an Ising model's or a QUBO's coefficients, with one term a line."""
+"""Lists of an Ising model's or a QUBO's coefficients, with one term a row."""
 
 import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from saltus import InputError
-from saltus_formats import Network
+from saltus_formats import ListFile, Network, Table
 from saltus_mrf import limits, quadratic
-from saltus_mrf.formats.numerals import Numerals, plain
 from saltus_mrf.tables import Tables
 
-Positions = NDArray[np.intp]  # among the file's numbers
 _VARTYPE = re.compile(r"(?im)^[ \t]*#.*?vartype[ \t]*[:=][ \t]*(?:Vartype\.)?(\w*)")
 _PROGRAM = re.compile(r"(?i)(?:\s|c(?!\S).*+|#.*+)*+(p[ \t]+qubo\b.*)")
-_VALUE = r"(?:value|val|weight|bias|coeff?|coefficient|coupling|[qw]|[jqw]_?ij)\b"
-_NAME = rf"(?!{_VALUE})[a-z]\w*[ \t]+"
-_HEADER = re.compile(rf"(?i)\s*+(?!j\b){_NAME}{_NAME}(?:{_VALUE}|j)[ \t]*(?=\n)")
+_VALUE = re.compile(r"(?i)value|val|weight|bias|coeff?|coefficient|coupling|[qw]|[jqw]_?ij")
+_INDEX = re.compile(r"(?i)|index|unnamed: 0")  # a frame's row numbers
 _FULL_FORM = "Write a coupling as 'i j value', and a linear term as 'i i value'."
+
+
+class _Terms(NamedTuple):
+    table: Table
+    labels: NDArray[np.int64]  # [terms, 2]
+    values: NDArray[np.float64]
+    is_short: NDArray[np.bool_]  # written as `i value`
 
 
 def declared_objective(text: str, path: Path) -> str | None:
@@ -35,47 +42,30 @@ def declared_objective(text: str, path: Path) -> str | None:
     return quadratic.VARTYPES[found[1].upper()]
 
 
-def read(text: str, path: Path, objective: str) -> Tables:
+def read(file: ListFile, objective: str) -> Tables:
+    text, path = file.text or "", file.path
     if re.match(r"(?i)\s*%%?MatrixMarket", text):
         raise InputError(f"{path}: this is a Matrix Market file, not a list of terms. {_FULL_FORM}")
-    is_qbsolv = bool(_PROGRAM.match(text))
-    text = plain(re.sub(r"(?im)^[ \t]*c(?!\S).*", "", text) if is_qbsolv else text)
-    text = text if is_qbsolv else _spaced(text, path)
-    above = _PROGRAM.match(text) or _HEADER.match(text)
-    if not above and (words := re.match(r"\s*+([^\W\d].*)", text)):
-        raise InputError(
-            f"{_place(text, words.start(1), path)}: this is neither a term nor the header "
-            "'i,j,value'. Keep those three columns, in that order, with variables as whole "
-            "numbers, and start any other line with '#'."
-        )
-    numerals = Numerals(text, path, above.end() if above else 0)
-    starts = np.flatnonzero(np.diff(numerals.lines, prepend=0))
-    widths = np.diff(starts, append=len(numerals))
-    if (odd := (widths > 3) | (widths < (3 if above else 2))).any():
-        at = int(odd.argmax())
-        cause = f"a term has three numbers, and this line has {widths[at]}"
-        raise numerals.error(int(starts[at]), f"{cause}. {_FULL_FORM}")
-    count = None if above else _declared_count(numerals, starts, widths)
-    if count is not None:
-        starts, widths = starts[1:], widths[1:]
-    ends = np.column_stack([starts, starts + widths - 2])
-    labels = numerals.wholes(ends, "a variable").astype(np.int64)
-    is_value = np.zeros(len(numerals), bool)
-    is_value[starts + widths - 1] = True
-    numerals.check_scores(is_value, "a coefficient")
-    _check_short_lines(numerals, starts, widths, labels)
-    if above and is_qbsolv:
-        _check_program(numerals, above, ends, labels)
+    if program := _PROGRAM.match(text):
+        file.text = re.sub(r"(?im)^[ \t]*[cp](?!\S).*", "", text)
+    table = file.table(_find_header)
+    if not len(table):
+        raise InputError(f"{path}: there are no terms. {_FULL_FORM}")
+    terms = _terms(table, file.has_header, is_full=file.has_header or bool(program))
+    if count := _declared_count(terms):
+        rest = table.take(np.arange(1, len(table)))
+        terms = _Terms(rest, terms.labels[1:], terms.values[1:], terms.is_short[1:])
+    _check_short_rows(terms)
+    if program:
+        _check_program(terms, program[1], _place(text, program.start(1), path))
     if count is None:
-        used, pairs = np.unique(labels, return_inverse=True)
+        used, pairs = np.unique(terms.labels, return_inverse=True)
         names: range | list[int] = used.tolist()
     else:
-        names = range(first := int(labels.all()), first + count)
-        _check_range(numerals, ends, labels, names)
-        pairs = labels - first
-    if not names:
-        raise InputError(f"{path}: there are no terms. {_FULL_FORM}")
-    return quadratic.of_energy(Network.of(names, pairs, numerals.values[is_value]), objective)
+        names = range(first := int(terms.labels.all()), first + count)
+        _check_range(terms, names)
+        pairs = terms.labels - first
+    return quadratic.of_energy(Network.of(names, pairs, terms.values), objective)
 
 
 def _place(text: str, offset: int, path: Path) -> str:
@@ -83,96 +73,120 @@ def _place(text: str, offset: int, path: Path) -> str:
     return f"{path}, line {line}"
 
 
-def _spaced(text: str, path: Path) -> str:
-    """Put spaces for a spreadsheet's separators. Where spaces part cells, a comma is no such."""
-    text = text.replace('"', "")
-    top = found[0] if (found := re.search(r"\S.*", text)) else ""
-    mark = ";" if ";" in top else ","
-    if mark not in top or re.search(rf"[^\s{mark}]\s+[^\s{mark}]", top):
-        return text
-    if gap := re.search(rf"(?m)(?:^|{mark}) *{mark} *[^\s{mark}]", text):
+def _find_header(rows: Sequence[tuple[int, list[str]]], place: Callable[[int], str]) -> int | None:
+    """It is the last row above the terms, which start with a number."""
+    is_term = (bool(re.match(r"[-+\u2212]?\d[-+\d.,eE]*$", row[0])) for _, row in rows)
+    at = next((at for at, each in enumerate(is_term) if each), len(rows)) - 1
+    if at >= 0:
+        _columns(rows[at][1], place(rows[at][0]))
+    return at if at >= 0 else None
+
+
+def _columns(header: Sequence[str], place: str) -> list[str]:
+    """Return the columns of the two variables and of the value, which may come in any order."""
+    names = [each for each in header if not _INDEX.fullmatch(each.strip())]
+    values = [each for each in names if _VALUE.fullmatch(each.strip())]
+    values = values or [each for each in names[2:] if each.strip().lower() == "j"]
+    others = [each for each in names if each not in values]
+    if len(others) > 2:
+        others = [each for each in others if each.strip().lower() in ("i", "j", "u", "v")]
+    if len(values) != 1 or len(others) != 2:
         raise InputError(
-            f"{_place(text, gap.start(), path)}: a cell is empty. "
-            "Keep only the three columns 'i,j,value', and fill them."
+            f"{place}: this is neither a term nor the header 'i,j,value'. Name the columns so, "
+            "with variables as whole numbers, and start any other line with '#'."
         )
-    return text.replace(mark, " ")
+    return [*others, *values]
 
 
-def _declared_count(numerals: Numerals, starts: Positions, widths: Positions) -> int | None:
-    """Return n if the first line is the counts `n m`, which look like a linear term."""
-    if not len(starts) or widths[0] != 2:
-        return None
-    count, terms = numerals.values[:2].tolist()
-    if not (count >= 1 and terms >= 0 and count.is_integer() and terms.is_integer()):
-        return None
-    others, short = len(starts) - 1, starts[1:][widths[1:] == 2]
-    labels = numerals.values[np.r_[starts[1:], starts[1:] + widths[1:] - 2]]
-    if len(short) and count not in numerals.values[short]:
-        # Among other linear terms it is one more, unless it could also count them.
-        if labels.max() > count or terms < others - len(short):
-            return None
-        if terms != others or (count in labels and not labels.all()):
-            raise _unsure(numerals, others)
-    elif terms != others:
-        raise _unsure(numerals, others)
-    limits.check_count(numerals.place(0), count, limits.MAX_VARIABLES, "variables")
-    return int(count)
-
-
-def _unsure(numerals: Numerals, others: int) -> InputError:
-    return numerals.error(
-        0,
-        "this could be a linear term, or the counts of variables and terms, with "
-        f"{numerals.values[1]:,.0f} terms declared and {others:,} present. Write a linear term "
-        "as 'i i value'. Otherwise get a whole copy, or correct or remove the counts.",
+def _terms(table: Table, has_header: bool, is_full: bool) -> _Terms:
+    names = _columns(table.columns, table.name) if has_header else table.columns
+    filled = np.array([pc.not_equal(pc.utf8_trim_whitespace(table.array(e)), "") for e in names])
+    widths = len(names) - filled[::-1].argmax(axis=0)
+    if (odd := (widths > 3) | (widths < 2 + is_full)).any():
+        cause = f"a term has three numbers, and this has {widths[odd.argmax()]}"
+        raise InputError(f"{table.place(int(odd.argmax()))}: {cause}. {_FULL_FORM}")
+    is_short = widths == 2
+    first, second, third = (table.array(names[min(at, len(names) - 1)]) for at in range(3))
+    table = table.with_column(names[1], pc.if_else(is_short, first, second))
+    table = table.with_column(
+        value := table.free_name("value"), pc.if_else(is_short, second, third)
     )
+    values = table.numbers(value, "the coefficient")
+    if (large := abs(values) > limits.MAX_SCORE).any():
+        raise InputError(
+            f"{table.place(int(large.argmax()))}: the coefficient is over {limits.MAX_SCORE:g}. "
+            "Rescale the model."
+        )
+    labels = np.column_stack([table.numbers(each, "the variable") for each in names[:2]])
+    if (odd := ((labels < 0) | (labels >= 2**53) | (labels != np.floor(labels))).any(axis=1)).any():
+        raise InputError(
+            f"{table.place(int(odd.argmax()))}: a variable must be a whole number, from 0 to below "
+            "2^53. Correct it."
+        )
+    return _Terms(table, labels.astype(np.int64), values, is_short)
 
 
-def _check_short_lines(
-    numerals: Numerals, starts: Positions, widths: Positions, labels: NDArray[np.int64]
-) -> None:
-    """A line `i value` may be a coupling that has lost its value. Refuse one that looks it."""
-    short = np.flatnonzero(widths == 2)
-    seconds = numerals.values[starts[short] + 1]
+def _declared_count(terms: _Terms) -> int | None:
+    """Return n if the first row is the counts `n m`, which look like a linear term."""
+    count, declared = int(terms.labels[0, 0]), float(terms.values[0])
+    if not (terms.is_short[0] and count >= 1 and declared >= 0 and declared.is_integer()):
+        return None
+    labels, others = terms.labels[1:], len(terms.values) - 1
+    short, is_unsure = labels[terms.is_short[1:], 0], declared != others
+    if len(short) and count not in short:
+        # Among other linear terms it is one more, unless it could also count them.
+        if labels.max() > count or declared < others - len(short):
+            return None
+        is_unsure |= count in labels and not labels.all()
+    place = terms.table.place(0)
+    if is_unsure:
+        raise InputError(
+            f"{place}: this could be a linear term, or the counts of variables and terms, with "
+            f"{declared:,.0f} terms declared and {others:,} present. Write a linear term as "
+            "'i i value'. Otherwise get a whole copy, or correct or remove the counts."
+        )
+    limits.check_count(place, count, limits.MAX_VARIABLES, "variables")
+    limits.check_count(place, count - 2 * others, limits.MAX_UNUSED, "variables in no term")
+    return count
+
+
+def _check_short_rows(terms: _Terms) -> None:
+    """A row `i value` may be a coupling that has lost its value. Refuse one that looks it."""
+    labels, short = terms.labels, np.flatnonzero(terms.is_short)
+    seconds = terms.values[short]
     could_be_pair = (seconds >= 0) & (seconds == np.floor(seconds))
     if not could_be_pair.any():
         return
-    has_diagonal = ((labels[:, 0] == labels[:, 1]) & (widths == 3)).any()
+    has_diagonal = ((labels[:, 0] == labels[:, 1]) & ~terms.is_short).any()
     is_repeated = len(np.unique(labels[short, 0])) < len(short)
-    is_edge_list = len(short) == len(starts) and could_be_pair.all()
-    is_lone = len(short) == 1 and len(starts) > 1 and seconds[0] in labels
+    is_edge_list = len(short) == len(labels) and could_be_pair.all()
+    is_lone = len(short) == 1 and len(labels) > 1 and seconds[0] in labels
     if has_diagonal or is_repeated or is_edge_list or is_lone:
-        raise numerals.error(
-            int(starts[short[could_be_pair.argmax()]]),
-            f"this could be a linear term, or a coupling without its value. {_FULL_FORM}",
+        raise InputError(
+            f"{terms.table.place(int(short[could_be_pair.argmax()]))}: this could be a linear "
+            f"term, or a coupling without its value. {_FULL_FORM}"
         )
 
 
-def _check_range(
-    numerals: Numerals, ends: Positions, labels: NDArray[np.int64], names: range
-) -> None:
-    if (unknown := labels >= names.stop).any():
-        at = int(ends.flat[unknown.argmax()])
-        raise numerals.error(
-            at,
-            f"there is no variable {numerals.word(at)}, as they are {names.start} to "
-            f"{names.stop - 1}. Correct it, or the number of variables at the top.",
+def _check_range(terms: _Terms, names: range) -> None:
+    if (unknown := (terms.labels >= names.stop).any(axis=1)).any():
+        row = int(unknown.argmax())
+        raise InputError(
+            f"{terms.table.place(row)}: there is no variable '{terms.labels[row].max()}', as they "
+            f"are {names.start} to {names.stop - 1}. Correct it, or the number at the top."
         )
 
 
-def _check_program(
-    numerals: Numerals, program: re.Match[str], ends: Positions, labels: NDArray[np.int64]
-) -> None:
-    place = _place(numerals.text, program.start(1), numerals.path)
-    counts = re.fullmatch(r"\S+\s+\S+\s+\S+" + r"\s+([0-9]{1,15})" * 3 + r"\s*", program[1])
+def _check_program(terms: _Terms, program: str, place: str) -> None:
+    counts = re.fullmatch(r"\S+\s+\S+\s+\S+" + r"\s+([0-9]{1,15})" * 3 + r"\s*", program)
     if not counts:
         raise InputError(f"{place}: write this as 'p qubo 0 variables diagonals couplers'.")
     size, diagonals, couplers = map(int, counts.groups())
-    _check_range(numerals, ends, labels, range(size))
-    linear = int((labels[:, 0] == labels[:, 1]).sum())
-    if (linear, len(labels) - linear) != (diagonals, couplers):
+    _check_range(terms, range(size))
+    linear = int((terms.labels[:, 0] == terms.labels[:, 1]).sum())
+    if (linear, len(terms.labels) - linear) != (diagonals, couplers):
         raise InputError(
             f"{place}: it declares {diagonals:,} diagonal terms and {couplers:,} couplers, and "
-            f"there are {linear:,} and {len(labels) - linear:,}. Correct the counts, or get a "
-            "whole copy."
+            f"there are {linear:,} and {len(terms.labels) - linear:,}. Correct the counts, or get "
+            "a whole copy."
         )

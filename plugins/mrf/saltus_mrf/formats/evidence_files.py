@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from saltus import InputError
-from saltus_formats import read_table, read_text
+from saltus_formats import read_table, read_text, table_format
 from saltus_mrf.evidence import value_index, variable_index
 from saltus_mrf.formats.numerals import Numerals, plain
 from saltus_mrf.formats.suffixes import extension
@@ -17,18 +17,18 @@ from saltus_mrf.tables import Tables
 
 Pairs = NDArray[np.int64]  # [observations, 2]: the indices of a variable and of its value
 Place = Callable[[int], str]  # of an observation
-TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".parquet", ".json", ".jsonl", ".ndjson")
 
 
 def beside(model: Path) -> Path | None:
-    stem = model.name[:-3] if model.suffix.lower() == ".gz" else model.name
-    paths = (model.with_name(stem + end) for end in (".evid", ".evid.gz"))
+    stem = model.stem if model.suffix.lower() != extension(model) else model.name
+    paths = (model.with_name(f"{stem}.evid{end}") for end in ("", ".gz", ".xz", ".bz2"))
     return next((each for each in paths if each.is_file()), None)
 
 
 def read(path: Path, tables: Tables) -> Tables:
     """Add a file's evidence to the model's own."""
-    pairs, place = (_table if extension(path) in TABLES else _uai)(path, tables)
+    is_table = table_format(path) not in (None, "text") or ".xlsx:" in path.name.lower()
+    pairs, place = (_table if is_table else _uai)(path, tables)
     variables, first, which = np.unique(pairs[:, 0], return_index=True, return_inverse=True)
     if (differs := pairs[:, 1] != pairs[first[which], 1]).any():
         at = int(differs.argmax())

@@ -27,7 +27,7 @@ def is_uai(text: str) -> bool:
 
 
 def read(text: str, path: Path, *, logs: bool) -> Tables:
-    text = plain(text)
+    commented, text = text, plain(text)
     if not (kind := _KIND.match(text)):
         line = text.count("\n", 0, len(text) - len(text.lstrip())) + 1
         raise InputError(
@@ -38,6 +38,9 @@ def read(text: str, path: Path, *, logs: bool) -> Tables:
     sizes = _sizes(numerals)
     bounds = _scope_bounds(numerals, len(sizes) + 1)
     arities, variables = _scopes(numerals, bounds, sizes)
+    if kind[1].upper() == "BAYES" and "#" in commented and arities.max(initial=0) > 2:
+        _check_writer(commented, numerals, bounds)
+    del commented
     starts = _table_starts(numerals, bounds, arities, sizes[variables])
     _take_logs(numerals, starts, int(bounds[-1]), logs)
     blocks, conditionals, constant = [], [], 0.0
@@ -55,6 +58,18 @@ def read(text: str, path: Path, *, logs: bool) -> Tables:
     _check_conditionals(conditionals, path)
     evidence = np.full(len(sizes), -1, np.int32)
     return Tables(range(len(sizes)), sizes, blocks, evidence, constant=constant)
+
+
+def _check_writer(text: str, numerals: Numerals, bounds: Positions) -> None:
+    """pyAgrum names the child in a comment on each scope, and its tables are in another order."""
+    lines = text.split("\n", numerals.lines[bounds[-2]])
+    scopes = [lines[number - 1] for number in numerals.lines[bounds[:-1]]]
+    if all(re.search(r"\d {3}# \S|#\s*[^\s(|]+\s*$", each) for each in scopes):
+        raise InputError(
+            f"{numerals.place(int(bounds[0]))}: by its comments pyAgrum wrote this, and there the "
+            "first parent changes fastest, while in UAI's format the last does. If so, reverse the "
+            "parents in each scope. Then remove the comments."
+        )
 
 
 def _cut_short(numerals: Numerals, missing: str) -> InputError:

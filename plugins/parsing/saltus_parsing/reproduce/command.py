@@ -1,5 +1,6 @@
 """`saltus reproduce parsing`, and how it prints and saves its results."""
 
+import contextlib
 import importlib.util
 import json
 import os
@@ -60,8 +61,9 @@ def parsing(data: Path, model: Path | None, as_json: bool, output: Path, **given
     longest, seed = given["max_words"], given["seed"]
     dev, test = (cases_from(_split(data, name), longest) for name in ("dev", "test"))
     trees = [] if model else _split(data, "train")
-    with saltus.replacing(output / "results.json") as draft:
+    with contextlib.suppress(OSError):  # writing in it will say what is wrong
         output.mkdir(parents=True, exist_ok=True)
+    with saltus.replacing(output / "results.json") as draft:
         grammar = (
             grammar_in(model) if model else learn_grammar(trees, given["splits"], seed, str(data))
         )

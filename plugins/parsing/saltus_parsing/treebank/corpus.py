@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from saltus_parsing.treebank.tree import Tree
 
 TREE_SUFFIXES = {".mrg", ".ptb", ".psd", ".tree", ".trees", ".penn", ".parse"}
 HEAD = 2**16  # characters that tell trees from other text
+_TAGGED = re.compile(r"\([A-Z$.,:]{1,5} [^\s()]+\)")
 _log = logging.getLogger("saltus")
 
 
@@ -85,7 +87,8 @@ def _classify(text: str, source: str, named_as_trees: bool) -> Corpus:
     try:
         return Corpus(source, lines, list(read_trees(text, source)))
     except InputError as error:
-        if named_as_trees:
+        # A sentence may open with brackets, as in "(See (Fox 1999))", but not with several tags.
+        if named_as_trees or (looks_like_trees(text) and len(_TAGGED.findall(text[:HEAD])) > 2):
             raise
         if not looks_like_trees(text):
             return Corpus(source, lines, [])

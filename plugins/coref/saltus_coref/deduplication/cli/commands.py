@@ -19,7 +19,6 @@ def _flag(name: str, metavar: str, text: str, **more: Any) -> Callable[[Command]
 
 _FILES = click.argument("files", metavar="FILE...", nargs=-1, required=True)
 _LABELS = _flag("--labels", "FILE", "Pairs known to be the same or different.")
-_PREVIOUS = _flag("--previous", "OUT", "An earlier output, whose entities keep their ids.")
 _OUTPUT = _flag(
     "-o --output", "FILE", "Where to write the records. Its extension is its format.", required=True
 )
@@ -55,6 +54,12 @@ def _with(*flags: Callable[[Command], Command]) -> Callable[[Command], Command]:
     return lambda command: functools.reduce(lambda made, flag: flag(made), flags[::-1], command)
 
 
+_PREVIOUS = _with(
+    _flag("--previous", "OUT", "An earlier output, whose entities keep their ids."),
+    click.option(
+        "--drop-missing", is_flag=True, help="The input is the whole data: drop rows that it lacks."
+    ),
+)
 _matching = _with(*_COMPARING, *_CLUSTERING)
 
 
@@ -72,7 +77,7 @@ def _printable_errors() -> Iterator[None]:
 @click.command(epilog="Example: saltus dedupe people.csv -o found.csv --report review.html")
 @_FILES
 @_OUTPUT
-@click.option("--merged", is_flag=True, help="Write only the best record of each entity.")
+@click.option("--merged", is_flag=True, help="Write one record for each entity, blanks filled.")
 @click.option("--merge-versions", is_flag=True, help="Merge each preprint with its article.")
 @click.option("--combine", is_flag=True, help="Build that record from all, field by field.")
 @_flag(
@@ -97,6 +102,7 @@ def dedupe(files: tuple[str, ...], scheduler: str | None, **settings: Any) -> No
 
     Writes every record, in order, with its entity and a confidence from 0 to 1. A FILE may be
     `-` for standard input or output, or a table of SQLite or DuckDB, as in crm.db:customers.
+    A workbook's sheet is named likewise.
     """
     if scheduler is None:
         from saltus_coref.deduplication.cli.running import run

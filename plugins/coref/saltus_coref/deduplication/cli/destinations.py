@@ -1,42 +1,39 @@
-"""Checks, before any work, the tables that a command is to write."""
+"""Checks, before any work, all that a command is to write."""
 
 import os
-import re
 from collections.abc import Sequence
-from pathlib import Path
+from typing import Any
 
-from saltus import InputError
-from saltus_coref.deduplication.settings import FilePath, Settings
-from saltus_formats import Table, check_format, locate_table
-
-
-def check_tables(outputs: Sequence[FilePath | None], settings: Settings) -> None:
-    places = []
-    for output in filter(None, outputs):
-        check_format(output, replace=settings.replace)
-        if place := _place(output):
-            if place in places:
-                raise InputError(f"{output}: two outputs would be written to it. Name another.")
-            places.append(place)
+import saltus
+from saltus_coref.deduplication.settings import Settings
+from saltus_formats import Table, check_format, locate_table, table_format
 
 
-def check_inputs_stay(
-    outputs: Sequence[FilePath | None], read: Sequence[tuple[FilePath, Table]], settings: Settings
-) -> None:
-    """Even --replace does not replace a table that was read."""
-    for output in filter(None, outputs):
-        for path, table in read:
-            written, given = _place(output), locate_table(path)
-            if written and given and written[0] == os.path.realpath(given[0]):
-                # With no table named, the query or the table's own name tells which was read.
-                name = re.escape(written[1])
-                pattern = rf"(?i)(?<!\w){name}(?!\w)" if settings.query else rf"(?i):{name}(,|$)"
-                if re.search(pattern, settings.query or table.name) or _place(path) == written:
-                    raise InputError(
-                        f"{output}: writing it would replace an input. Choose another table."
-                    )
+def check_destinations(settings: Settings, inputs: Sequence[Any]) -> list[Any]:
+    """Return the outputs that were asked for."""
+    tables = [each for each in (settings.output, settings.pairs) if each is not None]
+    others = {settings.report: ".html", settings.stats: ".json", settings.save_model: ".saltus"}
+    formats = {each: f".{table_format(each)}" for each in tables if _is_plain(each)} | others
+    outputs = [*tables, *filter(None, (settings.report, settings.stats, settings.save_model))]
+    saltus.check_outputs(outputs, inputs, formats=formats)
+    places = [
+        (os.path.realpath(e[0]), (e[1] or e[0].stem).lower())
+        for e in map(locate_table, tables)
+        if e
+    ]
+    if len(set(places)) < len(places):
+        raise saltus.InputError(f"{tables[-1]}: two outputs would be written to it. Name another.")
+    check_tables(settings, None)
+    return outputs
 
 
-def _place(path: FilePath) -> tuple[str, str] | None:
-    found = locate_table(path)
-    return found and (os.path.realpath(found[0]), (found[1] or Path(found[0]).stem).lower())
+def _is_plain(path: Any) -> bool:
+    return table_format(path) in ("csv", "tsv", "xlsx", "parquet", "json", "jsonl")
+
+
+def check_tables(settings: Settings, records: Table | None) -> None:
+    """Once the `records` are read, this also refuses to replace a table that they came from."""
+    pairs = Table(["first"], [[""]], "the table of --pairs")
+    for path, like in ((settings.output, records), (settings.pairs, pairs)):
+        if path is not None:
+            check_format(path, like, replace=settings.replace)

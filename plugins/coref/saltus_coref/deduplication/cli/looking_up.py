@@ -5,28 +5,31 @@ from typing import Any
 import numpy as np
 
 import saltus
-from saltus_coref.deduplication.cli.destinations import check_inputs_stay, check_tables
+from saltus_coref.deduplication.cli.destinations import check_destinations, check_tables
 from saltus_coref.deduplication.cli.running import say
 from saltus_coref.deduplication.display import counted, listed, printable
 from saltus_coref.deduplication.inputs.records import paths_of, read_data
 from saltus_coref.deduplication.lookup.index import EntityIndex, check_listing
 from saltus_coref.deduplication.outputs.frames import rows_like
 from saltus_coref.deduplication.settings import Settings
-from saltus_formats import check_format, write_table
+from saltus_formats import write_table
 
 
 def run(new: Any, found: Any, top: int | None, settings: Settings) -> Any:
     check_listing(top, settings.threshold)
-    outputs = [settings.output]
-    saltus.check_outputs(outputs, [*paths_of(new), *paths_of(found), settings.model])
-    check_tables(outputs, settings)
-    table = read_data(new, settings.query)[0]
+    with saltus.transaction():
+        check_destinations(settings, [*paths_of(new), *paths_of(found), settings.model])
+        matches = _matches(new, found, top, settings)
     if settings.output is not None:
-        check_format(settings.output, table, replace=settings.replace)
+        say([printable(f"Wrote {settings.output}.")])
+    return matches
+
+
+def _matches(new: Any, found: Any, top: int | None, settings: Settings) -> Any:
+    table = read_data(new, settings.query)[0]
     index = EntityIndex(found, settings, table.columns)
+    check_tables(settings, table)
     earlier = index.records.table
-    read = [*((each, table) for each in paths_of(new)), *((e, earlier) for e in paths_of(found))]
-    check_inputs_stay(outputs, read, settings)
     entities = counted(len(index.ids), "entity", "entities")
     say([printable(f"Read {counted(len(table), 'record')}, and {entities} of {earlier.name}.")])
     if index.columns:
@@ -39,5 +42,4 @@ def run(new: Any, found: Any, top: int | None, settings: Settings) -> Any:
     if settings.output is not None:
         written = rows_like(table, table, rows, columns)
         write_table(settings.output, written, replace=settings.replace)
-        say([printable(f"Wrote {settings.output}.")])
     return rows_like(new, table, rows, columns)

@@ -1,13 +1,11 @@
 """One run of `dedupe --scheduler`, from Parquet files to a folder of them."""
 
-import json
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import saltus
 from saltus import InputError
-from saltus_coref.deduplication.cli.running import say, warn
+from saltus_coref.deduplication.cli.running import say, warn, write_stats
 from saltus_coref.deduplication.display import counted, printable
 from saltus_coref.deduplication.inputs.records import Records, paths_of, read_records
 from saltus_coref.deduplication.inputs.rules import has_rules
@@ -44,20 +42,13 @@ def run_on_cluster(data: Any, address: str, settings: Settings) -> dict[str, Any
         )
     head, rows = read_records(layout.head, settings), int(layout.starts[-1])
     request = request_for(head, settings, model)
-    with ExitStack() as stack:
-        # The folder takes its place first: if it cannot, nor do the other outputs.
-        stats, saved = (
-            None if path is None else stack.enter_context(saltus.replacing(path))
-            for path in (settings.stats, settings.save_model)
-        )
-        folders = stack.enter_context(replacing_folder(output))
-        with saltus.connect(address, ["coref"]) as executor:
+    with saltus.transaction():
+        with replacing_folder(output) as folders, saltus.connect(address, ["coref"]) as executor:
             report = driver.resolve_parts(executor, layout, request, *folders)
         figures = _figures(report, head, rows, model is not None)
-        if stats:
-            stats.write_text(json.dumps(figures) + "\n", "utf-8")
-        if saved:
-            model_of(report.matcher, report.source, model).save(saved)
+        write_stats(settings.stats, figures)
+        if settings.save_model is not None:
+            model_of(report.matcher, report.source, model).save(settings.save_model)
     say([f"Read {counted(rows, 'record')}."])
     say(summary.weights(figures, model) if rows > 1 else [])
     say([summary.count(figures, report.census.several, report.census.largest)])
@@ -97,7 +88,10 @@ def _checked(data: Any, settings: Settings) -> tuple[Path, Path]:
         )
     source, output = Path(paths[0]), Path(settings.output)
     check_folder(output, source)
-    saltus.check_outputs([settings.stats, settings.save_model], [source, settings.model])
+    formats = {settings.stats: ".json", settings.save_model: ".saltus"}
+    saltus.check_outputs(
+        [settings.stats, settings.save_model], [source, settings.model], formats=formats
+    )
     for other in filter(None, (settings.stats, settings.save_model)):
         if Path(other).resolve().is_relative_to(output.resolve()):
             raise InputError(f"{other}: it is in the output {output}. Choose another place.")

@@ -78,9 +78,11 @@ def _in_time(records: Records, column: str) -> Array:
         best = max(readings, key=lambda each: np.count_nonzero(~np.isnan(each)))
         if np.isnan(best).any():
             row = int(rows[np.argmax(np.isnan(best)[at])])
+            value = f"'{shorten(cells[row].as_py(), 60)}'"
             raise InputError(
                 f"{records.table.place(row)}: --combine-by needs dates of one form in '{column}', "
-                f"and this is '{shorten(cells[row].as_py(), 60)}'. Write them as 2024-12-31."
+                f"and this is {'another' if column in records.ignored else value}. "
+                "Write them as 2024-12-31."
             )
         if len({np.argsort(e).tobytes() for e in readings if not np.isnan(e).any()}) > 1:
             raise InputError(

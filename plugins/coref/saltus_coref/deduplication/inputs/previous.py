@@ -32,11 +32,13 @@ class History:
     rewritten: list[str]  # columns whose changed form seems to be all that hides the earlier rows
 
 
-def continue_from(previous: Any, records: Records) -> tuple[Records, History]:
+def continue_from(
+    previous: Any, records: Records, drop_missing: bool = False
+) -> tuple[Records, History]:
     """Return the records to resolve, and their history.
 
-    An input that holds most of the earlier rows is the whole data, and those that it lacks are
-    gone. Any other input is a batch of new records, to add to the earlier ones.
+    The earlier rows that the input lacks are put before it. With `drop_missing` the input is the
+    whole data, and they are gone.
     """
     with saltus.using_encoding(None):  # --encoding is for the records, not for what we wrote
         table = read_table(previous) if is_path(previous) else table_argument("previous", previous)
@@ -51,13 +53,20 @@ def continue_from(previous: Any, records: Records) -> tuple[Records, History]:
             "Give --previous an earlier output for the same kind of records."
         )
     match = recogniser.match()
-    whole, rewritten = recogniser.is_whole(match), []
-    if not whole and records.id is None:
+    rewritten = []
+    if not drop_missing and len(rows := recogniser.strangers(match)):
+        new_place, old_place = records.table.place(int(rows[0])), table.place(match[rows[0]])
+        raise InputError(
+            f"{new_place}: its id is also on {old_place}, which it would replace, but the two have "
+            "nothing in common. If the input counts its ids afresh, use --ignore in place of --id. "
+            "If it is the whole data, add --drop-missing."
+        )
+    if not (drop_missing or recogniser.is_whole(match)) and records.id is None:
         rewritten = recogniser.rewritten()
         # A new record that equals an old one is its duplicate, unless it is of the same file.
         match[~recogniser.same_file(match)] = -1
     missing = np.delete(np.arange(len(old)), match[match >= 0])
-    carried, dropped = (missing[:0], len(missing)) if whole else (missing, 0)
+    carried, dropped = (missing[:0], len(missing)) if drop_missing else (missing, 0)
     before = np.concatenate([entity[carried], np.append(entity, -1)[match]])
     highest, edited = int(entity.max(initial=-1)), recogniser.edited(match)
     history = History(table, before, highest, carried, edited, dropped, rewritten)

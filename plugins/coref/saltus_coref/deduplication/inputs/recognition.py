@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from rapidfuzz import fuzz, process
 
 from saltus_coref.deduplication.inputs.coding import codes, combined, plain_values
 from saltus_coref.deduplication.inputs.records import Records
@@ -17,6 +18,7 @@ from saltus_formats import is_blank
 # What a reference keeps in every format that it is written to.
 CITED = {"author", "title", "journal", "year"}
 _SAMPLE = 1000
+_ALIKE = 80  # of 100, which a slip or an added word stays above
 
 
 @attrs.frozen(eq=False)
@@ -51,6 +53,24 @@ class Recogniser:
         if self.new.id is None or not (match >= 0).any():
             return 0
         return int(np.count_nonzero((match >= 0) & ~self._agree(self._values, match)))
+
+    def strangers(self, match: Array) -> Array:
+        """Return the rows that share only an id with their old ones, if most matched rows do."""
+        rows = np.flatnonzero(match >= 0)[:_SAMPLE]
+        if self.new.id is None or not len(rows):
+            return rows[:0]
+        alike, differ = np.zeros((2, len(rows)), bool)
+        for column in (each for each in self._compared if each != self.new.id):
+            old = self.old.text(column)
+            if 2 * len(old[:_SAMPLE].unique()) <= len(old[:_SAMPLE]):
+                continue  # strangers share a country or a status too
+            sides = self.new.text(column).take(rows), old.take(match[rows])
+            filled = ~(is_blank(sides[0]) | is_blank(sides[1]))
+            texts = (plain_values(each).to_pylist() for each in sides)
+            is_near = process.cpdist(*texts, scorer=fuzz.token_set_ratio) >= _ALIKE
+            alike, differ = alike | (filled & is_near), differ | (filled & ~is_near)
+        found: Array = rows[differ & ~alike]
+        return found if 2 * len(found) > len(rows) else rows[:0]
 
     def rewritten(self) -> list[str]:
         """Return the columns of dates and numbers, if they alone hide most of the old rows."""

@@ -28,6 +28,7 @@ class Rule(NamedTuple):
     column: Column
     cells: Any  # Arrow strings
     values: Array  # int64[rows]: equal values have one number, from 1, and blanks 0
+    is_ignored: bool = False  # its column is, so no message may quote it
 
     def __str__(self) -> str:
         return f"{self.flag} {shorten(self.name, 60)}"
@@ -80,6 +81,7 @@ def read_rules(
     """The flags add to a model's rules. A rule covers the columns that its own is aligned with."""
     saved, saved_maps = _saved(model)
     found: dict[str, dict[Column, Rule]] = {key: {} for key in RULES}
+    ignored = {table.position(name) for name in column_names(table, settings.ignore)} - {None}
     for key in RULES:
         flag = f"--{key.replace('_', '-')}"
         for name in [*saved[key], *column_names(table, getattr(settings, key))]:
@@ -88,7 +90,9 @@ def read_rules(
             if not column.is_in(table):
                 table.array(name, f"the model's {flag}" if name in saved[key] else flag)
             cells = bare(column.cells(table))
-            found[key].setdefault(column, Rule(flag, name, column, cells, value_codes(cells)))
+            is_ignored = not ignored.isdisjoint(map(table.position, column.headers))
+            rule = Rule(flag, name, column, cells, value_codes(cells), is_ignored)
+            found[key].setdefault(column, rule)
     return Rules(len(table), *(list(each.values()) for each in found.values()))
 
 

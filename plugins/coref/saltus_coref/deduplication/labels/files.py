@@ -81,7 +81,7 @@ class Labels:
 def read_labels(data: Any, names: Names) -> Labels:
     """Read a path or a table. Each label is checked alone: see `check_contradictions`."""
     with saltus.using_encoding(None):  # --encoding is for the records, not for what we wrote
-        table = read_table(data) if is_path(data) else _from_python(data)
+        table = read_table(data, any_header=True) if is_path(data) else _from_python(data)
     if not table.columns:
         return Labels()
     _check_version(table)

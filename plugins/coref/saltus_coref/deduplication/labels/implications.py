@@ -90,7 +90,8 @@ def _ruled_links(rules: Rules, rows: Sequence[int]) -> Iterable[Label]:
     for rule, ties in zip(rules.same_if, rules.ties, strict=True):
         near = np.isin(rules.group[ties[:, 0]], rules.group[np.array(rows, np.int64)])
         for first, second in ties[near].tolist():
-            yield Label(first, second, True, rule=f"{rule}, {rule.value(first)}")
+            named = str(rule) if rule.is_ignored else f"{rule}, {rule.value(first)}"
+            yield Label(first, second, True, rule=named)
 
 
 def check_contradictions(
@@ -141,5 +142,6 @@ def check_contradictions(
             filled = [row for row in members if rule.values[row]]
             for row in (row for row in filled if rule.values[row] != rule.values[filled[0]]):
                 values = f"{rule.value(filled[0])} and {rule.value(row)}"
+                values = "different values" if rule.is_ignored else values
                 cause = f"have {values}, so {rule} keeps them apart"
                 raise refuse(filled[0], row, cause, "leave out that rule")

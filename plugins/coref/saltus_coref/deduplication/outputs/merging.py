@@ -52,16 +52,6 @@ def leaders(group: Array, keys: Sequence[Array]) -> Array:
     return order[np.flatnonzero(np.diff(group[order], prepend=-1))]
 
 
-def values_lost(records: Records, group: Array, best: Array) -> int:
-    """Count the blanks of the best rows that another record of their entity would fill."""
-    rows = np.flatnonzero(np.bincount(group)[group] > 1)
-    lost, is_best = 0, best[group[rows]] == rows
-    for column in records.content:
-        filled = ~is_blank(records.table.array(column, "saltus").take(rows))
-        lost += len(np.unique(group[rows[filled]])) - int(np.sum(filled & is_best))
-    return lost
-
-
 def record_counts(records: Records, group: Array) -> Array:
     """Count each group's records. A row of an earlier merged output stands for several."""
     if "records" not in records.reused:

@@ -11,6 +11,7 @@ import saltus
 from saltus_coref.deduplication.inputs.combining import ALL
 from saltus_coref.deduplication.job import Job
 from saltus_coref.deduplication.outputs.combining import all_values, donors
+from saltus_coref.deduplication.outputs.filling import fillers
 from saltus_coref.deduplication.outputs.identities import Changes, carry_ids
 from saltus_coref.deduplication.outputs.merging import best_records, record_counts, source_lists
 from saltus_coref.matching.arrays import Array
@@ -78,9 +79,17 @@ class Outcome:
         return np.sort(self.best) if self.job.settings.one_each else None
 
     @functools.cached_property
+    def fillers(self) -> dict[str, Array]:
+        """By column, the row whose cell each entity takes, where --merged fills a blank."""
+        if not self.job.settings.merged or self.job.choices:
+            return {}
+        return fillers(self.job.records, self.resolution, self.best, self.rank)
+
+    @functools.cached_property
     def combined(self) -> tuple[dict[str, Array], dict[str, Any]]:
         """For `rows`, by column: the rows whose cells they take instead, or else new strings."""
-        entity, taken, made = self.resolution.entity, {}, {}
+        entity, made = self.resolution.entity, {}
+        taken = {name: rows[entity[self.rows]] for name, rows in self.fillers.items()}
         for name, choice in self.job.choices.items():
             cells, order = self.job.records.text(name), entity[self.rows]
             if choice.rule == ALL:
@@ -111,9 +120,7 @@ class Outcome:
     def table(self) -> Table:
         table, rows = self.job.records.table, self.rows
         taken, made = self.combined
-        whole = table.to_arrow() if taken else {}
-        cells = {name: whole[name].take(donors) for name, donors in taken.items()}
-        table = table if rows is None else table.take(rows)
-        for name, values in (cells | made | self.columns()).items():
+        table = table if rows is None else table.take(rows, by_column=taken)
+        for name, values in (made | self.columns()).items():
             table = table.with_column(name, values)
         return table

@@ -31,6 +31,8 @@ def reading(job: Job) -> Iterator[str]:
             by = "id" if records.id else "content"
             edited = f" ({history.edited:,} with other values now)" if history.edited else ""
             yield f"Matched {known:,} of them to {earlier} by {by}{edited}."
+        if known > len(history.carried) > 0:
+            yield "If the input is the whole data, --drop-missing drops the rows that it lacks."
         if history.dropped:
             yield f"Left out {counted(history.dropped, 'earlier record')} that the input lacks."
     if job.labels.pairs:
@@ -46,12 +48,6 @@ def warnings(job: Job) -> Iterator[str]:
         yield "--prefer picks the record that --merged keeps. Without it, all are kept."
     if (history := job.history) is None:
         return
-    if history.edited and len(history.carried):
-        yield printable(
-            f"The input replaces {counted(history.edited, 'record')} of {history.table.name} "
-            "with the same id and other values. If it counts its ids afresh, use --ignore in "
-            "place of --id."
-        )
     if history.rewritten:
         yield printable(
             f"Most rows of {history.table.name} are in the input but for their "
@@ -79,7 +75,10 @@ def findings(outcome: Outcome, totals: dict[str, Any]) -> Iterator[str]:
     if totals["sources"]:
         yield from _review_counts(totals)
     if lost := totals.get("values_lost"):
-        yield f"--merged leaves {counted(lost, 'blank')} that other records fill. Add --combine."
+        yield (
+            f"--merged leaves {counted(lost, 'blank')} that only a contradicting record fills. "
+            "--combine takes those too."
+        )
     if totals.get("taught"):
         yield "The labels are enough to learn from, so they change the odds of other pairs too."
     if clean := totals.get("found_clean"):
@@ -98,7 +97,8 @@ def _controls(totals: dict[str, Any]) -> Iterator[str]:
         if "parted" in own:
             yield printable(f"{rule} parts {counted(own['parted'], 'pair')} that would match.")
         else:
-            most = f". The most, {own['most']:,}, share {own['value']}" if "value" in own else ""
+            shared = own.get("value") or ("row" in own and f"that of {own['row']}")
+            most = f". The most, {own['most']:,}, share {shared}" if shared else ""
             yield printable(f"{rule} joins {counted(own['joined'], 'record')}{most}.")
 
 

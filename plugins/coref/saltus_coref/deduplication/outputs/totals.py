@@ -10,7 +10,7 @@ from saltus_coref.deduplication.inputs.coding import distinct_pairs
 from saltus_coref.deduplication.inputs.records import Records
 from saltus_coref.deduplication.outputs.changes import change_figures
 from saltus_coref.deduplication.outputs.close_pairs import close_pairs
-from saltus_coref.deduplication.outputs.merging import values_lost
+from saltus_coref.deduplication.outputs.filling import values_lost
 from saltus_coref.deduplication.outputs.outcome import Outcome
 from saltus_coref.domain.thresholds import merges_gained
 from saltus_coref.matching.records.column import Column
@@ -46,7 +46,9 @@ def totals(outcome: Outcome) -> dict[str, Any]:
         "stages": {stage: float(seconds) for stage, seconds in found.stages.items()},
     }
     if job.settings.merged and not job.choices:
-        figures["values_lost"] = values_lost(job.records, found.entity, outcome.best)
+        figures["values_lost"] = values_lost(
+            job.records, found.entity, outcome.best, outcome.fillers
+        )
     if found.unaided is not None:
         figures |= {"taught": found.taught, "found_clean": _found_clean(outcome)}
     return figures | change_figures(outcome)
@@ -74,7 +76,9 @@ def _rules(outcome: Outcome) -> dict[str, dict[str, Any]]:
         counts[0] = 0
         figures[str(rule)] = {"joined": int(counts[counts > 1].sum()), "most": int(counts.max())}
         if counts.max() > 1:
-            figures[str(rule)]["value"] = rule.value(int(np.argmax(rule.values == counts.argmax())))
+            row = int(np.argmax(rule.values == counts.argmax()))
+            figures[str(rule)]["row"] = outcome.job.records.table.place(row)
+            figures[str(rule)] |= {} if rule.is_ignored else {"value": rule.value(row)}
     return figures
 
 

@@ -59,4 +59,4 @@ def _out_of_reach(inputs: Sequence[Path], scratch: Path) -> str:
     for path in inputs:
         if not os.access(path, os.R_OK):
             return f"read {path}"
-    return "" if os.access(scratch, os.W_OK) else f"write in {scratch.parents[1]}"
+    return "" if os.access(scratch, os.W_OK) else f"write in {scratch.parents[2]}"

@@ -1,1 +1,0 @@
-"""Tables in SQLite and DuckDB files."""

@@ -1,0 +1,1 @@
+"""Tables: in memory, in files of every format, and in databases."""
