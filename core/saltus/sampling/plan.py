@@ -14,7 +14,7 @@ DEFAULT_DRAWS = (100, 10_000)  # at least and at most
 PLAIN_SLOWDOWN = 20  # parts in plain Python get so many times fewer
 # Without a budget, the chains go on with so many times the draws until they agree, but for no
 # more than so many samples in all, and so many draws each.
-GROWTH, MOST_SAMPLES, MOST_DRAWS = 4, 600_000_000, 1_000_000
+GROWTH, MOST_SAMPLES, MOST_DRAWS = 4, 600_000_000, 20_000_000
 PLAIN_SAMPLES = 5_000_000  # the same, where a part is plain Python
 MOST_CHAINS = MOST_RUNGS = 1024
 

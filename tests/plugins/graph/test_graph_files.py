@@ -73,6 +73,8 @@ def read(tmp_path):
         ("007,7\nNA,null\n", {("007", "7"): 1, ("NA", "null"): 1}),
         ("from,to\n007,7\nNA,null\n", {("007", "7"): 1, ("NA", "null"): 1}),
         ("source,target\n1,2.0\n2,3.0\n", NUMBERED),
+        ("from;to\n1.001;7\n1001;8\n1 001;9\n", {("1001", each): 1 for each in "789"}),
+        (";a;b;c\na;0;1,5;1.200\nb;1,5;0;0\nc;1.200;0;0", {("a", "b"): 1.5, ("a", "c"): 1200}),
         ("from to\n1e+05 7\n100000 8\n", {("100000", "7"): 1, ("100000", "8"): 1}),
         ("1.0 v\n1 v\n", {("1.0", "v"): 1, ("1", "v"): 1}),
         ("Jos\xe9,ann\nann,Jose\u0301\n", {("Jos\xe9", "ann"): 2}),
@@ -161,6 +163,8 @@ def test_hashtags_below_a_header_are_nodes(read):
         (graphml("<node id='a'>\n"), "g.graphml", "line 7: this is not well-formed"),
         (graphml("<edge source='a'/>"), "g.graphml", "line 6: this edge lacks"),
         (graphml("<node id='a'><graph></graph></node>"), "g.graphml", "line 6: a second graph"),
+        ("a;b;1.200\nb;c;5\n", "g.csv", "line 1: .* decimals or thousands"),
+        (",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\nTotal,1,2,1\n", "g.csv", "remove any totals"),
         ("Person,Friend\nann,bob\nbob,cy\n", "g.csv", "line 1: .* a header or an edge"),
         ("u v\na b\nb c\n", "g.txt", "line 1: .* a header or an edge"),
         ("#python,ann\nann,bob\nbob,cy\n", "g.csv", "line 1: this could be a comment"),
@@ -187,6 +191,10 @@ def test_the_format_settles_an_ambiguous_first_line(read):
     assert edges(read("3 2\n1 2\n2 3\n", format="edges")) == {("1", "2"): 1, ("2", "3"): 2}
     with pytest.raises(InputError, match="Choose from: edges"):
         read("1 2", format="pajek")
+
+
+def test_names_that_differ_only_in_case_are_two_nodes_and_are_pointed_out(read, caplog):
+    assert len(read("ann bob\nbob Ann\n").names) == 3 and "'ann' and 'Ann'" in caplog.text
 
 
 def test_the_weight_is_chosen_by_name_or_number_or_ignored(read):

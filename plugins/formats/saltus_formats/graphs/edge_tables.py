@@ -47,9 +47,7 @@ def from_file(
     if sizes:
         nodes, pairs = counted.numbered(sizes, names, pairs, table)
         return Network.of(nodes, pairs, weights, directed=directed)
-    formats = (table._formats.get(table.columns[at], ()) for at in chosen[:2])
-    padded = {text for each in formats for text in each if re.fullmatch(r"0\d+", text)}
-    return Network.of(*respelt(names, pairs, padded), weights, directed=directed)
+    return Network.of(*respelt(names, pairs, table), weights, directed=directed)
 
 
 def from_frame(data: Any, table: Table, weighting: Weighting) -> Network:

@@ -1,5 +1,6 @@
 """Reads an adjacency matrix as a graph."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -58,7 +59,13 @@ def from_table(table: Table, has_header: bool, weighting: Weighting) -> Network:
     columns = table.columns[labels is not None :]
     check_square((len(table), len(columns)), table.name)
     names = [each.strip() for each in columns] if has_header else range(1, len(columns) + 1)
-    matrix = np.column_stack([table.numbers(each, "the entry", blank=0.0) for each in columns])
+    # All the entries together show which mark is the decimal one.
+    entries = copy.copy(table)
+    entries.columns, entries._values = [], []
+    entries = entries.take(np.tile(np.arange(len(table)), len(columns)))
+    cells = [cell for each in columns for cell in table.column(each)]
+    values = entries.with_column(columns[0], cells).numbers(columns[0], "the entry", blank=0.0)
+    matrix = values.reshape(len(columns), -1).T
     if labels is not None:
         matrix = matrix[[labels.index(each) for each in columns]]
     return from_matrix(matrix, weighting, table.name, names)
@@ -74,7 +81,19 @@ def _row_labels(table: Table) -> list[str] | None:
 
 def has_labels(table: Table) -> bool:
     """Tell whether the first column names the rows as the header names the other columns."""
-    return len(table) > 1 and _row_labels(table) is not None
+    if len(table) > 1 and _row_labels(table) is not None:
+        return True
+    if not 2 < len(table) < 2 * len(table.columns):
+        return False
+    names = {each.strip().lower() for each in table.columns[1:]}
+    if 2 * sum(each.strip().lower() in names for each in table.column(table.columns[0])) > len(
+        table
+    ):
+        raise InputError(
+            f"{table.name}: this looks like an adjacency matrix, but its rows and its columns name "
+            "different nodes. Give each node one of each, spelt alike, and remove any totals."
+        )
+    return False
 
 
 def check_square(shape: Sequence[int], source: str) -> None:

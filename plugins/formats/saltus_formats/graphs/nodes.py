@@ -1,7 +1,8 @@
 """Numbers the nodes that the edges name."""
 
+import logging
+import re
 import unicodedata
-from collections.abc import Container
 from decimal import Decimal
 from typing import Any
 
@@ -13,9 +14,10 @@ from saltus import InputError
 from saltus_formats.graphs.lines import Ints
 from saltus_formats.graphs.weights import Place
 from saltus_formats.tables.cells import flags
+from saltus_formats.tables.table import Table
 
 # How pandas, R and spreadsheets spell a whole number, if not by its digits alone.
-_WHOLE = r"^-?(\d+[.,]0{1,2}|[1-9]\d{0,2}(,\d{3})+(\.0+)?|\d(\.\d+)?e\+\d\d)$"
+_WHOLE = r"^-?(\d+[.,]0{1,2}|[1-9]\d{0,2}([%s \xa0]\d{3})+([.,]00?)?|\d(\.\d+)?e\+\d\d)$"
 
 
 def encoded(sources: list[Any], targets: list[Any], place: Place) -> tuple[Any, Ints]:
@@ -45,14 +47,25 @@ def encoded(sources: list[Any], targets: list[Any], place: Place) -> tuple[Any, 
     return names, np.argsort(order).astype(np.int32)[pairs]
 
 
-def respelt(names: Any, pairs: Ints, padded: Container[str]) -> tuple[list[str], Ints]:
-    """Make one node of a name's spellings. `padded` are numbers that a format fills with 0."""
-    is_odd = flags(pc.match_substring_regex(names, _WHOLE))
+def respelt(names: Any, pairs: Ints, table: Table) -> tuple[list[str], Ints]:
+    """Make one node of a name's spellings. Names that differ in case are two, as ids may be."""
+    thousands = "." if table._has_semicolons else ","
+    padded = {e for each in table._formats.values() for e in each if re.fullmatch(r"0\d+", e)}
+    is_odd = flags(pc.match_substring_regex(names, _WHOLE % thousands))
     is_numeric = pc.all(pc.match_substring_regex(names, r"^-?\d+$").filter(~is_odd), min_count=0)
     listed: list[str] = names.to_pylist()
     for at in np.flatnonzero(is_odd) if is_numeric.as_py() else ():
-        whole = listed[at].removesuffix(",0").removesuffix(",00").replace(",", "")
+        whole = re.sub(rf"[.,]00?$|[{thousands} \xa0](?=\d{{3}}\b)", "", listed[at])
         listed[at] = str(int(Decimal(whole)))
+    if not is_numeric.as_py() and len((lower := pc.utf8_lower(names)).unique()) < len(names):
+        codes = lower.dictionary_encode().indices.to_numpy()
+        one, other = names.filter(codes == np.bincount(codes).argmax())[:2].to_pylist()
+        logging.getLogger("saltus").warning(
+            "%s: %.40r and %.40r are two nodes. If they are one, spell them alike.",
+            table.name,
+            one,
+            other,
+        )
     if not (is_odd.any() or padded or pc.string_is_ascii(names).false_count):
         return listed, pairs
     keys = [

@@ -34,6 +34,9 @@ def read(content: bytes, dialect: Dialect, path: Path, at: int | None) -> Table:
     check_width(width, place)
     titles = re.match(rb"(?:[^\r\n]*+(?:\r\n?|\n)){%d}" % (line - 1), content)
     body = content[titles.end() if titles else 0 :]
+    if len(header) < width and b'"' not in (top := body[: body.find(b"\n")]):
+        # Counts above a list make a short first row, and one such row would halve the speed.
+        body = body.replace(top, top + dialect.separator.encode() * (width - len(header)), 1)
     body = quotes.regular(body, dialect.separator, dialect.spaced, path, line)
     columns, too_long = _parse(body, dialect.separator, width, path)
     lines = line + _line_offsets(body, columns)

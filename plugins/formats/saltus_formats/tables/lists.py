@@ -94,6 +94,7 @@ class ListFile:
         del top, rest
         content = dialect.single_spaces(content) if layout.separator == " " else content
         table = delimited.read(content, layout, self.path, at)
+        table._has_semicolons = layout.separator == ";"
         self.has_header = at is not None or names is not None
         table.columns[: len(names or ())] = names or ()
         return table

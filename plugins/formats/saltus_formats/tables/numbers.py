@@ -13,6 +13,7 @@ from saltus import InputError
 from saltus_formats.tables import cells
 
 _AROUND = r"^\p{Sc}\s*|[\s\p{Z}]*[\p{Sc}%]$"
+_GROUPED_BY_POINTS = r"^[-+]?(\d{1,3}|[1-9]\d{0,2}\.\d{3})$"
 
 
 def _form(point: str, groups: str) -> str:
@@ -28,7 +29,9 @@ def is_number(cell: str) -> bool:
     return any(re.match(form, bare) for form in _FORMS.values())
 
 
-def parsed(text: Any, blank: float | None, place: Callable[[int], str]) -> NDArray[np.float64]:
+def parsed(
+    text: Any, blank: float | None, has_semicolons: bool, place: Callable[[int], str]
+) -> NDArray[np.float64]:
     """All the cells must have one decimal mark, and must show which."""
     text = pc.utf8_trim_whitespace(text)
     is_blank = cells.flags(pc.equal(text, ""))
@@ -40,6 +43,9 @@ def parsed(text: Any, blank: float | None, place: Callable[[int], str]) -> NDArr
         values = np.array(text.cast(pa.float64()))
     except pa.ArrowInvalid:
         values = _by_custom(text, place)
+    if has_semicolons and pc.all(pc.match_substring_regex(text, _GROUPED_BY_POINTS)).as_py():
+        for row in np.flatnonzero(cells.flags(pc.match_substring(text, ".")))[:1].tolist():
+            raise _in_doubt(text, row, "point", place)
     if not (finite := np.isfinite(values)).all():
         raise _not_a_number(text, int(finite.argmin()), place)
     values[is_blank] = blank or 0.0
@@ -56,11 +62,7 @@ def _by_custom(text: Any, place: Callable[[int], str]) -> NDArray[np.float64]:
     marks = [mark for mark, each in fits.items() if each.all()]
     has_comma = cells.flags(pc.match_substring(bare, ","))
     if not marks or (len(marks) > 1 and has_comma.any()):
-        row = int(has_comma.argmax())
-        raise InputError(
-            f"{place(row)} '{text[row].as_py()}' has a comma that could mark decimals or "
-            "thousands. Write every number with a decimal point and no commas."
-        )
+        raise _in_doubt(text, int(has_comma.argmax()), "comma", place)
     digits = pc.replace_substring_regex(bare, rf"[^-+\deE{marks[0]}]", "")
     values = np.array(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
     return np.where(cells.flags(pc.ends_with(text, "%")), values / 100, values)
@@ -69,4 +71,11 @@ def _by_custom(text: Any, place: Callable[[int], str]) -> NDArray[np.float64]:
 def _not_a_number(text: Any, row: int, place: Callable[[int], str]) -> InputError:
     return InputError(
         f"{place(row)} '{text[row].as_py()[:40]}' is not a finite number. Correct it."
+    )
+
+
+def _in_doubt(text: Any, row: int, mark: str, place: Callable[[int], str]) -> InputError:
+    return InputError(
+        f"{place(row)} '{text[row].as_py()}' has a {mark} that could mark decimals or thousands. "
+        "Write every number with no mark for thousands, and decimals as in 1.5 or 1.2340."
     )

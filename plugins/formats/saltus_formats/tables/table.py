@@ -41,6 +41,7 @@ class Table:
         self._notes: tuple[str, ...] = ()  # the warnings of reading it
         # By column and text, a workbook's value and its number format, for writing it back.
         self._formats: dict[str, dict[str, tuple[Any, str]]] = {}
+        self._has_semicolons = False  # as where the comma marks decimals, and the point thousands
         self._values = [cells.from_values([row[at] for row in rows]) for at in range(len(columns))]
         self._origins = (
             Origins.of(name, "line", lines)
@@ -109,7 +110,8 @@ class Table:
         """
         from saltus_formats.tables.numbers import parsed
 
-        return parsed(self.array(name, what), blank, lambda row: f"{self.place(row)}: {what}")
+        text = self.array(name, what)
+        return parsed(text, blank, self._has_semicolons, lambda row: f"{self.place(row)}: {what}")
 
     def take(self, indices: ArrayLike, *, by_column: Mapping[str, Any] | None = None) -> "Table":
         """Return these rows, in this order. They remember where they came from.

@@ -1,6 +1,7 @@
 """Reads the values in an Excel workbook, through calamine. It needs the extra `excel`."""
 
 import datetime
+import functools
 import importlib.util
 import io
 import itertools
@@ -138,11 +139,17 @@ def _value(held: Any, code: str | None, epoch: datetime.datetime) -> Any:
     if not (abs(held) < 1e21 and held.is_integer()):
         return held
     whole = int(held) if abs(held) < 1e15 else int(Decimal(str(held)))  # Excel keeps 15 digits
-    # A format such as 00000 makes a code of a number, and its leading zeros are part of it.
-    masks = (re.sub(r'"[^"]*"|\[[^\]]*\]', "", each) for each in (code or "").split(";"))
-    widths = [each.count("0") for each in masks if re.fullmatch(r"0[-\\ 0]*0", each)]
-    fitting = [each for each in widths if each >= len(str(whole))]
-    return str(whole).zfill(min(fitting)) if fitting and whole >= 0 else whole
+    for width in _padded_widths(code) if code and whole >= 0 else ():
+        if width >= len(str(whole)):
+            return str(whole).zfill(width)
+    return whole
+
+
+@functools.cache
+def _padded_widths(code: str) -> list[int]:
+    """A format such as 00000 makes a code of a number, and its leading zeros are part of it."""
+    masks = (re.sub(r'"[^"]*"|\[[^\]]*\]', "", each) for each in code.split(";"))
+    return sorted(each.count("0") for each in masks if re.fullmatch(r"0[-\\ 0]*0", each))
 
 
 def _column(values: list[Any]) -> Any:
