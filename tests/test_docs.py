@@ -15,7 +15,7 @@ from saltus.cli.main import launcher
 from saltus.hooks import loading, specs
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").rglob("*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
 TEXT = {str(page.relative_to(ROOT)): page.read_text("utf-8") for page in PAGES}
 REFERENCE = TEXT["docs/hooks.md"] + TEXT["docs/api.md"]
 PUBLIC = [(m, name) for m in (saltus, saltus_devkit, saltus_formats) for name in m.__all__]
@@ -97,9 +97,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [
-        page for page in TEXT if page != "README.md" and f"({page})" not in TEXT["README.md"]
-    ] == []
+    assert [p for p in TEXT if p != "README.md" and f"({p})" not in TEXT["README.md"]] == []
 
 
 def test_the_files_that_the_papers_are_mapped_to_exist():

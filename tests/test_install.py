@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -34,7 +35,7 @@ def shell(home):
     subprocess.run([sys.executable, "-m", "venv", home / "venv"], check=True)
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     environment["PATH"] = f"{home / 'venv' / 'bin'}{os.pathsep}{environment['PATH']}"
-    environment["CLONE"] = str(ROOT)
+    environment |= {"CLONE": str(ROOT), "X": str(ROOT / "docs/examples")}
 
     def run(script, folder=home):
         command = ["bash", "-euo", "pipefail", "-c", script]
@@ -55,27 +56,28 @@ def blocks(path, language):
 
 
 FIRST_RUNS = [
-    "dedupe $X/customers.csv",
-    "citations run $X/refs.txt",
-    "graph run $X/test.edges",
-    "mrf run $X/asia.uai",
-    "mrf sample $X/asia.uai --draws 100",
+    'dedupe "$X/customers.csv"',
+    'citations run "$X/refs.txt"',
+    'graph run "$X/test.edges"',
+    'graph run "$X/test.edges" --direction directed',
+    'mrf run "$X/asia.uai"',
+    'mrf sample "$X/asia.uai"',
     "parsing run - <<< 'The dog barked.'",
 ]
 
 
 @pytest.mark.parametrize("command", FIRST_RUNS)
 def test_a_first_run_compiles_nothing_and_writes_what_the_checkout_does(shell, tmp_path, command):
-    script = f'X="$CLONE/docs/examples"; NUMBA_CACHE_DIR=cache saltus {command} -o first.csv 2>&1'
+    script = f"NUMBA_CACHE_DIR=cache saltus {command} -o first.csv 2>&1"
     assert "Compiling" not in shell(script, tmp_path)
-    shell(f'X="$CLONE/docs/examples"; {sys.executable} -m saltus {command} -o again.csv', tmp_path)
+    shell(f"{shlex.quote(sys.executable)} -m saltus {command} -o again.csv", tmp_path)
     assert (tmp_path / "first.csv").read_bytes() == (tmp_path / "again.csv").read_bytes()
 
 
 def test_compile_leaves_an_outside_domain_nothing_to_compile(shell, tmp_path):
     run = "saltus my-domain run ../sample.txt -o out.txt 2>&1"
     (tmp_path / "image").mkdir()
-    shell(f"cp my-domain/sample.txt {tmp_path}")
+    shell(f"cp my-domain/sample.txt {shlex.quote(str(tmp_path))}")
     script = f"export NUMBA_CACHE_DIR=cache; saltus compile my-domain; {run}"
     assert "Compiling" not in shell(script, tmp_path / "image")
 

@@ -32,8 +32,9 @@ def test_intervals_are_students_and_differences_are_paired():
     assert (broken["infeasible"], broken["score"], broken["score_margin"]) == (2, 99, None)
 
 
-def test_the_command_prints_a_table_and_draws(cli, tmp_path):
-    line = f"graph race {EDGES} --work 5000 --seeds 2 --try=--no-levels"
+def test_the_command_prints_a_table_and_draws(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(EDGES.parent)
+    line = f"graph race {EDGES.name} --work 5000 --seeds 2 --try=--no-levels"
     status, out, _ = cli(f"{line} --json --plot {tmp_path}/race.png")
     assert status == 0 and {row["entrant"] for row in json.loads(out)} == {
         "as given",

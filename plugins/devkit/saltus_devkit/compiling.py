@@ -63,7 +63,7 @@ def _run_verbs(domain: saltus.Domain, output: Path) -> None:
         model = saltus.train(domain.name, data, samples=SAMPLES, **own["train"])
     else:
         model = saltus.shipped_model(domain.name)
-    saltus.run(model, data, **own["run"]).write(output)
+    saltus.run(model, data, **own["run"]).write(output, anyway=True)
     if domain.shipped_model:
         saltus.run(domain.shipped_model, data, **own["run"])
     if domain.fit_policy:

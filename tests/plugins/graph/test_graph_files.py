@@ -366,3 +366,11 @@ def test_benchmark_files_give_the_graph_that_the_scorer_reads(shared, family):
         order = np.lexsort(pairs.T[::-1])
         assert np.array_equal(pairs[order], np.array(expected.names)[expected.edges]), path
         assert np.array_equal(network.weights[order], expected.weights), path
+
+
+def test_a_column_that_only_ends_like_an_id_could_be_the_weight(tmp_path):
+    (path := tmp_path / "g.csv").write_text("from,to,paymentId,order_id\nann,bob,7,8\n")
+    assert read_graph(path, signed=False).weights.tolist() == [1]
+    path.write_text("from,to,paid\nann,bob,7\n")
+    with pytest.raises(saltus.InputError, match="'paid' could be it"):
+        read_graph(path, signed=False)

@@ -71,7 +71,8 @@ def trains_saves_and_writes(_: Domain, domain: Domain) -> None:
             )
         model.save(path)
         budget: dict[str, Any] = {"samples": 200} if domain.weights is None else {}
-        saltus.run(path, data, **budget, **settings_for("run", domain, settings)).write(output)
+        result = saltus.run(path, data, **budget, **settings_for("run", domain, settings))
+        result.write(output, anyway=True)  # a search this short may end infeasible
         if not output.exists():
             raise Violation("its `write` made no file. Write to the path that it is given.")
 

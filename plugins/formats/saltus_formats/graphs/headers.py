@@ -29,7 +29,8 @@ _ENDS = (
 )
 _TWINS = {("1", "2"), ("0", "1"), ("a", "b"), ("u", "v"), ("i", "j"), ("x", "y"), ("l", "r")}
 _WEIGHTS = "weights?|edgeweight|w|wt|value|rating|sign|strength|score|count|similarity|affinity"
-_NO_WEIGHT = r".*(id|type|label|key|index|time|timestamp|date|year|month|day)|unnamed.*|column\d+"
+_NO_WEIGHT = r".*(type|label|key|index|time|timestamp|date|year|month|day)|unnamed.*|column\d+"
+_ID = r"(?i:(.*[\W_]|edge|row)?id)|.*[a-z]I[dD]"  # but not `paid` or `bid`
 _EITHER = (
     "If it is a header, use --format table. If it is an edge, use --format edges, or put the "
     "header 'source,target' above it."
@@ -165,6 +166,7 @@ def columns(
             f"{place}: both '{header[weights[0]]}' and '{header[weights[1]]}' could be the weight. "
             "Choose with --weight, or use --weight none."
         )
+    others = [at for at in others if not re.fullmatch(_ID, header[at].strip())]
     unread = (at for at in others if not re.fullmatch(_NO_WEIGHT, words[at]) and is_numeric(at))
     if not weights and (at := next(unread, None)) is not None:
         raise InputError(
