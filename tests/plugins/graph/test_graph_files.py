@@ -372,5 +372,5 @@ def test_a_column_that_only_ends_like_an_id_could_be_the_weight(tmp_path):
     (path := tmp_path / "g.csv").write_text("from,to,paymentId,order_id\nann,bob,7,8\n")
     assert read_graph(path, signed=False).weights.tolist() == [1]
     path.write_text("from,to,paid\nann,bob,7\n")
-    with pytest.raises(saltus.InputError, match="'paid' could be it"):
+    with pytest.raises(InputError, match="'paid' could be it"):
         read_graph(path, signed=False)
