@@ -64,11 +64,14 @@ def workdir(tmp_path, monkeypatch, citations, model):
 
 @pytest.fixture
 def cli(monkeypatch, capsys):
-    """Run the command line in this process. Returns its status, output and errors."""
+    """Run the command line in this process. Returns its status, output and errors.
+
+    Paths that may hold spaces are given after the line.
+    """
     from saltus.cli.main import main
 
-    def run(line):
-        monkeypatch.setattr("sys.argv", ["saltus", *line.split()])
+    def run(line, *paths):
+        monkeypatch.setattr("sys.argv", ["saltus", *line.split(), *map(str, paths)])
         with pytest.raises(SystemExit) as stop:
             main()
         return (stop.value.code, *capsys.readouterr())

@@ -32,16 +32,15 @@ def test_intervals_are_students_and_differences_are_paired():
     assert (broken["infeasible"], broken["score"], broken["score_margin"]) == (2, 99, None)
 
 
-def test_the_command_prints_a_table_and_draws(cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(EDGES.parent)
-    line = f"graph race {EDGES.name} --work 5000 --seeds 2 --try=--no-levels"
-    status, out, _ = cli(f"{line} --json --plot {tmp_path}/race.png")
+def test_the_command_prints_a_table_and_draws(cli, tmp_path):
+    line = "graph race --work 5000 --seeds 2 --try=--no-levels"
+    status, out, _ = cli(f"{line} --json --plot {tmp_path}/race.png", EDGES)
     assert status == 0 and {row["entrant"] for row in json.loads(out)} == {
         "as given",
         "--no-levels",
     }
     assert (tmp_path / "race.png").read_bytes().startswith(b"\x89PNG")
-    status, _, err = cli(f"{line} --try=--speed")
+    status, _, err = cli(f"{line} --try=--speed", EDGES)
     assert status == 2 and "--try '--speed': No such option" in err
 
 

@@ -58,8 +58,8 @@ def test_an_erratum_stays_apart_from_its_article(cli, folder, exports):
 
 
 def test_real_exports_are_joined_as_their_dois_say(cli, folder, shared):
-    files = " ".join(map(str, sorted((shared / "data" / "exports").glob("gambling_*"))))
-    assert cli(f"dedupe {files} -o out.csv")[0] == 0
+    files = sorted((shared / "data" / "exports").glob("gambling_*"))
+    assert cli("dedupe -o out.csv", *files)[0] == 0
     rows = folder.rows("out.csv")
     pairs = {(row["doi"].replace("//", "/"), row["entity"]) for row in rows if row["doi"]}
     assert len(rows) == 189

@@ -81,7 +81,7 @@ def test_evaluate_agrees_with_the_independent_scorer(folder, cli, shared, bank):
     Path("in.txt").write_bytes(scorer("sentences", gold, 8))
     cli(f"parsing run in.txt {MODEL} -o out.mrg --pretokenized")
     theirs = json.loads(scorer("score", gold, 8, "out.mrg"))
-    ours = json.loads(cli(f"parsing evaluate {gold} {MODEL} --max-words 8 --json")[1])
+    ours = json.loads(cli(f"parsing evaluate {MODEL} --max-words 8 --json", gold)[1])
     assert {name: ours[name] for name in theirs} == pytest.approx(theirs)
 
 
