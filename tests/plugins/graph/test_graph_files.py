@@ -374,3 +374,9 @@ def test_a_column_that_only_ends_like_an_id_could_be_the_weight(tmp_path):
     path.write_text("from,to,paid\nann,bob,7\n")
     with pytest.raises(InputError, match="'paid' could be it"):
         read_graph(path, signed=False)
+
+
+def test_a_first_row_that_holds_the_weights_name_is_the_header(tmp_path):
+    (path := tmp_path / "g.csv").write_text("Caller,Callee,Minutes\nann,bob,7\n")
+    network = read_graph(path, signed=False, weight="Minutes")
+    assert (network.names, network.weights.tolist()) == (["ann", "bob"], [7])

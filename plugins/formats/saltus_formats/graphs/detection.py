@@ -48,7 +48,7 @@ def read(path: Path, weighting: Weighting, format: str | None) -> Network:
     # KONECT and SNAP say in a comment what kind of graph it is.
     if re.match(r"\s*(% asym|# Directed graph)\b", comments):
         weighting = attrs.evolve(weighting, directed=weighting.directs(True))
-    table = file.table(functools.partial(headers.find_header, format))
+    table = file.table(functools.partial(headers.find_header, format, weighting.name))
     has_sides = bool(re.match(r"\s*% ?bip\b", comments))
     return edge_tables.from_file(table, file.has_header, weighting, format, has_sides)
 

@@ -57,7 +57,10 @@ def named_ends(row: Row) -> tuple[int, int] | None:
 
 
 def find_header(
-    format: str | None, sample: Sequence[tuple[int, list[str]]], place: Callable[[int], str]
+    format: str | None,
+    weight: str | None,
+    sample: Sequence[tuple[int, list[str]]],
+    place: Callable[[int], str],
 ) -> int | None:
     """`format` settles the first row: "table" has a header, and "edges" and "gset" have none."""
     rows = [row for _, row in sample]
@@ -80,8 +83,9 @@ def find_header(
             break
     if format == "matrix":
         return None if all(map(is_number, rows[0])) else 0
-    is_named = format == "table" or (len(rows[0]) > 1 and _is_header(rows, place(sample[0][0])))
-    return 0 if is_named else None
+    if format == "table" or (weight and weight in rows[0][2:] and not is_number(weight)):
+        return 0
+    return 0 if len(rows[0]) > 1 and _is_header(rows, place(sample[0][0])) else None
 
 
 def _heads_matrix(first: Row, rest: Sequence[Row]) -> bool:
