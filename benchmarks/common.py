@@ -22,9 +22,10 @@ BY_SOURCE = ("dblp_acm", "abt_buy", "musicbrainz20k", "amazon_google")  # told t
 PRIORS = Path(os.environ.get("SALTUS_PRIORS", tempfile.gettempdir()))
 # Each of two priors is trained without one of these halves. Sets of one origin share a half.
 HALVES = {
-    "a": "dblp_acm abt_buy amazon_google affiliations musicbrainz20k dblp_scholar chicago_sites "
+    "a": "AER DAAG HSAUR Stat2Data bakeoff gapminder gt tidyr "
+    "dblp_acm abt_buy amazon_google affiliations musicbrainz20k dblp_scholar chicago_sites "
     "patstat febrl3 mailing_list people common_names cora cora1295 citeseer aminer_authors".split(),
-    "b": "restaurants cddb walmart_amazon imdb_dbpedia splink_historical_50k splink_fake_1000 "
+    "b": "openintro nycflights13 magellan restaurants cddb walmart_amazon imdb_dbpedia splink_historical_50k splink_fake_1000 "
     "sysreview_cytology sysreview_diabetes sysreview_digital_work sysreview_haematology "
     "sysreview_respiratory sysreview_stroke".split(),
 }
@@ -39,10 +40,15 @@ def tool(name: str, *arguments: object) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
+def origin_of(name: str) -> str:
+    """An everyday table is named for the package that published it."""
+    return name.removeprefix("ordinary/").partition("/")[0].partition("-")[0]
+
+
 @contextlib.contextmanager
 def held_out_prior(name: str):
     """Swap the shipped prior for one that never saw a set. Delete it when the features change."""
-    half = next(half for half, names in HALVES.items() if name.partition("/")[0] in names)
+    half = next(half for half, names in HALVES.items() if origin_of(name) in names)
     path = PRIORS / f"prior_{half}.saltus"
     if not path.exists():
         script = Path(__file__).resolve().parents[1] / "plugins/coref/prior/build.py"

@@ -18,7 +18,15 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-from cases import SETS, Case, invented_cases, path_of, real_cases
+from cases import (
+    ORDINARY,
+    SETS,
+    Case,
+    invented_cases,
+    ordinary_cases,
+    path_of,
+    real_cases,
+)
 
 import saltus
 from saltus_coref.matching.arrays import sigmoid
@@ -35,16 +43,16 @@ from saltus_coref.matching.scoring.unlabelled import learn_unlabelled, usual_evi
 
 ALONE = Hyperparameters(hidden=(64, 24), steps=60_000, decay=1.2e-4, rate=0.002, dropout=0.1)
 IN_CONTEXT = Hyperparameters(hidden=(32,), steps=25_000, decay=6e-5, rate=0.004)
-INVENTED, BATCH = 920, 20  # tables in all, and in a file
+INVENTED, BATCH = 960, 20  # tables in all, and in a file
 EASY = 0.1  # the share that is kept of the pairs which a first network gets plainly right
-SILENT = PairClassifier(Network((np.zeros((CONTEXT_WIDTH + 1, 1), np.float32),)))
+SILENT = PairClassifier((Network((np.zeros((CONTEXT_WIDTH + 1, 1), np.float32),)),))
 Classifiers = tuple[PairClassifier, PairClassifier]
 Maker = Callable[[Case], TrainingSet]
 
 
 def _store(folder: Path, shared: Path, name: str | int) -> Path:
     if isinstance(name, str):
-        cases = real_cases(shared, name)
+        cases = (ordinary_cases if name.startswith(ORDINARY) else real_cases)(shared, name)
     else:
         cases = [case for seed in range(name, name + BATCH) for case in invented_cases(seed)]
     path = folder / str(name).replace("/", ".")
@@ -80,7 +88,7 @@ def _by_usual_weights(case: Case, rough: Network | None = None) -> TrainingSet:
 
 def _by_learned_weights(case: Case, rough: Network) -> TrainingSet:
     matcher = learn_unlabelled(
-        case.sample, case.columns, case.clean, (PairClassifier(rough), SILENT)
+        case.sample, case.columns, case.clean, (PairClassifier((rough,)), SILENT)
     )
     return _alone(case, matcher.evidence, rough, 1.0)
 

@@ -4,12 +4,13 @@ import hashlib
 import subprocess
 import sys
 import tempfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from invented import invent
+from invented import invent, with_copies
 
 from saltus_coref.matching.arrays import Array, renumbered
 from saltus_coref.matching.pairs.candidates import CandidatePairs, compare_all, find_candidates
@@ -21,7 +22,7 @@ from saltus_coref.matching.scoring.labelled import is_match, pair_weights
 from saltus_coref.matching.scoring.network import TrainingSet
 from saltus_coref.matching.scoring.sample import Sample, chance_of
 from saltus_coref.matching.scoring.unlabelled import clean_buckets
-from saltus_formats import Table, read_table
+from saltus_formats import Table, as_table, read_table
 
 # Each set's weight. Cora's first labels, and authors matched by their papers, mean something else
 # by "the same", and are left out.
@@ -43,6 +44,7 @@ CLEAN |= {"dblp_scholar": ["dblp"], "dblp_acm": None, "musicbrainz20k": None}
 NEAREST, FURTHER = 7, 0.5  # candidates kept for each record: the most alike, and others at random
 MOST_ROWS, MOST_PAIRS = 25_000, 120_000  # of a table
 INVENTED_WEIGHT = 0.12
+ORDINARY, ORDINARY_WEIGHT = "ordinary/", 0.04  # tables that were not made for matching
 
 
 class Shape(NamedTuple):
@@ -165,6 +167,24 @@ def real_cases(shared: Path, name: str) -> list[Case]:
     shapes = _shapes(whole, truth, known, np.random.default_rng(0))
     clean = CLEAN.get(name, [])
     return [_case(name, whole, truth, known, clean, each) for each in shapes if len(each.rows) > 2]
+
+
+def ordinary_sets(shared: Path) -> list[str]:
+    paths = sorted((shared / "data" / "er" / ORDINARY).glob("*.csv.gz"))
+    return [ORDINARY + path.name.removesuffix(".csv.gz") for path in paths]
+
+
+def ordinary_cases(shared: Path, name: str) -> list[Case]:
+    """An everyday table as it is, and twice more with other copies planted."""
+    whole, cases = _read(shared, name), []
+    names = [each for each in whole.columns if each not in ("id", "cluster")]
+    lone = whole.take(np.unique(whole.column("cluster"), return_index=True)[1][:600])
+    lone, seed = as_table(lone.to_arrow().select(names)), zlib.crc32(name.encode())
+    for table in (whole, with_copies(lone, seed), with_copies(lone, seed + 1)):
+        truth = np.unique(table.column("cluster"), return_inverse=True)[1]
+        shape = Shape(ORDINARY_WEIGHT, np.arange(len(table)), names)
+        cases.append(_case(name, table, truth, np.ones(len(table), bool), [], shape))
+    return cases
 
 
 def invented_cases(seed: int) -> list[Case]:

@@ -1,13 +1,14 @@
 """Invented tables with known duplicates. Each draws its own columns, sources and kinds of error."""
 
 import random
+import re
 import string
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from firms import Firms, Institutions, Mentions, Sites
 from goods import Products, Readings
-from persons import Addresses, People
+from persons import Addresses, Colleagues, People
 from theme import Theme, Values
 from vocabulary import Words
 from works import Media, Papers
@@ -17,7 +18,7 @@ from saltus_formats import Table
 THEMES = (
     *(People, People, People, People, People, Addresses, Readings, Firms, Firms, Mentions),
     *(Sites, Sites, Papers, Papers, Papers, Media, Media, Products, Products, Products),
-    *(Institutions, Products, Papers),
+    *(Institutions, Products, Papers, Colleagues),
 )
 SIZES = (150, 300, 300, 600, 600, 1200, 1200, 2500, 7000)
 
@@ -159,3 +160,23 @@ def invent(seed: int) -> Invented:
     rng.shuffle(rows)
     table = Table(["cluster", "family", "source", *theme.columns], rows)
     return Invented(table, [*map(str, range(clean))])
+
+
+def with_copies(table: Table, seed: int) -> Table:
+    """Plant careless copies among the distinct rows of a real table. Each row is its own cluster."""
+    theme = Theme(rng := random.Random(seed))
+    theme.columns, filler = table.columns, Words(rng, 40, 2)
+    habits = [_habits(theme, name, rng.choice((0.5, 2)), False) for name in table.columns]
+    share, rows = rng.choice((0.03, 0.1, 0.4)), []
+    for cluster, cells in enumerate(zip(*map(table.column, table.columns), strict=True)):
+        rows.append([str(cluster), *cells])
+        while rng.random() < share:
+            # A number with a slip is another number.
+            own = (
+                e if re.search("[a-z]{3}", c) else e._replace(typo=0)
+                for e, c in zip(habits, cells, strict=True)
+            )
+            spoiled = (_spoiled(rng, c, "", e, filler) for e, c in zip(own, cells, strict=True))
+            rows.append([str(cluster), *spoiled])
+    rng.shuffle(rows)
+    return Table(["cluster", *table.columns], rows)

@@ -2,8 +2,8 @@
 
     python plugins/coref/prior/lexicon.py OUTPUT
 
-Names are from Faker (MIT), nicknames from nicknames (Apache-2.0), and legal forms from cleanco
-(MIT). Saved models depend on the lists, so other lists need a new version of the features.
+Names are from Faker (MIT), nicknames from nicknames (Apache-2.0), legal forms from cleanco (MIT),
+and units from Pint (BSD).
 """
 
 import gzip
@@ -18,12 +18,31 @@ from importlib.metadata import version
 from pathlib import Path
 
 import faker.providers.person
+import pint
 from cleanco import termdata
 from nicknames import NickNamer
 
 LANGUAGES = "cs da de en es et fi fr ga hr hu is it lt lv nl no pl pt ro sk sl sv tr".split()
 COUNTRIES = {"uk", "nl"}  # legal forms somewhere, but mostly they name a subsidiary
-SPELLED_OUT = "aktiengesellschaft aktiebolag compagnie cie corpn mbh pty pvt se sdn".split()
+SPELLED_OUT = "aktiengesellschaft aktiebolag compagnie cie corpn mbh pty pvt se sdn kk".split()
+METRIC = "milliliter centiliter deciliter liter milligram gram kilogram millimeter centimeter meter"
+IMPERIAL = "ounce pound fluid_ounce gallon quart"
+BASE_UNITS = ("ml", "g", "mm", "GB")
+
+
+def units() -> dict[str, tuple[float, str, int]]:
+    """Return each spelling's factor, base unit, and the digits that a label would give of it."""
+    registry, found = pint.UnitRegistry(), {}
+    for name in f"{METRIC} gigabyte terabyte {IMPERIAL}".split():
+        one = registry.Quantity(1, name)
+        base = next(each for each in BASE_UNITS if one.is_compatible_with(each))
+        own = one.m_as(base), base.lower(), 3 if name in IMPERIAL else 9
+        spelled = {name.replace("_", " "), re.sub("ter$", "tre", name).replace("_", " ")}
+        found |= dict.fromkeys([registry.get_symbol(name).lower(), *spelled], own)
+        found |= dict.fromkeys([f"{each}s" for each in spelled], own)
+    return dict(
+        sorted((found | {"fl oz": found["floz"], "lbs": found["lb"], "ltr": found["l"]}).items())
+    )
 
 
 def plain(words: Iterable[str]) -> set[str]:
@@ -48,12 +67,13 @@ def gather() -> dict[str, object]:
     forms = plain(re.sub(r"[./ ]", "", term) for terms in groups for term in terms)
     lookup = NickNamer().nickname_lookup
     return {
-        "packages": {name: version(name) for name in ("faker", "nicknames", "cleanco")},
+        "packages": {name: version(name) for name in ("faker", "nicknames", "cleanco", "pint")},
         "female": sorted(female),
         "male": sorted(male),
         "family": sorted(names("last_names")),
         "nicknames": sorted([a, b] for a in plain(lookup) for b in plain(lookup.get(a, ()))),
         "legal forms": sorted(forms - COUNTRIES | set(SPELLED_OUT)),
+        "units": units(),
     }
 
 

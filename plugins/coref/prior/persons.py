@@ -111,6 +111,23 @@ class People(Theme):
         return row | parts | {"dob": f"{year}-{month}-{day}"}
 
 
+class Colleagues(People):
+    """Relatives work in one office, and may give its phone and mailbox as their own."""
+
+    related = (0.5, 0.8, 0.9)
+
+    def __init__(self, rng: random.Random) -> None:
+        super().__init__(rng)
+        self.columns = [*rng.choice(NAMES), "company", *self.some("email phone address", 0.8)]
+        self.columns += self.some("city occupation", 0.3)
+
+    def relative(self, of: Values) -> Values:
+        person = self._person(self.family(), of, {"company": of["company"]})
+        if self.habit("general mailbox", -1, 0, 0.3, 1):
+            of["email"] = person["email"] = f"info@{of['company'].split()[0]}.com"
+        return person
+
+
 class Addresses(Theme):
     related = (0.1, 0.4, 0.8)
 

@@ -62,9 +62,9 @@ def cluster(
     `previous` has each record's earlier entity, or -1. A component with nothing new keeps those.
     If `scope` flags some records, their components are searched, new or not, and no others are.
     """
-    if (standing := stand_ins(scored, mentions)) is not None:
-        kept, node = np.unique(standing, return_inverse=True)
-        scope = None if scope is None else any_in(standing, scope)[kept]
+    if (representative := stand_ins(scored, mentions)) is not None:
+        kept, node = np.unique(representative, return_inverse=True)
+        scope = None if scope is None else any_in(representative, scope)[kept]
         smaller = *contracted(scored, mentions, node, kept), previous[kept]
         found = cluster(model, *smaller, budget, scope)
         shared = found.misplaced / np.bincount(node)

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from saltus import FactorTables, Features, World, execute, kernel
+from saltus import FactorTables, Features, World, kernel
 from saltus_coref.domain.graph import Graph
 from saltus_coref.matching.arrays import Array
 from saltus_coref.matching.kinds.catalogue import Role
 from saltus_coref.matching.records.column import Column
 from saltus_coref.matching.text.letters import Texts
-from saltus_coref.matching.text.terms import hash_of
+from saltus_coref.matching.text.terms import cell_hashes
 
 ROLES = ((Role.SEX,), (Role.BORN,), (Role.IDENTIFIER, Role.DOI))  # of each feature's column
 WEIGHTS = (-1.5, -0.5, -0.5)  # of each value beyond the first. Dates and numbers have slips.
@@ -24,19 +24,12 @@ SMALLEST = 3  # records
 def values_of(texts: Texts, columns: Sequence[Column]) -> Array:
     """Return int64[records, features]: hashes, or 0 for blanks. With no such column it is empty."""
     roles = [each.role for each in columns]
-    fields = np.array([next((roles.index(r) for r in own if r in roles), -1) for own in ROLES])
-    out = np.zeros((texts.records, len(ROLES) * int(fields.max() >= 0)), np.int64)
-    execute(_hash_cells, texts, fields, out)
+    fields = [next((roles.index(r) for r in own if r in roles), -1) for own in ROLES]
+    out = np.zeros((texts.records, len(ROLES) * (max(fields) >= 0)), np.int64)
+    for at, field in enumerate(fields):
+        if field >= 0:
+            out[:, at] = cell_hashes(texts, field)
     return out
-
-
-@kernel
-def _hash_cells(texts: Texts, fields: Array, out: Array) -> None:
-    for record in range(len(out)):
-        for at in range(out.shape[1]):
-            cell = record * texts.fields + fields[at]
-            if fields[at] >= 0 and texts.start[cell + 1] > texts.start[cell]:
-                out[record, at] = hash_of(texts.letters, texts.start[cell], texts.start[cell + 1])
 
 
 @kernel

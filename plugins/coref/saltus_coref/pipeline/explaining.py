@@ -65,7 +65,10 @@ def contributions(found: Resolution, pairs: Array) -> Contributions:
         across = known.weights()[-1, levels[:, -1]]
         source = np.where(rows[:, -1], -known.purity[rows[:, -1]], across)
         reasons = np.full(len(rows), "", object)
-        for reason, _, applies in bounds_of(summary, matcher.columns):
+        held = [(bound.reason, applies) for bound, applies in bounds_of(summary, matcher.columns)]
+        keys = (f"{matcher.columns[field].label} tells rows apart" for field in matcher.rows.keys)
+        held += zip(keys, matcher.rows.parts(rows, matcher.columns).T, strict=True)
+        for reason, applies in held:
             reasons[applies] += np.where(reasons[applies] == "", reason, f"; {reason}")
         reasons[matcher.parted(rows)] = NOTICE
         whole = total - prior - source - fields.sum(axis=1)

@@ -87,7 +87,7 @@ def choose_columns(
     if model is not None:
         saved = model.settings.get("source") if model.settings.get("uses_source") else None
         present = isinstance(saved, str) and table.position(saved) is not None
-        columns = [each.with_maps(request.overrides.maps) for each in matcher_of(model).columns]
+        columns = [request.overrides.applied(each) for each in matcher_of(model).columns]
         return columns, source or (saved if present else None)
     unused = (*request.ignore, source, table.file_column)
     left_out = {table.position(name) for name in unused if name}

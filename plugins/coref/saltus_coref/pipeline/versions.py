@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from saltus_coref.domain.constraints import clashes
 from saltus_coref.matching.arrays import Array, any_in, firsts_of
-from saltus_coref.matching.records.standing import PREPRINT, PUBLISHED
+from saltus_coref.matching.records.publication import PREPRINT, PUBLISHED
 from saltus_coref.pipeline.resolution import Resolution
 from saltus_formats import Table
 
@@ -19,7 +19,7 @@ _NUMERAL = re.compile(r"\b(?:\d+|[ivx]+)\b")
 
 def preprints(found: Resolution) -> Array:
     """Flag the rows that are preprints."""
-    flags: Array = found.prepared.candidates.records.standing[found.prepared.record] == PREPRINT
+    flags: Array = found.prepared.candidates.records.status[found.prepared.record] == PREPRINT
     return flags
 
 
@@ -42,13 +42,13 @@ def _likeness(titles: tuple[str, str], authors: tuple[str, str]) -> float:
 
 def _links(found: Resolution) -> Array:
     """Return, for each entity of preprints that has an article, a record of each."""
-    standing, label = found.prepared.candidates.records.standing, found.clustering.label
-    if not (is_preprint := standing == PREPRINT).any():
+    status, label = found.prepared.candidates.records.status, found.clustering.label
+    if not (is_preprint := status == PREPRINT).any():
         return np.zeros((0, 2), np.int64)
     pairs = found.prepared.candidates.pairs
     pairs = np.vstack([pairs, pairs[:, ::-1]])
-    unpublished = is_preprint & ~any_in(label, standing == PUBLISHED)
-    pairs = pairs[unpublished[pairs[:, 0]] & (standing[pairs[:, 1]] == PUBLISHED)]
+    unpublished = is_preprint & ~any_in(label, status == PUBLISHED)
+    pairs = pairs[unpublished[pairs[:, 0]] & (status[pairs[:, 1]] == PUBLISHED)]
     titles, authors = (
         zip(
             *(_cells(found.task.table, rows, *names) for rows in found.prepared.rows[pairs].T),

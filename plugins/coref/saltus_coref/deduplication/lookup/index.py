@@ -25,7 +25,7 @@ from saltus_coref.deduplication.settings import Settings, check_threshold
 from saltus_coref.matching.arrays import Array, occurrences
 from saltus_coref.matching.records.column import Map
 from saltus_coref.matching.records.prepared import Records, prepare
-from saltus_coref.pipeline.placing import Placed, Placer
+from saltus_coref.pipeline.linking import Linker, Links
 from saltus_formats import Table, as_references
 
 NEAR_MISS = 0.01  # the least probability that --top lists
@@ -75,8 +75,8 @@ class EntityIndex:
         task, rules = task_for(self.records, settings, model)
         counted = added_columns(table).get("records")
         sizes = row_sizes(self.records, counted[-1]) if counted else None
-        self.placer, self.rules = Placer(task, entity, sizes), IndexedRules(rules, entity, self.ids)
-        self.columns = self.placer.task.columns
+        self.linker, self.rules = Linker(task, entity, sizes), IndexedRules(rules, entity, self.ids)
+        self.columns = self.linker.task.columns
         if len(table) and not self.columns:
             raise InputError(f"{table.name}: it has no column to compare. Ignore fewer.")
 
@@ -84,22 +84,22 @@ class EntityIndex:
         self, table: Table, top: int | None, threshold: float | None, maps: Sequence[str] = ()
     ) -> Matches:
         check_listing(top, threshold)
-        placed = Placed(*np.zeros((3, 0), np.int64))
+        links = Links(*np.zeros((3, 0), np.int64))
         if len(table) and len(self.records):
             new = as_references(table) if self.records.table.is_references else table
             given = [*self.maps, *read_maps(maps, new.columns, self.records.table.columns)]
             records, given = self._prepared(new, given)
-            placed = self.rules.applied(self.placer.place(records), new, given)
-        least = threshold or (NEAR_MISS if top else self.placer.matcher.threshold)
-        kept = np.flatnonzero(placed.probability >= least)
-        kept = kept[occurrences(placed.record[kept]) < (top or 1)]
-        alone = np.setdiff1d(np.arange(len(table)), placed.record[kept])
-        rows = np.r_[placed.record[kept], alone]
+            links = self.rules.applied(self.linker.link(records), new, given)
+        least = threshold or (NEAR_MISS if top else self.linker.matcher.threshold)
+        kept = np.flatnonzero(links.probability >= least)
+        kept = kept[occurrences(links.record[kept]) < (top or 1)]
+        alone = np.setdiff1d(np.arange(len(table)), links.record[kept])
+        rows = np.r_[links.record[kept], alone]
         order = np.argsort(rows, kind="stable")
         places = pa.array(order, mask=order >= len(kept))
         columns = {
-            "entity": pa.array(self.ids[placed.entity[kept]], pa.int64()),
-            "probability": pa.array(np.round(placed.probability[kept], 4), pa.float64()),
+            "entity": pa.array(self.ids[links.entity[kept]], pa.int64()),
+            "probability": pa.array(np.round(links.probability[kept], 4), pa.float64()),
         }
         return Matches(
             rows[order], {table.free_name(n): e.take(places) for n, e in columns.items()}
@@ -107,7 +107,7 @@ class EntityIndex:
 
     def _prepared(self, table: Table, maps: list[Map]) -> tuple[Records, list[Map]]:
         """Also return the maps that were inferred. A column that the records lack is blank."""
-        found, task = self.records.table, self.placer.task
+        found, task = self.records.table, self.linker.task
         columns = [each.with_maps(maps) for each in self.columns]
         used = {table.position(name) for name in (*found.columns, *self.unused)}
         used |= {table.position(name) for old, _ in maps for name in old}

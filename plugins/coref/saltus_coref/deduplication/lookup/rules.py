@@ -11,7 +11,7 @@ from saltus_coref.deduplication.inputs.records import bare
 from saltus_coref.deduplication.inputs.rules import Rule, Rules
 from saltus_coref.matching.arrays import Array, among, distinct, ranges
 from saltus_coref.matching.records.column import Map
-from saltus_coref.pipeline.placing import Placed
+from saltus_coref.pipeline.linking import Links
 from saltus_formats import Table, is_blank
 
 
@@ -46,7 +46,7 @@ class IndexedRules:
         self._must_agree = [_Holders(each, entity) for each in rules.must_agree]
         self._same_if = [_Holders(each, entity) for each in rules.same_if]
 
-    def applied(self, placed: Placed, table: Table, maps: Sequence[Map]) -> Placed:
+    def applied(self, links: Links, table: Table, maps: Sequence[Map]) -> Links:
         bound = 0
         for each in self._same_if:
             values = each.values(table, maps)
@@ -54,20 +54,20 @@ class IndexedRules:
             record = np.repeat(np.arange(len(table)), last - first)
             entity = each.entries[ranges(first, last - first)] & 0xFFFFFFFF
             sure, bound = (record, entity, np.ones(len(record))), bound + len(record)
-            placed = Placed(*map(np.concatenate, zip(sure, placed, strict=True)))
-        kept = np.arange(len(placed.record))
-        kept = kept[(kept < bound) | ~np.isin(placed.record, placed.record[:bound])]
+            links = Links(*map(np.concatenate, zip(sure, links, strict=True)))
+        kept = np.arange(len(links.record))
+        kept = kept[(kept < bound) | ~np.isin(links.record, links.record[:bound])]
         for each in self._must_agree:
-            values, entity = each.values(table, maps)[placed.record[kept]], placed.entity[kept]
+            values, entity = each.values(table, maps)[links.record[kept]], links.entity[kept]
             agrees = among(values << 32 | entity, each.entries)
             clash = (values >= 0) & (each.held[entity] > 0) & ~agrees
             for at in kept[clash & (kept < bound)]:
                 raise InputError(
-                    f"{table.place(placed.record[at])}: --same-if puts it in the entity "
-                    f"{self._ids[placed.entity[at]]}, and {each.rule} keeps it out. "
+                    f"{table.place(links.record[at])}: --same-if puts it in the entity "
+                    f"{self._ids[links.entity[at]]}, and {each.rule} keeps it out. "
                     "Correct the record, or leave out a rule."
                 )
             kept = kept[~clash]
-        once = np.unique((placed.record << 32 | placed.entity)[kept], return_index=True)[1]
+        once = np.unique((links.record << 32 | links.entity)[kept], return_index=True)[1]
         kept = kept[np.sort(once)]
-        return Placed(*(e[kept[np.argsort(placed.record[kept], kind="stable")]] for e in placed))
+        return Links(*(e[kept[np.argsort(links.record[kept], kind="stable")]] for e in links))

@@ -57,11 +57,13 @@ class Kind(NamedTuple):
 KINDS = {
     "given-name": Kind(Role.GIVEN, AS_PERSON, 0.02, 0.06),
     "family-name": Kind(Role.FAMILY, BY_WORD, 0.04, 0.15),
+    "suffix": Kind(Role.FAMILY, BY_WORD, 0.01, 0.03),
     "full-name": Kind(Role.PERSON, AS_PERSON, 0.02, 0.06),
     "sex": Kind(Role.SEX, EXACTLY, 0.01, 0.03),
     "birth-date": Kind(Role.BORN, AS_DATE, 0.02, 0.08),
     "birth-year": Kind(Role.BORN, AS_YEAR, 0.02, 0.08),
     "date": Kind(Role.DATE, AS_DATE, 0.2),
+    "entry-date": Kind(Role.DATE, AS_DATE, 0.4),
     "year": Kind(Role.DATE, AS_YEAR, 0.05, 0.3),
     "address": Kind(Role.ADDRESS, BY_WORD, 0.08, 0.4),
     "unit": Kind(Role.UNIT, AS_CODE, 0.08, 0.4),
@@ -70,6 +72,8 @@ KINDS = {
     "email": Kind(Role.EMAIL, AS_CODE, 0.12),
     "phone": Kind(Role.PHONE, AS_CODE, 0.12),
     "identifier": Kind(Role.IDENTIFIER, AS_CODE, 0.05),
+    "national-id": Kind(Role.IDENTIFIER, AS_CODE, 0.02),
+    "serial-number": Kind(Role.IDENTIFIER, AS_CODE, 0.02),
     "name": Kind(Role.NAME, BY_WORD, 0.02, 0.1),
     "organisation": Kind(Role.NAME, BY_WORD, 0.02, 0.1),
     "title": Kind(Role.TITLE, BY_WORD, 0.01, 0.05),
@@ -83,17 +87,21 @@ KINDS = {
     "isbn": Kind(Role.DOI, EXACTLY, 0.005, 0.02),
     "model-number": Kind(Role.MODEL, AS_CODE, 0.05, 0.2),
     "measure": Kind(Role.MEASURE, BY_RATIO, 0.4),
+    "price": Kind(Role.MEASURE, BY_RATIO, 0.4),
+    "amount": Kind(Role.MEASURE, BY_RATIO, 0.4),
     "coordinate": Kind(Role.MEASURE, BY_DISTANCE, 0.3),
     "list": Kind(Role.DESCRIPTION, LOOSELY, 0.3),
     "description": Kind(Role.DESCRIPTION, LOOSELY, 0.3),
     "text": Kind(Role.TEXT, BY_WORD, 0.02, 0.1),
     "category": Kind(Role.CATEGORY, LOOSELY, 0.1),
+    "origin": Kind(Role.CATEGORY, LOOSELY, 0.5),
     "code": Kind(Role.CODE, AS_CODE, 0.08),
     "number": Kind(Role.CODE, AS_CODE, 0.08),
     "words": Kind(Role.WORDS, BY_WORD, 0.08),
 }
 # The first of these that a table has is the column that names its entities.
 NAMING = (Role.GIVEN, Role.PERSON, Role.PRODUCT, Role.TITLE, Role.NAME, Role.TEXT, Role.ADDRESS)
+PERSONS = (Role.GIVEN, Role.PERSON)
 DESCRIBING = (Role.PEOPLE, Role.MEASURE, Role.DESCRIPTION, Role.CATEGORY)
 
 

@@ -27,7 +27,8 @@ _PATTERNS = {
     r"|anrede|civilite|aanhef",
     "full-name": r"full ?name|first (and )?(sur|last) ?name|nom complet|nombre completo"
     r"|nome completo|volledige naam|imie i nazwisko|vor und nachname|nom (et )?prenom",
-    "words": r"middle\w*|maiden|nick ?name|alias|user ?name|login|suffix|initials?|tussenvoegsel",
+    "suffix": r"suffix|generation",
+    "words": r"middle\w*|maiden|nick ?name|alias|user ?name|login|initials?|tussenvoegsel",
     "given-name": r"first ?names?|^first$|^given$|given ?names?|fore ?names?|christian name"
     r"|f ?name|vornamen?|prenoms?|voornaam|voornamen|imie|for?navn|fornamn|etunimi|primeiro nome",
     "family-name": r"last ?name|^last$|surname|^family$|family ?name|l ?name|nachname|familienname"
@@ -38,11 +39,15 @@ _PATTERNS = {
     "address": r"(?<!ip )(?<!web )\w*add?res+e?\w*|addr\d?|street\w*|stra(ss|ß)e|anschrift|rue|voie"
     r"|direccion|calle|domicilio|indirizzo|endereco|morada|rua|straat\w*|ulica|gata|osoite",
     "model-number": r"model ?(no|nr|num|number)?$|mpn|part ?(no|number)|modell",
-    "identifier": r"ssn|soc(ial)? sec\w*|nhs|nino|passport|national id|mrn|npi|vat|tax ?id|ein|duns"
-    r"|lei|orcid|iban|ean\d*|upc|gtin|barcode|sku|vin|bsn|pesel|nif|cif|dni|cpf|cnpj|sire[nt]"
-    r"|codice fiscale|partita iva|personnummer|kvk\w*|kunden ?(nummer|nr)|steuer\w*"
+    "national-id": r"ssn|soc(ial)? sec\w*|nhs|nino|passport|national (id|insurance|n\w+)|npi|vat"
+    r"|tax ?id|health ?(card|n[ou]\w*)|ein|duns|lei|orcid|bsn|pesel|nif|cif|dni|cpf|cnpj|sire[nt]"
+    r"|codice fiscale|partita iva|personnummer|kvk\w*|steuer\w*|aadhaar",
+    "serial-number": r"serial\w*|serien\w*|vin|imei|mac address|asset ?(tag|id|n\w+)|tail ?n\w+"
+    r"|(number|licen[cs]e) ?plate|plate|kennzeichen|immatriculation|matricula",
+    "identifier": r"mrn|iban|ean\d*|upc|gtin|barcode|sku|kunden ?(nummer|nr)"
     r"|(customer|client|patient|member|student|employee|person|company|registration|licen[cs]e)"
     r" ?(id|no|nr|num|number)",
+    "origin": r"^((data|lead|record) )?(source|quelle|fuente)( (file|system|list|name))?$|^file$",
     "category": r"\w*type|typ|tipo|categor\w*|kategorie|genre|status|language|occupation|job\w*"
     r"|profession|beruf|position|role|industry|sector|colou?r|format|currency",
     "people": r"authors?|editors?|co ?authors?|creators?|artists?|performers?|composers?|writers?"
@@ -54,12 +59,16 @@ _PATTERNS = {
     "edition": r"edition|auflage|edicion|edizione|edicao|druk|wydanie",
     "volume": r"^(volume|vol|issue|band|heft|tome|jahrgang)$",
     "pages": r"^((start|first) )?(pages?|pp|seiten?|paginas|pagine)( start)?$",
-    "year": r"year|yr|\w*jahr|annee|ano|anno|\w*jaar|rok|vuosi",
+    "entry-date": r"creat\w*|updat\w*|modif\w*|sign(ed)? ?up|regist\w*|join\w*|added|enter\w*"
+    r"|entry|import\w*|export\w*|since|last|latest|first|erstellt|geandert|angelegt",
+    "year": r"year|yr|vintage|millesime|\w*jahr|annee|ano|anno|\w*jaar|rok|vuosi",
     "month": r"month|monat|mois|mes|mese|maand|miesiac|ma+ned|manad",
     "day": r"day|tag|jour|dia|giorno|dag|dzien",
-    "measure": r"price|cost|amount|total|\w*weight|height|width|length|duration|size|dimensions"
-    r"|salary|revenue|rating|score|quantity|qty|age|preis|betrag|gewicht|prix|montant|poids|precio"
-    r"|importe|peso|prezzo|preco|prijs|bedrag|cena|pris",
+    "price": r"price|cost|\w*preis|prix|precio|prezzo|preco|prijs|cena|pris",
+    "amount": r"amount|amt|^((order|invoice|grand|line) )?total$|debit|credit|paid|payment|fee"
+    r"|donation|betrag|montant|importe|importo|bedrag|kwota|belopp?",
+    "measure": r"total|\w*weight|height|width|length|duration|size|dimensions|salary|revenue"
+    r"|rating|score|quantity|qty|age|gewicht|poids|peso",
     "description": r"descri\w*|desc|abstract|summary|notes?|comments?|remarks?|about|details"
     r"|beschreibung|bemerkung\w*|omschrijving|opis|tracks|keywords|tags",
     "product": r"^(product|item|article|produkt|artikel|produit|producto|prodotto|produto)"
@@ -74,7 +83,8 @@ _PATTERNS = {
 }
 _COMPILED = {kind: re.compile(rf"\b(?:{pattern})\b") for kind, pattern in _PATTERNS.items()}
 _SERIAL = re.compile(r"\b(id|code|key|count|url|link)$")
-_MAY_BE_CODES = ("doi", "isbn", "postcode", "identifier", "model-number", "sex")
+IDENTIFIERS = ("national-id", "serial-number", "identifier")
+_MAY_BE_CODES = ("doi", "isbn", "postcode", "model-number", "sex", *IDENTIFIERS)
 
 
 def words_of(header: str) -> str:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from saltus_coref.matching.kinds.catalogue import added_kinds, built_in
-from saltus_coref.matching.kinds.headers import hints, words_of
+from saltus_coref.matching.kinds.headers import IDENTIFIERS, hints, words_of
 from saltus_coref.matching.kinds.lexicon import known
-from saltus_coref.matching.kinds.vocabulary import SEXES, STREETS
+from saltus_coref.matching.kinds.vocabulary import PERSONS, SEXES, STREETS
 
 LOOKED_AT = 200  # cells of a column
 MOST = 0.6  # the share of cells that must fit a kind
@@ -16,7 +16,7 @@ _BY_VALUE = {
     "doi": r"(\S*doi\S*\s*)?10\.\d{4,}/\S+",
     "postcode": r"(?i)[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|\d{4} ?[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d",
     "phone": r"(\+\d|\(\d{2,5}\)|0\d{1,4}[ /-])[\d ()./-]{7,}|\d{3}[ ./-]+\d{3}[ .-]\d{4}",
-    "measure": r"[$€£¥] ?\d[\d.,]*|\d[\d.,]* ?[$€£]",
+    "price": r"[$€£¥] ?\d[\d.,]*|\d[\d.,]* ?[$€£]",
 }
 _LIST = re.compile(r"\S(\*\*|\||; ?)\S")
 _STREET = re.compile(r"(strasse|straße|str|weg|gasse|platz|straat|laan|gatan|vagen|vej|veien)$")
@@ -96,12 +96,14 @@ def _by_header(cells: Cells) -> str | None:
     is_date, is_year = cells.shape == "date", cells.matching(r"\W*[12]\d{3}(\.0)?\W*") >= MOST
     for hint in cells.hints:
         if hint == "born" and not {"month", "day"} & set(cells.hints):
-            if is_year or is_date or cells.digits >= MOST:
+            if is_year or is_date or cells.matching(r"\d{6,8}|.*\d\W+\w+\W+\d.*") >= MOST:
                 return "birth-year" if is_year else "birth-date"
         elif hint == "title" and cells.is_sex:
             return "sex"
+        elif hint in ("price", "amount", "measure") and is_date and not is_year:
+            continue  # such as the date of a payment
         elif hint in _FITS and _FITS[hint](cells):
-            return hint
+            return (hint == "address" and _by_pattern(cells)) or hint
         elif hint not in (*_FITS, "born") and cells.numeric < MOST and not is_date:
             return _by_pattern(cells) or hint
     return None
@@ -111,14 +113,24 @@ def _has_digits(cells: Cells) -> bool:
     return cells.digits >= MOST
 
 
+def _is_label(cells: Cells) -> bool:
+    return _has_digits(cells) and cells.matching(r"-?\d+\.\d*[1-9]\d*") < 0.2
+
+
 _FITS: Mapping[str, Callable[[Cells], bool]] = {
-    **dict.fromkeys(("doi", "isbn", "phone", "postcode", "pages", "year", "day"), _has_digits),
-    **dict.fromkeys(("measure", "volume"), _has_digits),
+    **dict.fromkeys(("doi", "isbn", "measure", "price", "amount"), _has_digits),
+    # A table of statistics has such headers too, over counts and rates.
+    **dict.fromkeys(("pages", "volume", "day", "postcode"), _is_label),
+    "phone": lambda cells: cells.matching(r"(\D*\d){7}.*") >= MOST and _is_label(cells),
+    "year": lambda cells: cells.matching(r"\D*(\d{1,2}|[12]\d{3})(\.0)?\D*") >= MOST,
+    "address": lambda cells: cells.numeric < MOST and (cells.length > 1.5 or cells.variety > 0.2),
     **dict.fromkeys(("edition", "unit", "month"), lambda cells: cells.length < 4),
     "email": lambda cells: cells.matching(".*@.*") >= MOST,
     "coordinate": lambda cells: cells.numeric >= MOST,
     "sex": lambda cells: len(set(cells.texts)) < 10 or cells.is_sex,
-    "identifier": lambda cells: cells.digits >= MOST and cells.variety > 0.05,
+    **dict.fromkeys(IDENTIFIERS, lambda cells: cells.digits >= MOST and cells.variety > 0.05),
+    "entry-date": lambda cells: cells.shape == "date",
+    "suffix": lambda cells: cells.share(lambda words: words[0] in PERSONS) >= MOST,
     "model-number": lambda cells: cells.digits >= MOST and cells.length < 4,
 }
 
@@ -163,12 +175,13 @@ def _by_names(cells: Cells) -> str | None:
 def _in_company(meaning: str, cells: Cells, found: set[str]) -> str:
     """Settle what depends on the other columns: a title may be a job's, a book's or a product's."""
     of_persons = bool(found & {"sex", "birth-date", "birth-year"})
-    for_sale = "model-number" in found or {"measure", "parent"} <= found
+    is_measured = bool(found & {"measure", "price", "amount"})
+    for_sale = "model-number" in found or (is_measured and "parent" in found)
     for_sale &= not found & {"people", "address", "phone", "pages"}
     if meaning == "name":
         if cells.length < 1.6 and len(found & {"given-name", "family-name"}) == 1:
             return "family-name" if "given-name" in found else "given-name"
-        if for_sale or ("measure" in found and cells.digits > 0.4):
+        if for_sale or (is_measured and cells.digits > 0.4):
             return "product"
         if found & {"given-name", "family-name"} and cells.length < 4 and cells.firms < 0.15:
             return "full-name"
@@ -181,6 +194,8 @@ def _in_company(meaning: str, cells: Cells, found: set[str]) -> str:
         if not is_work and (found & _OF_PERSONS or ("name" in found and is_job)):
             return "category"
         return "product" if for_sale else meaning
+    if meaning in ("pages", "volume") and not found & {"people", "year", "date"}:
+        return "number"  # a count, and no place in a journal
     if meaning == "address" and "title" in found:
         return "place"  # a publisher's
     if meaning in ("month", "day") and not (set(DATE_PARTS[1:]) <= found):

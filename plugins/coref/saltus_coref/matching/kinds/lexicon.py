@@ -1,4 +1,4 @@
-"""Known names, nicknames and legal forms, as prior/lexicon.py gathered them."""
+"""Known names, nicknames, legal forms and units, as prior/lexicon.py gathered them."""
 
 import functools
 import gzip
@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from saltus import execute, kernel, unchecked_kernel
+from saltus import unchecked_kernel
 from saltus_coref.matching.arrays import Array
 from saltus_coref.matching.text.letters import Texts
-from saltus_coref.matching.text.terms import hash_of
+from saltus_coref.matching.text.terms import cell_hashes
 
 FEMALE, MALE = 1, 2  # bits
 
@@ -40,9 +40,7 @@ def as_texts(words: Sequence[str]) -> Texts:
 
 
 def hashes(words: Sequence[str]) -> Array:
-    out = np.zeros(len(words), np.int64)
-    execute(_hash_all, as_texts(words), out)
-    return out
+    return cell_hashes(as_texts(words), 0)
 
 
 @functools.cache
@@ -53,12 +51,6 @@ def given_names() -> GivenNames:
     pairs = hashes([name for pair in lists["nicknames"] for name in pair])
     sex = FEMALE * np.isin(word, female) + MALE * np.isin(word, male)
     return GivenNames(word, sex, np.sort(pairs[::2] ^ pairs[1::2]))
-
-
-@kernel
-def _hash_all(texts: Texts, out: Array) -> None:
-    for at in range(len(out)):
-        out[at] = hash_of(texts.letters, texts.start[at], texts.start[at + 1])
 
 
 @unchecked_kernel

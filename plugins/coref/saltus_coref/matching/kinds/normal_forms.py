@@ -10,6 +10,8 @@ from saltus_coref.matching.arrays import Array
 from saltus_coref.matching.kinds import vocabulary
 from saltus_coref.matching.kinds.catalogue import KINDS, added_kinds, built_in
 from saltus_coref.matching.kinds.lexicon import as_texts, hashes, known, place_in
+from saltus_coref.matching.kinds.quantities import in_base_units
+from saltus_coref.matching.kinds.stand_ins import STAND_INS
 from saltus_coref.matching.kinds.vocabulary import SPELLED_MONTH
 from saltus_coref.matching.text.letters import (
     MAX_LETTERS,
@@ -19,15 +21,35 @@ from saltus_coref.matching.text.letters import (
     fold_column,
     is_digit,
 )
+from saltus_coref.matching.text.scripts import romanised
 from saltus_coref.matching.text.terms import hash_of
 
 PHONE_DIGITS = 9  # the last so many, which leaves out the country and the trunk prefix
 _MARKUP = r"&#?\w{2,8};|</?[a-z]{1,6}>", ""
-_LETTERS = tuple(zip("ßøØłŁæÆđĐı", "ss o o l l ae ae d d i".split(), strict=True))
 _FIRST_NUMBER = r"(?s)^\D*0*(\d+).*", r"\1"
 _ISSN = r"(?s)^\D*\d{4}-?\d{3}[\dXx]([^\dXx-].*)?$", ""  # of the journal, which often has two
-_UNKNOWN_AMOUNT = r"^\W*0([.,]0+)?\W*$", ""
+# Scripts that have no spaces attach a company's legal form to its name, at either end.
+_COMPANY_FORMS = (
+    r"(株式|有限|合同|合資|合名)会社|[(\x{ff08}][株有同주유][)\x{ff09}]|[㈱㈲㈜]|(股份)?(有限([责責]任)?)?公司"
+    r"|(주식|유한)\s?회사|^\s*(ООО|[ОЗП]?АО|ТОВ)\s|\s(ООО|[ОЗП]?АО|ТОВ)\s*$"  # noqa: RUF001
+)
+_FIRMS = ("name", "organisation", "parent")
+_WITH_QUANTITIES = ("product", "name", "words", "category", "measure")
+_NUMERIC = (
+    (r"(\d),(\d{3})\b", r"\1\2"),
+    (r"^(\D*\d+)[.,]0*(\D*)$|^(\D*\d+[.,]\d*[1-9])0+(\D*)$", r"\1\2\3\4"),
+    # A refund is no copy of its payment.
+    (r"^[^\pL\d]*[-\x{2212}(]\p{Sc}?\s*([\d.,]*[1-9][\d.,]*)[^\pL\d]*$", r"\1 minus"),
+)
+# Folding drops signs, which are all that tells some grades, ranges and models apart.
+_SIGNS = (
+    (r"(\w)\+(\s|$)", r"\1 plus\2"),
+    (r"^\s*(\pL{1,2})-\s*$", r"\1 minus"),
+    (r"^\s*<=?\s*(\d)", r"under \1"),
+    (r"^\s*>=?\s*(\d)", r"over \1"),
+)
 _PATTERNS = {
+    **dict.fromkeys(("category", "words", "name"), _SIGNS),
     "title": (
         _MARKUP,
         (r"(?i)(\S)\s*(\[(review|\d+ refs|erratum appears[^\]]*)\]\W*)+$", r"\1"),
@@ -36,25 +58,27 @@ _PATTERNS = {
     "people": (_MARKUP,),
     "product": (
         _MARKUP,
-        (r"(\d)\s(?i:(gb|tb|mb|ml|mm|cm|kg|oz))\b", r"\1\2"),
+        _SIGNS[0],
+        (r"(\d)\s(?i:(mb))\b", r"\1\2"),
         (r"(\d)(?i:-?in|[ -]?inch(es)?)\b", r"\1"),  # as with an inch mark
         (r"(\d)\s(?i:(pro|plus|max|mini|lite|ultra|xl))\b", r"\1\2"),  # part of the model
     ),
-    "address": ((r"(?i)(\pL)(stra(ss|ß)e|str\b)", r"\1 str"), (r"(\d)(st|nd|rd|th)\b", r"\1")),
+    "address": ((r"(?i)(\pL)(stra(ss|ß)e|str\b)", r"\1 str"), (r"(\d)(?i:st|nd|rd|th)\b", r"\1")),
     "doi": ((r"(?i)^\s*(https?://(dx\.)?doi\.org/|doi:?\s*)", ""),),
     "isbn": (_ISSN, (r"[- ]", ""), (r"(?s)^\D*(?:97[89])?(\d{9})[\dXx].*", r"\1")),
     "pages": (_FIRST_NUMBER,),
     "edition": (_FIRST_NUMBER,),
     "year": ((r"(?s)^.*?\b([12]\d{3})\b.*", r"\1"),),
-    "measure": (_UNKNOWN_AMOUNT, (r"(\d),(\d{3})\b", r"\1\2")),
+    **dict.fromkeys(("measure", "price", "amount", "number"), _NUMERIC),
+    "code": _NUMERIC[1:],
 }
 _WORDS = {
     "given-name": vocabulary.PERSONS,
     "family-name": vocabulary.PERSONS,
     "full-name": vocabulary.PERSONS,
+    "suffix": vocabulary.PERSONS,
     "sex": vocabulary.SEXES,
-    "birth-date": vocabulary.DATES,
-    "date": vocabulary.DATES,
+    **dict.fromkeys(("birth-date", "date", "entry-date"), vocabulary.DATES),
     "address": vocabulary.ADDRESSES,
     "unit": vocabulary.ADDRESSES,
     "name": vocabulary.FIRMS,
@@ -74,24 +98,26 @@ class _Rewriting(NamedTuple):
     whole: bool  # keep a cell that would lose all its words
 
 
-def normalised(cells: Any, meaning: str) -> Texts:
+def normalised(cells: Any, meaning: str, all_scripts: bool = False) -> Texts:
     """Fold an Arrow array of strings, to the normal form of its kind if it has one."""
     import pyarrow.compute as pc
 
-    if not meaning:
-        return fold_column(cells)
-    if meaning not in KINDS:
+    if meaning and meaning not in KINDS:
         cells, meaning = _by_plugin(cells, meaning), built_in(meaning)
-    if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
-        for letter, plain in _LETTERS:
-            cells = pc.replace_substring(cells, letter, plain)
+    if meaning in _FIRMS and not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
+        cells = pc.replace_substring_regex(cells, _COMPANY_FORMS, " ")
+    cells = romanised(cells, all_scripts)
+    if meaning in STAND_INS:
+        cells = pc.if_else(pc.match_substring_regex(cells, STAND_INS[meaning]), "", cells)
+    if meaning in _WITH_QUANTITIES:
+        cells = in_base_units(cells)
     for pattern, replacement in _PATTERNS.get(meaning, ()):
         cells = pc.replace_substring_regex(cells, pattern, replacement)
     texts = fold_column(_fixed_point(cells) if meaning == "coordinate" else cells)
     if meaning in _WORDS:
         texts = _through(_rewrite, texts, _rewriting(meaning))
-    if meaning in ("date", "birth-date"):
-        texts = _through(_order_dates, texts, np.zeros(3, np.int64))
+    if meaning in ("date", "birth-date", "entry-date"):
+        texts = _through(_order_dates, texts, np.zeros(3, np.int64), meaning == "date")
     return _through(_last_digits, texts) if meaning == "phone" else texts
 
 
@@ -132,7 +158,7 @@ def _rewriting(meaning: str) -> _Rewriting:
         np.sort(hashes(list(known("legal forms")) if is_firm else [])),
         is_firm,
         is_firm or meaning == "family-name",
-        meaning not in ("sex", "people"),
+        meaning not in ("sex", "people", "suffix"),
     )
 
 
@@ -214,11 +240,14 @@ def _as_date(first: int, second: int, third: int) -> int:
 
 
 @unchecked_kernel
-def _order_dates(texts: Texts, out: Texts, parts: Array) -> None:
-    """A time of day is dropped. What is no whole date stays, but a mistyped one loses its gaps."""
+def _order_dates(texts: Texts, out: Texts, parts: Array, timed: bool) -> None:
+    """What is no whole date stays, but a mistyped one loses its gaps.
+
+    If `timed`, a time of day follows the date, unless it is midnight.
+    """
     for cell in range(len(texts.start) - 1):
         first, last, size = texts.start[cell], texts.start[cell + 1], out.start[cell]
-        count, inside = 0, False
+        count, inside, clock, late = 0, False, last, False
         parts[:] = 0
         for at in range(first, last):
             letter = texts.letters[at]
@@ -226,10 +255,15 @@ def _order_dates(texts: Texts, out: Texts, parts: Array) -> None:
             inside = is_digit(letter)
             if inside and count <= 3:
                 parts[count - 1] = min(parts[count - 1] * 10 + letter - ZERO, 10**9)
+            elif inside:
+                clock, late = min(clock, at), late or letter != ZERO
         date = _as_date(parts[0], parts[1], parts[2]) if count >= 3 else 0
         for place in range(8 * (date > 0)):
             out.letters[size + 7 - place] = ZERO + date // 10**place % 10
         end = size + 8 * (date > 0)
+        if date and timed and late:
+            out.letters[end] = SPACE
+            end = _append(texts.letters, clock, min(last, clock + 30), out.letters, end + 1)
         for at in range(first, first if date else last):
             if count != 3 or texts.letters[at] != SPACE:
                 out.letters[end], end = texts.letters[at], end + 1

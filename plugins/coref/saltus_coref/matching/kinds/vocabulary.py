@@ -26,10 +26,24 @@ NUMERALS = _table(
     "9 ix nine ninth 9th, 10 ten tenth 10th, 11 xi 11th, 12 xii 12th, 13 xiii, 14 xiv, 15 xv"
 )
 ADDRESSES = STREETS | _table(
-    "n north, s south, e east, w west, ne northeast, nw northwest, se southeast, sw southwest,"
-    "1 first 1st, 2 second 2nd, 3 third 3rd, 4 fourth 4th, 5 fifth 5th, fl floor, mt mount,"
-    "- flat apartment apt unit suite ste no nr"
+    "n north, s south, e east, w west, fl floor, mt mount, - flat apartment apt unit suite ste no nr"
 )
+_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth"
+)
+_TENS = "twent thirt fort fift sixt sevent eight ninet".split()
+ADDRESSES |= {word: str(number) for number, word in enumerate(_ORDINALS.split(), 1)}
+# Cells are equal without their spaces, so "twenty first" becomes 21.
+ADDRESSES |= {f"{stem}y": str(tens) for tens, stem in enumerate(_TENS, 2)}
+ADDRESSES |= {f"{stem}ieth": f"{tens}0" for tens, stem in enumerate(_TENS, 2)}
+# A lone letter is a label, as a number is, and no slip of another.
+ADDRESSES |= {
+    word: f"{one[0]} {other[0]}"
+    for one in ("north", "south")
+    for other in ("east", "west")
+    for word in (one + other, one[0] + other[0])
+}
 TITLES = NUMERALS | _table("- the and amp, vol volume, pt part, disc disk cd")
 FIRMS = NUMERALS | _table(
     "- the and und et amp, intl international, natl national, univ university, dept department,"

@@ -40,6 +40,7 @@ def describe_pairing(pairing: Pairing, style: int, log_entity_count: float, out:
         (at.SLIPS, words.SLIPS),
         (at.ABBREVIATED, words.ABBREVIATIONS),
         (at.MOVED, words.MOVED),
+        (at.REWORDED, words.REWORDED),
     ):
         out[place] = byte(took[count] / (took[count] + 1))
     out[at.SLIP_RARITY] = byte(took[words.SLIP_RAREST] / log_entity_count)

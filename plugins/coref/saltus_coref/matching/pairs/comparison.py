@@ -6,12 +6,12 @@ import numpy as np
 
 from saltus import execute, kernel, unchecked_kernel
 from saltus_coref.matching.arrays import Array
-from saltus_coref.matching.kinds.catalogue import AS_PERSON, BY_WORD, NO_STYLE
+from saltus_coref.matching.kinds.catalogue import AS_PERSON, BY_RATIO, BY_WORD, NO_STYLE
 from saltus_coref.matching.pairs import coverage as sums
 from saltus_coref.matching.pairs import features
 from saltus_coref.matching.pairs.by_kind import compare_values, describe_pairing
 from saltus_coref.matching.pairs.coverage import Side, cover, mark, new_side
-from saltus_coref.matching.pairs.edits import REACH, edit_distance
+from saltus_coref.matching.pairs.edits import REACH, edit_distance, letters_left_out
 from saltus_coref.matching.pairs.features import (
     SCALE,
     SOURCE_BUCKETS,
@@ -22,7 +22,7 @@ from saltus_coref.matching.pairs.features import (
 )
 from saltus_coref.matching.pairs.words import Pairing, load_words, new_pairing, pair_off, sum_up
 from saltus_coref.matching.records.prepared import NO_SOURCE, Records
-from saltus_coref.matching.records.standing import are_other_works
+from saltus_coref.matching.records.publication import are_other_works
 from saltus_coref.matching.text.letters import Texts
 from saltus_coref.matching.text.rarity import NAT, Rarity
 from saltus_coref.matching.text.terms import split
@@ -136,6 +136,19 @@ def _first_number(side: Side, field: int) -> int:
 
 
 @unchecked_kernel
+def _omits_letters(texts: Texts, rarity: Rarity, one: int, other: int) -> bool:
+    """A slip is rarer than the right spelling, as "Austria" is not beside "Australia"."""
+    start = texts.start
+    if start[one + 1] - start[one] > start[other + 1] - start[other]:
+        one, other = other, one
+    lost = letters_left_out(
+        texts.letters, start[one], start[one + 1], start[other], start[other + 1]
+    )
+    least = min(0.8 * rarity.log_entity_count * NAT, rarity.value[other] + 0.7 * NAT)
+    return bool(lost > 0 and rarity.value[one] >= least)
+
+
+@unchecked_kernel
 def _compare_by_kind(
     records: Records, rarity: Rarity, sides: _Sides, field: int, own: Array, out: Array
 ) -> None:
@@ -179,6 +192,8 @@ def _compare(records: Records, rarity: Rarity, pairs: Array, sides: _Sides, out:
             left, right = sides.left.sums[field], sides.right.sums[field]
             cells, own = (one * fields + field, other * fields + field), row[field_start(field) :]
             equal = sides.left.terms.value[field] == sides.right.terms.value[field]
+            if equal and records.styles[field] == BY_RATIO:  # 1.25 is not 12.5
+                equal = _first_number(sides.left, field) == _first_number(sides.right, field)
             identical &= equal
             found = sums.GRAMS, sums.GRAMS_ANYWHERE
             own[features.ELSEWHERE] = byte(max(_share(left, *found), _share(right, *found)))
@@ -195,10 +210,11 @@ def _compare(records: Records, rarity: Rarity, pairs: Array, sides: _Sides, out:
                     rarer = max(rarity.value[cells[0]], rarity.value[cells[1]])
                     more[features.RARER] = byte(rarer / NAT / rarity.log_entity_count)
                     _compare_by_kind(records, rarity, sides, field, own, more)
+                    more[features.OMITTED] = SCALE * _omits_letters(
+                        texts, rarity, cells[0], cells[1]
+                    )
         row[features.IDENTICAL] = SCALE * identical
-        row[features.NOTICE] = SCALE * are_other_works(
-            records.standing[one], records.standing[other]
-        )
+        row[features.NOTICE] = SCALE * are_other_works(records.status[one], records.status[other])
         if NO_SOURCE not in (records.source[one], records.source[other]):
             row[features.SAME_SOURCE + (records.source[one] != records.source[other])] = SCALE
             if records.source[one] == records.source[other]:

@@ -1,7 +1,7 @@
-"""The places of a comparison's features: the records', each field's, and then those of version 2.
+"""The places of a comparison's features: the records', each field's, and then those of its kind.
 
 Each runs from 0 to 1, is stored in a byte, and is 0 where a blank leaves it undefined. Saved
-networks read features by place, so a new version only ever appends.
+networks read features by place, so a new version needs a step in `upgrade`.
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ from saltus import kernel
 from saltus_coref.matching.arrays import Array
 from saltus_coref.matching.records.prepared import NO_SOURCE
 
-VERSION = 2
+VERSION = 3
 SCALE = 255
 # Of records. The rest come in twos: the lesser and the greater of the two records' values.
 SAME_SOURCE, OTHER_SOURCE, NOTICE, IDENTICAL, LENGTH_RATIO, GRAM_COVER = range(6)
@@ -23,7 +23,8 @@ NUMBERS_AGREE, NUMBERS_DIFFER, FIRST_NUMBER, NUMBER_RATIO, FIELD_WIDTH = range(1
 # greater's. A conflict is a difference that no slip or abbreviation accounts for.
 CONFLICT, NEARNESS, REPLACED, DROPPED, REPLACED_WORDS, DROPPED_WORDS = range(6)
 REPLACED_RARITY, DROPPED_RARITY, NUMERAL_REPLACED, NUMERAL_DROPPED, FIRST_REPLACED = range(6, 11)
-SLIPS, SLIP_RARITY, ABBREVIATED, MOVED, GIVEN_REPLACED, RARER, KIND_WIDTH = range(11, 18)
+SLIPS, SLIP_RARITY, ABBREVIATED, MOVED, GIVEN_REPLACED, RARER = range(11, 17)
+REWORDED, OMITTED, KIND_WIDTH = range(17, 20)
 # The last byte is no feature: the bucket of the two records' source, from 1, if they share one.
 SOURCE_BUCKETS = 255
 

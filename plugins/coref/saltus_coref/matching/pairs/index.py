@@ -64,7 +64,7 @@ class TermIndex:
         both = Records(
             joined([new.texts, old.records.texts]),
             np.r_[new.source, old.records.source],
-            np.r_[new.standing, old.records.standing],
+            np.r_[new.status, old.records.status],
             new.styles,
         )
         word, value = np.r_[rarity.word, old.rarity.word], np.r_[rarity.value, old.rarity.value]

@@ -23,7 +23,7 @@ PLACE, SIZE, HASH, SHAPE, RARITY, FREE = range(6)
 # What is left of each side: its words' weight in nats, and how much of that is unexplained.
 WEIGHT, LEFT_WEIGHT, LEFT_WORDS, LEFT_NUMERALS, LEFT_RAREST, LEFT_FIRST, LEFT_GIVEN = range(7)
 # And what the pairing took. Rarities are in nats.
-SLIPS, ABBREVIATIONS, MOVED, SLIP_COMMONEST, SLIP_RAREST, OTHER_NAMES = range(6)
+SLIPS, ABBREVIATIONS, MOVED, SLIP_COMMONEST, SLIP_RAREST, OTHER_NAMES, REWORDED = range(7)
 
 
 class Pairing(NamedTuple):
@@ -32,7 +32,7 @@ class Pairing(NamedTuple):
     words: Array  # int64[2, MAX_WORDS, 6]
     sizes: Array  # int64[2]: of words
     left: Array  # float[2, 7]
-    took: Array  # float[6]
+    took: Array  # float[7]
     where: Array  # for `edit_distance`
     names: GivenNames
 
@@ -40,7 +40,7 @@ class Pairing(NamedTuple):
 def new_pairing() -> Pairing:
     words, count = np.zeros((2, MAX_WORDS, 6), np.int64), np.zeros(2, np.int64)
     where = np.zeros(256, np.int64)
-    return Pairing(words, count, np.zeros((2, 7)), np.zeros(6), where, given_names())
+    return Pairing(words, count, np.zeros((2, 7)), np.zeros(7), where, given_names())
 
 
 @unchecked_kernel
@@ -134,12 +134,15 @@ def _explains(letters: Array, short: Array, long: Array, personal: bool, pairing
 @unchecked_kernel
 def _pair_equal(pairing: Pairing) -> int:
     """Return how many pairs of words are still to try."""
-    words, paired = pairing.words, 0
+    words, paired, latest = pairing.words, 0, -1
     for one in range(pairing.sizes[0]):
         for other in range(pairing.sizes[1]):
             if words[0, one, HASH] == words[1, other, HASH] and words[1, other, FREE]:
                 words[0, one, FREE] = words[1, other, FREE] = 0
                 paired += 1
+                if words[0, one, SIZE] > 3:
+                    pairing.took[REWORDED] += other < latest  # in another order
+                    latest = other
                 break
     return int((pairing.sizes[0] - paired) * (pairing.sizes[1] - paired))
 
@@ -158,6 +161,7 @@ def _pair_runs(letters: Array, pairing: Pairing) -> None:
                         for covered in range(first, first + abs(span)):
                             others[covered, FREE] = 0
                         pairing.took[ABBREVIATIONS] += span < 0
+                        pairing.took[REWORDED] += span > 0  # written as one word
                         break
 
 

@@ -23,6 +23,8 @@ class Column(NamedTuple):
     inputs: tuple[tuple[str, ...], ...] = ()
     one_sided: bool = False  # only one of several sources fills it
     maps: tuple[Map, ...] = ()  # the user's, onto its inputs
+    blanks: tuple[str, ...] = ()  # the user's stand-ins for a missing value, in lower case
+    all_scripts: bool = False  # it mixes Latin letters with a script such as Chinese or Arabic
 
     @property
     def kind(self) -> str:
@@ -74,7 +76,17 @@ class Column(NamedTuple):
 
     def _part(self, table: Table, name: str) -> Any:
         choices = self._choices(table, name) or [(name,)]
-        return _first_filled([_joined([table.array(n, "the model") for n in e]) for e in choices])
+        return _first_filled([_joined([self._read(table, n) for n in e]) for e in choices])
+
+    def _read(self, table: Table, name: str) -> Any:
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        cells = table.array(name, "the model")
+        if not self.blanks:
+            return cells
+        plain = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
+        return pc.if_else(pc.is_in(plain, pa.array(self.blanks, cells.type)), "", cells)
 
 
 def _first_filled(choices: Sequence[Any]) -> Any:
@@ -99,3 +111,7 @@ def naming_column(columns: Sequence[Column]) -> int | None:
     """Return the place of the column that names the entities, if one does."""
     roles = [each.role for each in columns]
     return next((roles.index(role) for role in NAMING if role in roles), None)
+
+
+def naming_role(columns: Sequence[Column]) -> Role | None:
+    return None if (naming := naming_column(columns)) is None else columns[naming].role

@@ -12,7 +12,8 @@ from saltus import InputError
 from saltus_coref.matching.kinds.inference import Cells, infer_meanings
 from saltus_coref.matching.records.alignment import Draft, align, join_dates
 from saltus_coref.matching.records.column import SHAPES, Column, Map
-from saltus_coref.matching.text.letters import fold, fold_column
+from saltus_coref.matching.text.letters import fold
+from saltus_coref.matching.text.scripts import mixes_scripts
 from saltus_formats import Table
 
 ROW_ID, EMPTY, DETAIL = "row id", "empty", "detail"  # these are not compared
@@ -39,6 +40,12 @@ class Overrides(NamedTuple):
 
     kinds: Mapping[str, str]  # by column
     maps: tuple[Map, ...]  # a column that is mapped to itself is aligned with no other
+    blanks: tuple[tuple[str, str], ...] = ()  # a column, or "" for all, and a value that is none
+
+    def applied(self, column: Column) -> Column:
+        column = column.with_maps(self.maps)
+        added = (value for name, value in self.blanks if name in ("", *column.headers))
+        return column._replace(blanks=tuple(dict.fromkeys([*column.blanks, *added])))
 
 
 NO_OVERRIDES = Overrides({}, ())
@@ -88,7 +95,7 @@ def describe(
         )
     if meanings:
         compared = _with_meanings(compared, sample, cells, source, overrides)
-    described = [each.with_maps(overrides.maps) for each in _measured(compared, sample)]
+    described = [overrides.applied(each) for each in _measured(compared, sample)]
     described += [
         Column(name, shapes[name], 0.0, 1) for name in names if shapes[name] not in SHAPES
     ]
@@ -154,7 +161,7 @@ def _with_meanings(
 
 
 def _measured(columns: Sequence[Column], sample: Table) -> list[Column]:
-    folded = [fold_column(each.cells(sample)) for each in columns]
+    folded = [fold([each.cells(sample)]) for each in columns]
     cells = [[texts.cell(at, 0) for at in range(len(sample))] for texts in folded]
     holders = [
         Counter(word for cell in row for word in set(cell.split()))
@@ -165,6 +172,8 @@ def _measured(columns: Sequence[Column], sample: Table) -> list[Column]:
             shape=_shape([cell for cell in own if cell]),
             information=_information(own),
             novelty=_novelty(own, holders),
+            # Names that only sound alike become equal, so other columns must tell them apart.
+            all_scripts=len(columns) > 1 and mixes_scripts(each.cells(sample)),
         )
         for each, own in zip(columns, cells, strict=True)
     ]

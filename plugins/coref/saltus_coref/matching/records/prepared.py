@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from saltus_coref.matching.arrays import Array, in_chunks
-from saltus_coref.matching.kinds.catalogue import NO_STYLE, kind_of
+from saltus_coref.matching.kinds.catalogue import NO_STYLE, PERSONS, Role, kind_of
 from saltus_coref.matching.kinds.normal_forms import normalised
-from saltus_coref.matching.records.column import Column
-from saltus_coref.matching.records.standing import standing_of
+from saltus_coref.matching.kinds.stand_ins import GENERAL_MAILBOX
+from saltus_coref.matching.records.column import Column, naming_role
+from saltus_coref.matching.records.publication import publication_status
+from saltus_coref.matching.records.shared_values import without_shared_values
 from saltus_coref.matching.text.letters import CHUNK, Texts, joined, side_by_side
 from saltus_formats import Table, is_blank
 
@@ -22,12 +24,12 @@ _RESOLVER = r"(?i)^\s*(https?://(dx\.)?doi\.org/|doi:\s*)"
 class Records(NamedTuple):
     texts: Texts
     source: Array  # int64[records]: a hash of its name, or NO_SOURCE
-    standing: Array  # uint8[records]: flags for an erratum, a preprint and a published work
+    status: Array  # uint8[records]: flags for an erratum, a preprint and a published work
     styles: Array  # int64[fields]: how each is compared
 
     def take(self, records: Array, workers: int = 1) -> "Records":
         texts = self.texts.take(records, workers)
-        return Records(texts, self.source[records], self.standing[records], self.styles)
+        return Records(texts, self.source[records], self.status[records], self.styles)
 
 
 def prepare(table: Table, columns: Sequence[Column], source: str | None, workers: int) -> Records:
@@ -37,6 +39,10 @@ def prepare(table: Table, columns: Sequence[Column], source: str | None, workers
     for at, each in enumerate(columns):
         if "doi" in each.name.casefold():
             cells[at] = pc.replace_substring_regex(cells[at], _RESOLVER, "")
+        if each.role == Role.EMAIL and naming_role(columns) in PERSONS:
+            cells[at] = pc.if_else(
+                pc.match_substring_regex(cells[at], GENERAL_MAILBOX), "", cells[at]
+            )
     meanings = [each.meaning for each in columns]
     if "title" in meanings and "year" in meanings:
         title, year = meanings.index("title"), meanings.index("year")
@@ -47,10 +53,10 @@ def prepare(table: Table, columns: Sequence[Column], source: str | None, workers
 
     def part(first: int, last: int) -> Texts:
         own = zip((each.slice(first, last - first) for each in cells), columns, strict=True)
-        return side_by_side([normalised(each, column.meaning) for each, column in own])
+        return side_by_side([normalised(each, of.meaning, of.all_scripts) for each, of in own])
 
-    texts = joined(in_chunks(part, len(table), CHUNK, workers))
-    return Records(texts, sources, standing_of(table, columns), styles_of(columns))
+    texts = without_shared_values(joined(in_chunks(part, len(table), CHUNK, workers)), columns)
+    return Records(texts, sources, publication_status(table, columns), styles_of(columns))
 
 
 def _undated(titles: Any, years: Any) -> Any:

@@ -18,7 +18,7 @@ CHUNK = 20_000
 EDGES = 100_000  # at a time, which stay in the processor's cache
 
 
-class _Web(NamedTuple):
+class _Neighbours(NamedTuple):
     edges: Adjacency
     log_odds: Array  # float[edges]
     chance: Array  # float[edges]
@@ -36,11 +36,13 @@ def context(pairs: Array, log_odds: Array, source: Array, purity: Array, workers
         chance[first:last] = sigmoid(own) * (own > FLOOR)
 
     in_chunks(spread, len(along), EDGES, workers)
-    web = _Web(edges, along, chance, source, purity)
+    graph = _Neighbours(edges, along, chance, source, purity)
     out = np.zeros((len(pairs), CONTEXT_WIDTH), np.uint8)
 
     def part(first: int, last: int) -> None:
-        execute(_describe, web, first, last, np.zeros(len(source), np.int32), np.zeros((2, 8)), out)
+        execute(
+            _describe, graph, first, last, np.zeros(len(source), np.int32), np.zeros((2, 8)), out
+        )
 
     in_chunks(part, len(source), max(CHUNK, len(source) // 32), workers)
     return out
@@ -55,32 +57,36 @@ DEGREE, BEST, RIVAL, SOURCE_RIVAL, VOUCHERS, VOUCHED, SHARED, SUPPORT = range(8)
 
 
 @unchecked_kernel
-def _view(web: _Web, record: int, partner: int, place: Array, seen: Array) -> None:
+def _view(graph: _Neighbours, record: int, partner: int, place: Array, seen: Array) -> None:
     """Sum up a record's other edges. `place` has each neighbour's edge to the partner, plus 1."""
     degree = vouchers = vouched = shared = 0.0
     best = rival = source_rival = support = FLOOR
-    for edge in range(web.edges.start[record], web.edges.start[record + 1]):
-        third, log_odds, chance = web.edges.neighbour[edge], web.log_odds[edge], web.chance[edge]
+    for edge in range(graph.edges.start[record], graph.edges.start[record + 1]):
+        third, log_odds, chance = (
+            graph.edges.neighbour[edge],
+            graph.log_odds[edge],
+            graph.chance[edge],
+        )
         if third == partner or log_odds <= FLOOR:
             continue
-        theirs = web.log_odds[place[third] - 1] if place[third] else FLOOR
+        theirs = graph.log_odds[place[third] - 1] if place[third] else FLOOR
         degree += chance
         best, rival = max(best, log_odds), max(rival, min(log_odds, -theirs))
-        if web.purity[partner] != 0 and NO_SOURCE != web.source[third] == web.source[partner]:
+        if graph.purity[partner] != 0 and NO_SOURCE != graph.source[third] == graph.source[partner]:
             source_rival = max(source_rival, log_odds)
         if place[third]:
             vouchers += chance * chance
             vouched += chance * chance * min(theirs, -FLOOR)
-            shared += chance * web.chance[place[third] - 1]
+            shared += chance * graph.chance[place[third] - 1]
             support = max(support, min(log_odds, theirs))
     seen[DEGREE], seen[BEST], seen[RIVAL], seen[SOURCE_RIVAL] = degree, best, rival, source_rival
     seen[VOUCHERS], seen[VOUCHED], seen[SHARED], seen[SUPPORT] = vouchers, vouched, shared, support
 
 
 @unchecked_kernel
-def _note(web: _Web, record: int, place: Array, keep: int) -> None:
-    for edge in range(web.edges.start[record], web.edges.start[record + 1]):
-        place[web.edges.neighbour[edge]] = (edge + 1) * keep
+def _note(graph: _Neighbours, record: int, place: Array, keep: int) -> None:
+    for edge in range(graph.edges.start[record], graph.edges.start[record + 1]):
+        place[graph.edges.neighbour[edge]] = (edge + 1) * keep
 
 
 @unchecked_kernel
@@ -98,32 +104,34 @@ def _write(seen: Array, log_odds: float, purity: float, half: Array) -> None:
 
 
 @unchecked_kernel
-def _describe(web: _Web, first: int, last: int, place: Array, seen: Array, out: Array) -> None:
+def _describe(
+    graph: _Neighbours, first: int, last: int, place: Array, seen: Array, out: Array
+) -> None:
     for record in range(first, last):
-        for edge in range(web.edges.start[record], web.edges.start[record + 1]):
+        for edge in range(graph.edges.start[record], graph.edges.start[record + 1]):
             other, log_odds, row = (
-                web.edges.neighbour[edge],
-                web.log_odds[edge],
-                out[web.edges.pair[edge]],
+                graph.edges.neighbour[edge],
+                graph.log_odds[edge],
+                out[graph.edges.pair[edge]],
             )
             if other < record:
                 continue
             for side in range(2):
                 one, partner = (other, record) if side else (record, other)
-                _note(web, partner, place, 1)
-                _view(web, one, partner, place, seen[side])
-                _note(web, partner, place, 0)
+                _note(graph, partner, place, 1)
+                _view(graph, one, partner, place, seen[side])
+                _note(graph, partner, place, 0)
             lesser = int(seen[1, DEGREE] < seen[0, DEGREE])
             for side in range(2):
                 partner = record if side ^ lesser else other
-                _write(seen[side ^ lesser], log_odds, web.purity[partner], row[side * HALF :])
+                _write(seen[side ^ lesser], log_odds, graph.purity[partner], row[side * HALF :])
             both, shared = row[2 * HALF :], seen[0, SHARED]
             both[0], both[1], both[2] = (
                 _level(log_odds),
-                byte(web.chance[edge]),
+                byte(graph.chance[edge]),
                 byte(0.5 + log_odds / 24),
             )
             both[3], both[4] = _level(seen[0, SUPPORT]), byte(shared / (shared + 2))
             both[5] = byte(shared / (seen[0, DEGREE] + seen[1, DEGREE] - shared + 0.2))
-            both[6] = byte((web.purity[record] + web.purity[other]) / 8)
-            both[7] = both[6] * (web.source[record] == web.source[other])
+            both[6] = byte((graph.purity[record] + graph.purity[other]) / 8)
+            both[7] = both[6] * (graph.source[record] == graph.source[other])

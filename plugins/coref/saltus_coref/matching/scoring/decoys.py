@@ -1,4 +1,6 @@
-"""Pairs as they would be if each column were shuffled on its own. Those that match do so by chance.
+"""Pairs as they would be if the columns were shuffled. Those that match do so by chance.
+
+A column that follows from another, as the seats do from an aircraft's model, moves with that one.
 
 Agreement in several columns is too rare to meet at random, so decoys are built to agree often, and
 each is weighted by how many of the shuffled table's pairs it stands for.
@@ -16,12 +18,13 @@ from saltus_coref.matching.kinds.catalogue import Role
 from saltus_coref.matching.pairs.candidates import CandidatePairs, compare_all
 from saltus_coref.matching.records.column import Column
 from saltus_coref.matching.records.prepared import NO_SOURCE, Records
-from saltus_coref.matching.scoring.evidence import CLOSE, EQUAL, LEVELS, SLIP, WITHIN
+from saltus_coref.matching.scoring.evidence import BLANK, CLOSE, EQUAL, LEVELS, SLIP, WITHIN
 from saltus_coref.matching.text.letters import Texts, copy_runs
 from saltus_coref.matching.text.rarity import NAT
 
 DECOYS = 8000
 AGREEING = 0.5  # the share of decoys that are given equal values in a column
+FOLLOWS, UNSEEN = 0.7, 5  # the share of agreement that makes one column follow; pairs that do not
 LONE = 1.3  # entities; a value's count is rounded, and up to this it has one holder
 # One such value is meant for one entity, so sharing it, or nearly, is no coincidence.
 UNIQUE = (Role.NAME, Role.TITLE, Role.PRODUCT, Role.TEXT, Role.IDENTIFIER, Role.EMAIL, Role.DOI)
@@ -32,11 +35,30 @@ class Decoys(NamedTuple):
     weight: Array  # the pairs that each stands for
 
 
+def leaders(levels: Array, columns: Sequence[Column]) -> Array:
+    """Return, for each field, the one that it follows from among random pairs, or else itself."""
+    equal, filled = (levels[:, :-1].T == EQUAL) * 1.0, (levels[:, :-1].T != BLANK) * 1.0
+    shared, leader = (
+        np.array([each.role not in UNIQUE for each in columns]),
+        np.arange(len(columns)),
+    )
+    usual = equal.sum(axis=1) / (filled.sum(axis=1) + 1)
+    # Of the pairs that agree in the first field, the share that do in the second beyond chance.
+    follows = ((equal @ equal.T) / (equal @ filled.T + UNSEEN) - usual) / (1 - usual) > FOLLOWS
+    for field in (each for each in np.argsort(usual, kind="stable") if shared[each]):
+        if leader[field] == field:
+            leader[
+                follows[field] & (usual >= usual[field]) & (leader == np.arange(len(leader)))
+            ] = field
+    return np.asarray(leader[leader])
+
+
 def draw_decoys(
     candidates: CandidatePairs,
     columns: Sequence[Column],
     pairs: Array,
     levels: Array,
+    leader: Array,
     rng: np.random.Generator,
     workers: int,
 ) -> Decoys:
@@ -45,6 +67,8 @@ def draw_decoys(
     entities, donors = math.exp(rarity.log_entity_count), np.zeros((count, 2, texts.fields), int)
     weight = np.full(count, entities * (entities - 1) / 2 / max(count, 1))
     for field, column in enumerate(columns if count else ()):
+        if leader[field] != field:
+            continue
         cells = pairs[:, 1].astype(np.int64) * texts.fields + field
         filled = texts.start[cells + 1] > texts.start[cells]
         holders = entities * filled.mean() * np.exp(rarity.value[cells] / -NAT)
@@ -63,7 +87,7 @@ def draw_decoys(
         chosen = rng.choice(len(drawn), count, p=drawn / drawn.sum())
         weight *= chance[chosen] * drawn.sum() / drawn[chosen]
         donors[:, :, field] = np.vstack([pairs, pairs[:, [1, 1]]])[chosen]
-    decoys = _assembled(candidates, donors.reshape(-1, texts.fields))
+    decoys = _assembled(candidates, donors[:, :, leader].reshape(-1, texts.fields))
     return Decoys(compare_all(decoys, np.arange(2 * count).reshape(-1, 2), workers), weight)
 
 

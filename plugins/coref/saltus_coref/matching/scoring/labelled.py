@@ -87,8 +87,8 @@ def _held_out(networks: Sequence[Network], features: Array, log_odds: Array, fol
 
 def _parts_versions(candidates: CandidatePairs, likely: Array, truth: Array, workers: int) -> bool:
     """Whether the truth bears out the veto on versions. An author's entity holds both kinds."""
-    standing = candidates.records.standing[likely]
-    pairs = likely[standing[:, 0] != standing[:, 1]][:MAX_PAIRS]
+    status = candidates.records.status[likely]
+    pairs = likely[status[:, 0] != status[:, 1]][:MAX_PAIRS]
     matches = is_match(truth, pairs[compare_all(candidates, pairs, workers)[:, NOTICE] > 0])
     return bool(matches.sum() - (~matches).sum() < COUNTEREXAMPLES)
 
@@ -124,7 +124,7 @@ def learn_labelled(
     first = Scored(candidates.pairs, held_out(candidates.pairs))
     scored = closed(first, len(truth), partners_for(len(truth)), held_out)
     features, pairs = matcher.context(scored, candidates.records.source, workers), scored.pairs
-    log_odds = np.maximum(scored.log_odds, FLOOR) + matcher.in_context.prior.log_odds(features)
+    log_odds = np.maximum(scored.log_odds, FLOOR) + matcher.in_context.prior(features)
     training = TrainingSet(
         features, log_odds, 1.0 * is_match(truth, pairs), pair_weights(truth, pairs)
     )

@@ -27,10 +27,12 @@ from saltus_coref.matching.scoring.bounds import NEVER, bounded
 from saltus_coref.matching.scoring.context import FIRST_CONTEXT, FLOOR, context
 from saltus_coref.matching.scoring.evidence import DIFFERENT, EQUAL, Evidence
 from saltus_coref.matching.scoring.network import Network
+from saltus_coref.matching.scoring.siblings import Rows
 from saltus_coref.matching.scoring.summary import FIRST_WIDTH, summarise
 
 EVEN = 0.5  # the default threshold
 LIKELY = -1.5  # the log odds from which a pair links a chain
+PLAIN = 7.0  # the log odds, either way, from which one network is enough
 MANY = 300_000  # candidates, from which the least alike are skipped
 
 
@@ -50,10 +52,20 @@ class Outside(NamedTuple):
 
 
 class PairClassifier(NamedTuple):
-    """The prior network, plus the mean of any that were trained on labels."""
+    """The mean of the prior networks, plus the mean of any that were trained on labels."""
 
-    prior: Network
+    priors: tuple[Network, ...]
     trained: tuple[Network, ...] = ()
+
+    def prior(self, features: Array) -> Array:
+        """Networks that learned the same tables disagree on new ones, so several are steadier."""
+        first, *others = self.priors
+        log_odds = first.log_odds(features)
+        if others:
+            unsure = np.flatnonzero(np.abs(log_odds) < PLAIN)
+            log_odds[unsure] += sum(each.log_odds(features[unsure]) for each in others)
+            log_odds[unsure] /= len(self.priors)
+        return log_odds
 
     def correction(self, features: Array) -> Array:
         mean: Array = np.mean([each.log_odds(features) for each in self.trained], axis=0)
@@ -72,6 +84,7 @@ class Matcher:
     shift: float = 0.0  # taken off the prior's log odds, where many pairs agree by chance
     threshold: float = EVEN  # the probability from which a pair counts as a match
     parts_versions: bool = True  # whether a preprint or an erratum is vetoed against an article
+    rows: Rows = Rows()  # noqa: RUF009 - a tuple
 
     def field_weights(self) -> dict[str, tuple[float, float]]:
         """Return each field's log odds of agreeing, and of differing."""
@@ -87,7 +100,7 @@ class Matcher:
         return self._by_prior(summary, True), _with_fields(summary, rows)
 
     def _by_prior(self, summary: Array, labelled: bool) -> Array:
-        log_odds = self.alone.prior.log_odds(summary) - np.float32(self.shift)
+        log_odds = self.alone.prior(summary) - np.float32(self.shift)
         return bounded(log_odds, summary, self.columns, labelled)
 
     def judge(self, rows: Array, log_entity_count: float) -> Array:
@@ -99,6 +112,9 @@ class Matcher:
         if self.alone.trained:
             log_odds += self.alone.correction(_with_fields(summary, rows)) * (log_odds > NEVER)
         log_odds[self.parted(rows)] = NEVER
+        if self.rows.keys:  # a veto, or a record with blanks would bridge two siblings
+            live = np.flatnonzero(log_odds > FLOOR)
+            log_odds[live[self.rows.parts(rows[live], self.columns).any(axis=1)]] = NEVER
         return log_odds
 
     def parted(self, rows: Array) -> Array:
@@ -134,7 +150,7 @@ class Matcher:
 
         def part(first: int, last: int) -> Array:
             own, log_odds = features[first:last], scored.log_odds[first:last]
-            change = self.in_context.prior.log_odds(own)
+            change = self.in_context.prior(own)
             if self.in_context.trained:
                 change += self.in_context.correction(own)
             revised = np.maximum(log_odds, FLOOR) + change

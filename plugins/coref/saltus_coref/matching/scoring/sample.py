@@ -9,7 +9,7 @@ from saltus_coref.matching.arrays import Array
 from saltus_coref.matching.pairs.candidates import CandidatePairs, compare_all
 from saltus_coref.matching.pairs.features import GRAM_COVER, SCALE
 from saltus_coref.matching.records.column import Column
-from saltus_coref.matching.scoring.decoys import Decoys, draw_decoys
+from saltus_coref.matching.scoring.decoys import Decoys, draw_decoys, leaders
 from saltus_coref.matching.scoring.evidence import Tally, levels_of
 
 SAMPLE, RANDOM, ENOUGH = 50_000, 16_000, 500  # pairs
@@ -40,13 +40,15 @@ def chance_of(
     pairs[:, 0] = pairs[np.arange(len(pairs)) // 4, 0]  # a first record is read once for several
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]
     rows = compare_all(candidates, pairs, workers)
+    levels = levels_of(rows)
+    leader = leaders(levels, columns)
     # Or a much-repeated entity would make its own agreement look like chance.
     unlike = rows[:, GRAM_COVER] < COPY * SCALE
     of_others = np.isin(pairs, pairs[~unlike]).sum(axis=1) == 0
     if of_others.sum() >= ENOUGH:
         unlike = of_others
-    rows, pairs, levels = rows[unlike], pairs[unlike], levels_of(rows[unlike])
-    decoys = draw_decoys(candidates, columns, pairs, levels, rng, workers)
+    rows, pairs, levels = rows[unlike], pairs[unlike], levels[unlike]
+    decoys = draw_decoys(candidates, columns, pairs, levels, leader, rng, workers)
     return Chance(Tally.of(rows, None, levels), decoys)
 
 

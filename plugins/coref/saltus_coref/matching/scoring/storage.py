@@ -1,6 +1,7 @@
 """A matcher as a model's settings, and back. What is read is checked before any kernel sees it."""
 
 import functools
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 import saltus
 from saltus import InputError
 from saltus_coref.matching.arrays import Array
+from saltus_coref.matching.kinds.row_kinds import ROW_KINDS
 from saltus_coref.matching.pairs.features import FIELD_WIDTH, KIND_WIDTH, SOURCE_BUCKETS, VERSION
 from saltus_coref.matching.records.column import Column
 from saltus_coref.matching.records.describing import MAX_FIELDS
@@ -19,6 +21,7 @@ from saltus_coref.matching.scoring.context import CONTEXT_WIDTH
 from saltus_coref.matching.scoring.evidence import LEVELS, Evidence
 from saltus_coref.matching.scoring.matcher import EVEN, Matcher, PairClassifier
 from saltus_coref.matching.scoring.network import Network
+from saltus_coref.matching.scoring.siblings import Rows
 from saltus_coref.matching.scoring.summary import WIDTH
 
 Settings = Mapping[str, Any]
@@ -42,20 +45,22 @@ def prior() -> tuple[PairClassifier, PairClassifier]:
 
 def columns_to_settings(columns: Sequence[Column]) -> dict[str, Any]:
     saved = []
-    for name, shape, information, novelty, meaning, inputs, one_sided, maps in columns:
+    for name, shape, information, novelty, meaning, inputs, one_sided, maps, *more in columns:
         own = {"name": name, "kind": shape, "information": information, "novelty": novelty}
         if meaning:
             own |= {"meaning": meaning, "inputs": [*map(list, inputs)], "one_sided": one_sided}
         if maps:
             own["maps"] = [[list(old), new] for old, new in maps]
-        saved.append(own)
+        saved.append(own | {k: v for k, v in zip(Column._fields[-2:], more, strict=True) if v})
     return {"columns": saved}
 
 
-def _column(kind: str, inputs: Any = (), maps: Any = (), **rest: Any) -> Column:
+def _column(kind: str, inputs: Any = (), maps: Any = (), blanks: Any = (), **rest: Any) -> Column:
     maps = tuple((tuple(old), new) for old, new in maps)
-    column = Column(shape=kind, inputs=tuple(map(tuple, inputs)), maps=maps, **rest)
-    texts = column.name, column.meaning, *column.headers
+    column = Column(
+        shape=kind, inputs=tuple(map(tuple, inputs)), maps=maps, blanks=tuple(blanks), **rest
+    )
+    texts = column.name, column.meaning, *column.headers, *column.blanks
     fits = all(isinstance(each, str) for each in texts) and all(column.inputs)
     fits = fits and all(old and isinstance(new, str) for old, new in maps)
     fits = fits and 0 <= column.novelty <= 1.001 and math.isfinite(column.information)
@@ -75,12 +80,13 @@ def columns_from_settings(settings: Settings) -> tuple[Column, ...]:
 
 
 def classifiers_to_settings(alone: PairClassifier, in_context: PairClassifier) -> dict[str, Any]:
-    """The first network of each judge is its prior."""
+    """A classifier's first network is a prior, and its other priors are numbered after a plus."""
+    networks = {}
+    for name, (priors, trained) in (("alone", alone), ("context", in_context)):
+        networks |= {f"{name}-{at}": each for at, each in enumerate([priors[0], *trained])}
+        networks |= {f"{name}+{at}": each for at, each in enumerate(priors[1:], 1)}
     return {
-        f"{name}-{number}-{depth}": layer
-        for name, judge in (("alone", alone), ("context", in_context))
-        for number, network in enumerate([judge.prior, *judge.trained])
-        for depth, layer in enumerate(network.layers)
+        f"{n}-{at}": e for n, network in networks.items() for at, e in enumerate(network.layers)
     }
 
 
@@ -91,6 +97,8 @@ def to_settings(matcher: Matcher) -> dict[str, Any]:
     own |= {"shift": matcher.shift, "features": VERSION}
     if matcher.threshold != EVEN:
         own["threshold"] = matcher.threshold
+    if matcher.rows.kind:
+        own |= {"rows": matcher.rows.kind, "keys": list(matcher.rows.keys)}
     if not matcher.parts_versions:
         own["parts_versions"] = False
     classifiers = classifiers_to_settings(matcher.alone, matcher.in_context)
@@ -133,8 +141,18 @@ def from_settings(settings: Settings) -> Matcher:
     evidence = Evidence(log_m, log_u, numbers[0], log_r, numbers[1], purity)
     if not isinstance(parts_versions := settings.get("parts_versions", True), bool):
         raise _damaged(settings, "vetoes")
-    more = numbers[2], numbers[3], threshold_of(settings), parts_versions
+    more = numbers[2], numbers[3], threshold_of(settings), parts_versions, _rows(settings, columns)
     return Matcher(columns, evidence, *_classifiers(settings, len(columns)), *more)
+
+
+def _rows(settings: Settings, columns: Sequence[Column]) -> Rows:
+    kind, keys = settings.get("rows", ""), settings.get("keys", [])
+    fields = [at for at, each in enumerate(columns) if each.meaning]
+    if kind not in ("", *ROW_KINDS) or not (
+        isinstance(keys, list) and all(e in fields for e in keys)
+    ):
+        raise _damaged(settings, "kind of row and keys")
+    return Rows(kind, tuple(map(int, keys)))
 
 
 def _fits(array: Any, rows: int) -> bool:
@@ -150,15 +168,21 @@ def _classifiers(settings: Settings, fields: int) -> tuple[PairClassifier, PairC
 def _classifier(
     settings: Settings, name: str, prior_width: int, trained_width: int
 ) -> PairClassifier:
-    networks: list[Network] = []
-    while not networks or f"{name}-{len(networks)}-0" in settings:
+    def read(prefix: str, width: int) -> Network:
         layers: list[Array] = []
-        width = trained_width if networks else prior_width
         while width != 1:
-            layer: Any = settings.get(f"{name}-{len(networks)}-{len(layers)}")
+            layer: Any = settings.get(f"{prefix}-{len(layers)}")
             if not _fits(layer, width + 1):
                 raise _damaged(settings, "networks")
             layers.append(layer.astype(np.float32))
             width = layer.shape[1]
-        networks.append(Network(tuple(layers)))
-    return PairClassifier(networks[0], tuple(networks[1:]))
+        return Network(tuple(layers))
+
+    def numbered(sign: str, width: int) -> list[Network]:
+        prefixes = (f"{name}{sign}{number}" for number in itertools.count(1))
+        return [
+            read(e, width) for e in itertools.takewhile(lambda e: f"{e}-0" in settings, prefixes)
+        ]
+
+    priors = read(f"{name}-0", prior_width), *numbered("+", prior_width)
+    return PairClassifier(priors, tuple(numbered("-", trained_width)))

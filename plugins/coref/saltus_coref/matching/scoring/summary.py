@@ -34,11 +34,13 @@ from saltus_coref.matching.text.rarity import NAT
 # Version 1 has the records' features, then those pooled over the fields, then those of each shape.
 NET, PLAIN, AGREEING, WITHOUT_BEST, BEST, SECOND, THIRD, LOSS, WORST, NEXT_WORST = range(10)
 SOURCE, SURPRISE, SHARE_EQUAL, SHARE_ALIKE, FIELDS, RATE, ONE_FIELD, MEAN_SURPRISE = range(10, 18)
-SHARE_TOLD, TOLD, DENIED, STRONG, WEAK, CLASHES, BEST_SHARE, SECOND_SHARE, POOLED = range(18, 27)
+RARE_SHARE, RARE_ALIKE, RARE_UNLIKE, STRONG, WEAK, CLASHES, BEST_SHARE, SECOND_SHARE, POOLED = (
+    range(18, 27)
+)
 BY_SHAPE = 4
 FIRST_WIDTH = RECORD_WIDTH + POOLED + BY_SHAPE * len(SHAPES)
 # Version 2 appends those of the table and the pair, the naming column's, and those of each role.
-OVER_RELATED, RELATED_RATE, SIZE, ESSENTIAL, CONFLICTS, OTHER_SAY, UNHEARD = range(7)
+OVER_RELATED, RELATED_RATE, SIZE, ESSENTIAL, CONFLICTS, INFORMATION, MISSING = range(7)
 NAME_USUAL, NAME_REPEATS, NAME_WEIGHT, WITHOUT_NAME, OVERALL = range(7, 12)
 NAMING_START = FIRST_WIDTH + OVERALL
 ROLES_START = NAMING_START + FIELD_WIDTH + KIND_WIDTH
@@ -121,7 +123,7 @@ def _pool(row: Array, levels: Array, plan: _Plan, source: float, out: Array) -> 
     shapes[:] = 0.0
     gain = loss = plain = best = second = third = worst = next_worst = 0.0
     present = equal = alike = surprise = 0.0
-    telling = told = denied = strong = weak = clash = 0.0
+    rare = rare_alike = rare_unlike = strong = weak = clash = 0.0
     for field in range(fields):
         own, level, weight = row[field_start(field) :], levels[field], plan.weights[field]
         if level == BLANK:
@@ -140,9 +142,9 @@ def _pool(row: Array, levels: Array, plan: _Plan, source: float, out: Array) -> 
         alike += novelty * likeness
         # Common values agree together by chance, as a town and its postcode do. Rare ones tell.
         power = novelty * min(own[at.RARITY] / NAT / scale, 1.0) ** 4
-        telling += power
-        told += power * likeness
-        denied += power * (level in (DIFFERENT, LOOSE))
+        rare += power
+        rare_alike += power * likeness
+        rare_unlike += power * (level in (DIFFERENT, LOOSE))
         strong += max(weight - 0.6 * scale, 0.0) * novelty
         weak += max(weight, 0.0) * novelty * (weight < 0.6 * scale)
         clash += novelty * (weight < -1.5)
@@ -165,8 +167,14 @@ def _pool(row: Array, levels: Array, plan: _Plan, source: float, out: Array) -> 
     out[FIELDS], out[RATE] = byte(present / (present + 3)), byte(plan.rate / (plan.rate + 0.5))
     out[ONE_FIELD] = SCALE * (fields == 1)
     out[MEAN_SURPRISE] = _signed(surprise / (present + 1e-9) * 5)
-    out[SHARE_TOLD], out[TOLD] = byte(told / (telling + 1e-3)), byte(told / (told + 1.5))
-    out[DENIED], out[STRONG] = byte(denied / (denied + 1)), byte(strong / (strong + scale / 2))
+    out[RARE_SHARE], out[RARE_ALIKE] = (
+        byte(rare_alike / (rare + 1e-3)),
+        byte(rare_alike / (rare_alike + 1.5)),
+    )
+    out[RARE_UNLIKE], out[STRONG] = (
+        byte(rare_unlike / (rare_unlike + 1)),
+        byte(strong / (strong + scale / 2)),
+    )
     out[WEAK], out[CLASHES] = byte(weak / (weak + scale)), byte(clash / (clash + 1.5))
     out[BEST_SHARE], out[SECOND_SHARE] = byte(best / scale), byte(second / scale)
     for shape in range(_SHAPES):
@@ -195,12 +203,12 @@ def _add_to_role(level: int, weight: float, by_kind: Array, out: Array) -> None:
 def _by_meaning(row: Array, levels: Array, plan: _Plan, source: float, out: Array) -> None:
     fields, overall, scale = len(plan.shape), out[FIRST_WIDTH:], plan.log_entity_count
     essential, over_related = plan.prior + source, plan.over_related
-    conflicts = say = unheard = named = 0.0
+    conflicts = information = missing = named = 0.0
     for field in range(fields):
         level, novelty, weight = levels[field], plan.novelty[field], plan.weights[field]
         if not plan.describes[field] and field != plan.naming:
-            say -= plan.log_u[field, EQUAL] * novelty
-            unheard -= plan.log_u[field, EQUAL] * novelty * (level == BLANK)
+            information -= plan.log_u[field, EQUAL] * novelty
+            missing -= plan.log_u[field, EQUAL] * novelty * (level == BLANK)
         if level == BLANK or plan.role[field] < 0:
             continue
         by_kind = row[kind_start(field, fields) :]
@@ -221,7 +229,10 @@ def _by_meaning(row: Array, levels: Array, plan: _Plan, source: float, out: Arra
     overall[RELATED_RATE] = byte(plan.related_rate / (plan.related_rate + 0.5))
     overall[ESSENTIAL], overall[WITHOUT_NAME] = _signed(essential), _signed(essential - named)
     overall[CONFLICTS] = byte(conflicts / (conflicts + 1.5))
-    overall[OTHER_SAY], overall[UNHEARD] = _size(say), byte(unheard / (say + 1e-9))
+    overall[INFORMATION], overall[MISSING] = (
+        _size(information),
+        byte(missing / (information + 1e-9)),
+    )
 
 
 @unchecked_kernel

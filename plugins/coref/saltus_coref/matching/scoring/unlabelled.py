@@ -27,8 +27,9 @@ from saltus_coref.matching.scoring.evidence import (
     levels_of,
     plausible,
 )
-from saltus_coref.matching.scoring.matcher import MANY, Matcher, PairClassifier, above
+from saltus_coref.matching.scoring.matcher import LIKELY, MANY, Matcher, PairClassifier, above
 from saltus_coref.matching.scoring.sample import Sample
+from saltus_coref.matching.scoring.siblings import decide_rows
 from saltus_coref.matching.scoring.summary import agreeing_log_odds
 from saltus_coref.matching.text.rarity import NAT
 
@@ -61,6 +62,7 @@ def learn_unlabelled(
     columns: Sequence[Column],
     clean: Sequence[int] = (),
     classifiers: tuple[PairClassifier, PairClassifier] | None = None,
+    row_kind: str = "",
 ) -> Matcher:
     """EM, in which the prior network judges the pairs and their levels are then counted again.
 
@@ -70,6 +72,9 @@ def learn_unlabelled(
     random = sample.chance.random
     evidence = usual_evidence(random, columns)
     matcher = Matcher(tuple(columns), evidence, *(classifiers or storage.prior()))
+    alike = _judged(matcher, sample.rows, sample.log_entity_count)[0] > LIKELY
+    alike &= ~np.isin(sample.rows[:, -1], clean)
+    matcher = attrs.evolve(matcher, rows=decide_rows(sample, alike, columns, row_kind))
     if sample.records < MIN_RECORDS or not len(sample.rows):
         return matcher
     rows, likeness, each = sample.rows, sample.likeness, sample.candidates / len(sample.rows)

@@ -7,6 +7,7 @@ import numpy as np
 
 from saltus import execute, kernel, unchecked_kernel
 from saltus_coref.matching.arrays import Array, in_chunks
+from saltus_coref.matching.text.scripts import romanised
 from saltus_formats import is_blank
 
 MAX_LETTERS = 500  # of a cell that are compared
@@ -33,6 +34,13 @@ class Texts(NamedTuple):
     def take(self, records: Array, workers: int = 1) -> "Texts":
         parts = in_chunks(lambda a, b: self._taken(records[a:b]), len(records), CHUNK, workers)
         return joined(parts)
+
+    def without(self, cells: Array) -> "Texts":
+        """Blank the cells that bool[records, fields] flags."""
+        start = np.r_[0, np.cumsum(np.diff(self.start) * ~cells.ravel())]
+        kept = Texts(np.empty(start[-1], np.uint8), start, self.fields)
+        execute(copy_runs, self.letters, self.start[:-1], kept.letters, start)
+        return kept
 
     def _taken(self, records: Array) -> "Texts":
         cells = np.asarray(records)[:, None] * self.fields + np.arange(self.fields + 1)
@@ -63,17 +71,14 @@ def side_by_side(columns: Sequence[Texts]) -> Texts:
 
 
 def fold(columns: Sequence[Any]) -> Texts:
-    return side_by_side([fold_column(each) for each in columns])
+    return side_by_side([fold_column(romanised(each)) for each in columns])
 
 
 def fold_column(cells: Any) -> Texts:
-    """Fold an Arrow array of strings. A placeholder such as NULL becomes empty."""
+    """Fold an Arrow array of romanised strings. A placeholder such as NULL becomes empty."""
     import pyarrow as pa
-    import pyarrow.compute as pc
 
     blank = np.ascontiguousarray(is_blank(cells))
-    if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
-        cells = pc.utf8_lower(pc.utf8_normalize(cells, "NFKD"))
     cells = cells.cast(pa.large_string())
     _, offsets, content = cells.buffers()
     ends = np.frombuffer(offsets, np.int64)[cells.offset : cells.offset + len(cells) + 1]
@@ -110,7 +115,7 @@ def _whole_number(content: Array, first: int, last: int) -> tuple[int, int]:
 
 @kernel
 def _fold(content: Array, ends: Array, blank: Array, out: Texts) -> None:
-    """An alphabet beyond ASCII maps one to one onto the upper 128 bytes."""
+    """A script that stays beyond ASCII maps one to one onto the upper 128 bytes."""
     letters, size = out.letters, 0
     for cell in range(len(blank)):
         at, last = _whole_number(content, ends[cell], ends[cell + 1])
@@ -125,7 +130,7 @@ def _fold(content: Array, ends: Array, blank: Array, out: Texts) -> None:
             at += width
             if _is_mark(code):
                 gap = size > first
-            elif not 0x300 <= code < 0x370:
+            else:
                 if gap:
                     letters[size], size, gap = SPACE, size + 1, False
                 if code >= IDEOGRAPHS:

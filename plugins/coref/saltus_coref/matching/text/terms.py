@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from saltus import kernel, unchecked_kernel
+from saltus import execute, kernel, unchecked_kernel
 from saltus_coref.matching.arrays import Array
 from saltus_coref.matching.text.letters import MAX_LETTERS, SPACE, ZERO, Texts, is_digit
 
@@ -90,3 +90,19 @@ def fingerprint(texts: Texts, out: Array) -> None:
                 total = mix(total, texts.letters[at] + 0)
             total = mix(total, 256)
         out[record] = total
+
+
+def cell_hashes(texts: Texts, field: int, letters: int = MAX_LETTERS) -> Array:
+    """Hash the first so many letters of each cell of a field. A blank gets 0."""
+    out = np.zeros(texts.records, np.int64)
+    execute(_hash_cells, texts, field, letters, out)
+    return out
+
+
+@unchecked_kernel
+def _hash_cells(texts: Texts, field: int, letters: int, out: Array) -> None:
+    for record in range(len(out)):
+        first = texts.start[record * texts.fields + field]
+        last = min(texts.start[record * texts.fields + field + 1], first + letters)
+        if last > first:
+            out[record] = hash_of(texts.letters, first, last)

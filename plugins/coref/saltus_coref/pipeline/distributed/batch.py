@@ -28,7 +28,7 @@ class Batch(NamedTuple):
     lengths: Array  # uint16[records, fields]
     letters: Array
     source: Array
-    standing: Array
+    status: Array
     word: Array = NONE  # these two are as in `Rarity`, once that is known
     value: Array = NONE
 
@@ -36,7 +36,7 @@ class Batch(NamedTuple):
     def of(cls, name: Array, records: Records) -> "Batch":
         texts = records.texts
         lengths = np.diff(texts.start).reshape(-1, texts.fields).astype(np.uint16)
-        return cls(name.astype(np.int32), lengths, texts.letters, records.source, records.standing)
+        return cls(name.astype(np.int32), lengths, texts.letters, records.source, records.status)
 
     @classmethod
     def joined(cls, batches: Iterable[Sequence[Array]]) -> "Batch":
@@ -47,7 +47,7 @@ class Batch(NamedTuple):
         return Texts(self.letters, start, self.lengths.shape[1])
 
     def records(self, styles: Array) -> Records:
-        return Records(self.texts(), self.source, self.standing, styles)
+        return Records(self.texts(), self.source, self.status, styles)
 
     def candidates(self, scale: Scale) -> CandidatePairs:
         """Return what comparing two of the records needs. It lists no candidates."""
@@ -66,4 +66,4 @@ class Batch(NamedTuple):
             execute(copy_runs, self.word, first, word, ends)
             value = self.value.reshape(-1, fields).take(rows, 0).ravel()
             lengths, source = self.lengths.take(rows, 0), self.source[rows]
-            yield Batch(self.name[rows], lengths, letters, source, self.standing[rows], word, value)
+            yield Batch(self.name[rows], lengths, letters, source, self.status[rows], word, value)

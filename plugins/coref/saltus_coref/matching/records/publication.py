@@ -38,11 +38,11 @@ def are_other_works(one: int, other: int) -> bool:
     return (one ^ other) & NOTICE != 0 or (one | other) & ~NOTICE == PREPRINT | PUBLISHED
 
 
-def standing_of(table: Table, columns: Sequence[Column]) -> Array:
+def publication_status(table: Table, columns: Sequence[Column]) -> Array:
     naming = naming_column(columns)
     stage = _stage(table) if naming is not None and columns[naming].role == Role.TITLE else 0
-    standing: Array = (NOTICE * _notices(table, columns) + stage).astype(np.uint8)
-    return standing
+    status: Array = (NOTICE * _notices(table, columns) + stage).astype(np.uint8)
+    return status
 
 
 def _matching(table: Table, names: Sequence[str], pattern: str) -> Array:

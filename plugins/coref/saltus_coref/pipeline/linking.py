@@ -26,7 +26,7 @@ TOGETHER = 5.0  # the log odds that are assumed of two records of one entity
 CHUNK = 256  # new records
 
 
-class Placed(NamedTuple):
+class Links(NamedTuple):
     """Sorted by record, the likeliest first."""
 
     record: Array
@@ -34,7 +34,7 @@ class Placed(NamedTuple):
     probability: Array
 
 
-class Placer:
+class Linker:
     def __init__(self, task: Task, entity: Array, sizes: Array | None = None) -> None:
         """`entity` numbers the rows' entities from 0. `sizes` counts a merged row's records."""
         # As a rule, it keeps apart identical rows that are in two entities.
@@ -53,17 +53,17 @@ class Placer:
         self._members = np.argsort(self.entity, kind="stable")
         self._start = np.r_[0, np.cumsum(np.bincount(self.entity))]
 
-    def place(self, new: Records) -> Placed:
+    def link(self, new: Records) -> Links:
         """Each record is weighed alone, so the others never change its result."""
 
-        def part(first: int, last: int) -> Placed:
-            found = self._place(new.take(np.arange(first, last)))
+        def part(first: int, last: int) -> Links:
+            found = self._link(new.take(np.arange(first, last)))
             return found._replace(record=found.record + first)
 
         parts = in_chunks(part, new.texts.records, CHUNK, self.task.budget.workers)
-        return Placed(*map(np.concatenate, zip(*parts, strict=True)))
+        return Links(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _place(self, new: Records) -> Placed:
+    def _link(self, new: Records) -> Links:
         pairs = self.index.nearest(new)
         log_odds = self._judged(new, pairs)
         near = np.lexsort((-log_odds, pairs[:, 0]))
@@ -76,7 +76,7 @@ class Placer:
         score = gain / np.bincount(group, minlength=len(links)) ** ECHO
         score[group[log_odds >= -NEVER]] = -NEVER
         order = np.lexsort((-score, links >> 32))
-        return Placed(links[order] >> 32, links[order] & 0xFFFFFFFF, sigmoid(score[order]))
+        return Links(links[order] >> 32, links[order] & 0xFFFFFFFF, sigmoid(score[order]))
 
     def _judged(self, new: Records, pairs: Array) -> Array:
         records, place = np.unique(pairs[:, 1], return_inverse=True)
