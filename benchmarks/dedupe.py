@@ -120,14 +120,15 @@ def lone(names):
     print_row("Mean", "", "", f"{np.mean(shares):.2%}")
 
 
-def told(found, pairs, truth, asked=False):
-    return answer(found, Answers(pairs, truth[pairs[:, 0]] == truth[pairs[:, 1]], asked))
+def labelled(found, pairs, truth, asked=False, learn=False):
+    return answer(found, Answers(pairs, truth[pairs[:, 0]] == truth[pairs[:, 1]], asked), learn)
 
 
 def asked(found, truth, count):
     """The truth answers the questions that `saltus coref label` would ask."""
     for _ in range(count // BATCH):
-        found = told(found, np.vstack([found.answers.pairs, questions(found, BATCH)]), truth, True)
+        pairs = np.vstack([found.answers.pairs, questions(found, BATCH)])
+        found = labelled(found, pairs, truth, asked=True)
     return found
 
 
@@ -147,7 +148,7 @@ def answers(names):
 def few(names):
     """Ten true labels, chosen in five ways: the worst change in precision, and what else moved.
 
-    The last column is the worst change in F1 from more labels, all of pairs that were wrong.
+    The last column is the worst change in F1 from training on more labels, all of wrong pairs.
     """
     heads = "Worst change", "Mean change", "Other entities changed", f"{ANSWERS} corrections"
     print_header("Set", "Precision", *heads)
@@ -160,12 +161,13 @@ def few(names):
         near = found.log_odds > -4
         kinds = near, near & same & ~joined, ~same & joined, near & (same != joined)
         drawn = [rng.permutation(pairs[each])[:FEW] for each in kinds for _ in range(3)]
-        results = [asked(found, truth, FEW), *(told(found, each, truth) for each in drawn)]
+        results = [asked(found, truth, FEW), *(labelled(found, each, truth) for each in drawn)]
         before = pair_scores(found.entity, truth)[0]
         changes = [pair_scores(each.entity, truth)[0] - before for each in results]
         others = max(bystanders(found.entity, each) for each in results)
         with held_out_prior(name):
-            fixed = [told(found, rng.permutation(pairs[e])[:ANSWERS], truth) for e in kinds[1:]]
+            errors = [rng.permutation(pairs[each])[:ANSWERS] for each in kinds[1:]]
+            fixed = [labelled(found, each, truth, learn=True) for each in errors]
         f1 = [pair_scores(each.entity, truth)[2] for each in (found, *fixed)]
         shifts = (f"{each:+.4f}" for each in (min(changes), np.mean(changes)))
         print_row(name, f"{before:.3f}", *shifts, others, f"{min(f1[1:]) - f1[0]:+.4f}")

@@ -20,9 +20,9 @@ def dedupe(data: Any, *, scheduler: str | None = None, **settings: Any) -> Any:
 
     The keywords are the flags of `saltus dedupe`: `id`, `source`, `ignore`, `query`, `threshold`,
     `must_agree`, `same_if`, `kind`, `map`, `unique_within`, `merged`, `combine`, `combine_by`,
-    `prefer`, `merge_versions`, `labels`, `previous`, `drop_missing`, `model`, `seed`, `workers`,
-    `time_limit`, `replace`, and the files to write: `output`, `pairs`, `save_model`, `report` and
-    `stats`.
+    `prefer`, `merge_versions`, `labels`, `learn_from_labels`, `previous`, `drop_missing`, `model`,
+    `seed`, `workers`, `time_limit`, `replace`, and the files to write: `output`, `pairs`,
+    `save_model`, `report` and `stats`.
     `labels` and `previous` may be tables, `model` a `saltus.Model`, and `kind`, `map` and
     `combine_by` dictionaries. Bad input raises `saltus.InputError`.
 

@@ -55,7 +55,7 @@ class Job:
         return Answers(rows[:, :2], rows[:, 2] == 1, rows[:, 3] == 1)
 
     def resolve(self) -> Resolution:
-        found = answer(resolve_task(self.task), self.answers())
+        found = answer(resolve_task(self.task), self.answers(), self.settings.learn_from_labels)
         return with_versions_merged(found) if self.settings.merge_versions else found
 
 

@@ -54,6 +54,7 @@ class Settings:
     prefer: tuple[str, ...] = attrs.field(default=(), converter=_names)
     labels: Any = None  # a path or a table, as is `previous`
     previous: Any = None
+    learn_from_labels: bool = False
     drop_missing: bool = False
     model: saltus.Model | FilePath | None = None
     seed: int = 0
@@ -82,13 +83,15 @@ class Settings:
         check_threshold(self.threshold)
         if not isinstance(self.combine, bool):
             raise saltus.InputError("`combine` is True or False. Give rules in `combine_by`.")
-        for name in ("merged", "merge_versions", "replace", "drop_missing"):
+        for name in ("merged", "merge_versions", "replace", "drop_missing", "learn_from_labels"):
             if (switch := getattr(self, name)) not in (True, False, None):
                 raise saltus.InputError(f"`{name}` is {switch!r:.60}. Give True or False.")
         if self.drop_missing and self.previous is None:
             raise saltus.InputError(
                 "--drop-missing drops rows of --previous. Give both or neither."
             )
+        if self.learn_from_labels and self.labels is None:
+            raise saltus.InputError("--learn-from-labels needs --labels. Give both or neither.")
         if not (self.model is None or is_path(self.model) or isinstance(self.model, saltus.Model)):
             raise saltus.InputError(f"`model` is {self.model!r:.60}. Give a Model, or its path.")
         for name in ("output", "save_model", "report", "pairs", "stats"):

@@ -19,6 +19,9 @@ def _flag(name: str, metavar: str, text: str, **more: Any) -> Callable[[Command]
 
 _FILES = click.argument("files", metavar="FILE...", nargs=-1, required=True)
 _LABELS = _flag("--labels", "FILE", "Pairs known to be the same or different.")
+_LEARN = click.option(
+    "--learn-from-labels", is_flag=True, help="Let all labels change the odds of other pairs."
+)
 _OUTPUT = _flag(
     "-o --output", "FILE", "Where to write the records. Its extension is its format.", required=True
 )
@@ -90,6 +93,7 @@ def _printable_errors() -> Iterator[None]:
 @_flag("--report", "FILE", "Write an HTML page on which to review and correct the entities.")
 @_flag("--pairs", "FILE", "Write the scored pairs, with what each column adds.")
 @_LABELS
+@_LEARN
 @_PREVIOUS
 @_matching
 @_flag("--save-model", "FILE", "Write the model, for --model.")
@@ -158,6 +162,7 @@ def label(files: tuple[str, ...], **settings: Any) -> None:
 @click.argument("first", metavar="A")
 @click.argument("second", metavar="B")
 @_LABELS
+@_LEARN
 @_PREVIOUS
 @_matching
 @_printable_errors()
