@@ -75,7 +75,7 @@ def window(request):
 
 
 def split_off(name):
-    return f"//tr[not(contains(@class, 'near'))][th/bdi='{name}']//button"
+    return f"//tr[not(contains(@class, 'near'))][th/bdi='{name}']//button[.='Split off']"
 
 
 def test_a_download_is_honoured_whatever_the_ids(window, folder):
@@ -98,5 +98,19 @@ def test_corrections_outlast_a_reload_and_are_in_the_next_download(window, folde
     assert window.count("tr.off") == 1
     window.click(split_off("p4"))
     window.reload()
+    found = dedupe("people.csv", id="id", labels=window.download())
+    assert found.column("entity") == list("012345")
+
+
+def test_a_run_with_an_older_download_keeps_the_newer_corrections(window, folder):
+    dedupe("people.csv", id="id", report="r.html")
+    window.open(Path("r.html").absolute().as_uri())
+    window.click(split_off("p2"))
+    older = shutil.move(window.download(), "older.csv")
+    window.click(split_off("p4"))
+    window.download()
+    dedupe("people.csv", id="id", labels=older, report="r.html")
+    window.reload()
+    assert window.count("#notice:not([hidden])") == 1
     found = dedupe("people.csv", id="id", labels=window.download())
     assert found.column("entity") == list("012345")

@@ -1,5 +1,6 @@
 """The report, in a real browser."""
 
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -59,10 +60,11 @@ def test_a_large_result_is_cut_and_the_page_says_so(report, folder, monkeypatch)
     page = report("customers.csv", id="id")
     page.select_option("#filter", "all")
     shown = int(page.inner_text("#count").split()[0])
-    left = len(set(folder.entities("out.csv").values())) - shown
+    sizes = Counter(folder.entities("out.csv").values())
+    left = sum(size <= 2 for size in sizes.values()) - shown
     assert f"the {shown} least certain entities. The other {left}," in page.inner_text("#omissions")
     assert "2 compared columns, city, phone." in page.inner_text("#omissions")
-    assert "Left out: 1 more record" in page.inner_text("#entities")
+    assert "Entities of over 2 records are left out" in page.inner_text("#omissions")
     assert Path("r.html").stat().st_size < 70_000
 
 
@@ -90,13 +92,38 @@ def test_every_doubtful_entity_has_a_card_at_first_sight(report, folder):
         ("(703) 555-0142", "b"),
         ("o\u2019brien", "a"),
         ("d'arcy", "b"),
+        ("Lukasz", "c"),
+        ("łukasz", "c"),
+        ("grosse", "c"),
+        ("Soren", "d"),
+        ("weiß", "d"),
     ],
 )
-def test_search_sees_through_punctuation(report, typed, found):
+def test_search_sees_through_punctuation_and_spelling_of_letters(report, typed, found):
     rows = [["a", "Ann O'Brien", "3736600"], ["b", "Bo D\u2019Arcy", "703 555 0142"]]
+    rows += [["c", "Łukasz Große", "1"], ["d", "Søren WEISS", "2"]]
     page = report([dict(zip(("id", "name", "phone"), each, strict=True)) for each in rows], id="id")
     page.fill("#search", typed)
     assert page.locator("article tr:not(.near) bdi").all_inner_texts() == [found]
+
+
+def test_the_closest_match_is_listed_first(report):
+    rows = [
+        {"id": "a", "name": "Ann Lee", "street": "121 Mill Lane", "phone": "07700 900444"},
+        {"id": "b", "name": "Bo Chen", "street": "4 Elm Road", "phone": "07700 9001215"},
+        {"id": "c", "name": "Cy Diaz", "street": "9 Oak Way", "phone": "07700 900121"},
+    ]
+    page = report(rows, id="id", labels=[("a", "b", False), ("b", "c", False), ("a", "c", False)])
+    page.fill("#search", "07700 900 121")
+    assert page.locator("article tr:not(.near) bdi").all_inner_texts() == ["c", "b", "a"]
+
+
+def test_escape_leaves_the_search_and_keeps_its_results(report):
+    page = report("people.csv", id="id")
+    page.keyboard.type("/grace")
+    for key in ("Escape", "n", "c"):
+        page.keyboard.press(key)
+    assert page.input_value("#search") == "grace" and page.inner_text("#corrections") == "1 label"
 
 
 def test_a_search_starts_at_its_first_result(report):
@@ -107,13 +134,16 @@ def test_a_search_starts_at_its_first_result(report):
     assert bar["y"] + bar["height"] <= first["y"] < 400
 
 
-def test_a_wide_card_shows_every_cell_whole_and_names_what_it_leaves_out(report, folder):
+@pytest.mark.parametrize("width", [1280, 400])
+def test_a_wide_card_shows_every_cell_whole_and_names_what_it_leaves_out(report, folder, width):
     title = "A long title " * 40
     rows = [
         each | {f"note {at}": f"{each['city']}-remark-{at}" for at in range(12)} | {"title": title}
         for each in folder.rows("people.csv")
     ]
     page = report(rows, id="id", ignore="list")
+    page.set_viewport_size({"width": width, "height": 720})
+    page.reload()
     assert "list (--ignore)" in page.inner_text("#omissions")
     own = row(page, "p1")
     button = own.get_by_text("Split off").bounding_box()
@@ -122,7 +152,8 @@ def test_a_wide_card_shows_every_cell_whole_and_names_what_it_leaves_out(report,
         assert box["x"] + box["width"] <= page.viewport_size["width"]
         assert box["y"] >= button["y"] + button["height"] or box["x"] + box["width"] <= button["x"]
         assert cell.evaluate("e => e.scrollHeight <= e.clientHeight + 1")
-    assert own.get_by_text("A long title").inner_text().endswith("…")
+    long = own.get_by_text("A long title")
+    assert long.inner_text().endswith("…") and long.bounding_box()["width"] > 200
 
 
 def test_the_focus_never_hides_under_the_bar(report):

@@ -2,9 +2,11 @@
 
 import io
 import random
+from pathlib import Path
 
 import pytest
 
+from people import people
 from review_page import card, download, near_miss, pressed, row
 from saltus_coref import dedupe
 
@@ -58,15 +60,70 @@ def test_records_split_off_one_by_one_are_each_alone(report, folder, rerun):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_after_any_clicks_the_groups_are_as_the_cards_show(report, rerun, seed):
+def test_after_any_clicks_the_groups_are_as_the_cards_show(report, folder, rerun, seed):
     page, rng = opened(report, threshold=0.99), random.Random(seed)
     buttons = page.locator("article:nth-child(-n + 30) button:enabled")
     for _ in range(60):
         buttons.nth(rng.randrange(buttons.count())).dispatch_event("click")
     cards, group = page.evaluate(SHOWN), rerun(page, threshold=0.99)
     assert len(cards) > 3
+    named = {each[end] for each in folder.rows("downloaded.csv") for end in ("first", "second")}
+    for name in folder.entities("out.csv"):
+        assert (before := folder.group("out.csv", name)) & named or group(name) == before
     for together, apart in cards:
         assert set(together) <= group(together[0]) and not set(apart) & group(together[0])
+
+
+def test_two_records_leave_together_and_can_part_again(report, folder, rerun):
+    page = opened(report)
+    four = page.locator("article", has=page.locator("header", has_text="4 records")).first
+    a, b, c, d = four.locator("tr:not(.near) th bdi").all_inner_texts()
+    row(page, a).get_by_text("Split off").click()
+    row(page, c).get_by_text(f"With {a}").click()
+    group = rerun(page)
+    assert (group(a), group(b)) == ({a, c}, {b, d})
+    row(page, a).get_by_text("Split off").click()
+    group = rerun(page)
+    assert (group(a), group(c)) == ({a, b, d}, {c})
+
+
+def test_every_record_of_a_large_entity_is_found_split_off_and_held(report, folder, rerun):
+    rows = people([400, *[2] * 60])[0].to_arrow().to_pylist()
+    rows = [each | {"id": f"r{at}x"} for at, each in enumerate(rows)]
+    page = report(rows, id="id")
+    members = max((folder.group("out.csv", each["id"]) for each in rows), key=len)
+    page.fill("#search", f"entity {folder.entities('out.csv')[min(members)]}")
+    page.click("button:text('Confirm')")
+    assert {e[end] for e in folder.rows(download(page)) for end in ("first", "second")} == members
+    while page.is_visible("text=Show more records"):
+        page.click("text=Show more records")
+    names = page.locator("article tr:not(.near) th bdi").all_inner_texts()
+    assert set(names) == members
+    row(page, names[-1]).scroll_into_view_if_needed()
+    bar, confirm = (page.locator(each).bounding_box() for each in ("nav", "button:text('Confirm')"))
+    assert bar["height"] <= confirm["y"] < bar["height"] + 50
+    page.reload()
+    for name in (names[0], names[200]):
+        page.fill("#search", name)
+        row(page, name).get_by_text("Split off").click()
+    group = rerun(page, rows)
+    assert group(names[1]) == members - {names[0], names[200]} and len(group(names[200])) == 1
+
+
+def test_reports_of_the_same_records_share_their_corrections(report, folder, rerun):
+    page = opened(report, "people.csv")
+    row(page, "p2").get_by_text("Split off").click()
+    first = Path("r.html").read_bytes()
+    page = opened(report, "people.csv", labels=download(page))
+    row(page, "p4").get_by_text("Split off").click()
+    Path("r.html").write_bytes(first)
+    page.reload()
+    assert pressed(page) == ["Split off", "Split off"]
+    row(page, "p2").get_by_text("Split off").click()
+    page = opened(report, "people.csv", labels="downloaded.csv")
+    assert "corrections that this run was not given" in page.inner_text("#notice")
+    group = rerun(page, "people.csv")
+    assert (group("p1"), group("p3")) == ({"p1", "p2"}, {"p3"})
 
 
 def test_a_second_click_takes_a_correction_back(report):

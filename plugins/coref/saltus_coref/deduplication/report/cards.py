@@ -15,25 +15,29 @@ from saltus_coref.matching.records.column import Column
 
 _BATCH = 250  # entities fetched at once
 _BESIDE = 2  # other records of a near miss's entity that are shown with it
+_TEXT = 2000  # characters of a raw text
 
 
 def cards(
-    outcome: Outcome, chosen: Array, columns: Sequence[Column], limits: Mapping[str, int]
+    outcome: Outcome,
+    chosen: Array,
+    columns: Sequence[Column],
+    texts: Sequence[str],
+    limits: Mapping[str, int],
 ) -> Iterator[dict[str, Any]]:
+    """Yield each card. A record shows its `columns`, and its raw `texts` on a line below them."""
     records, entity = outcome.job.records, outcome.resolution.entity
-    near = near_misses(outcome, chosen)
+    near = near_misses(outcome, chosen, limits["records"])
     others = entity[np.array([row for rows in near.values() for row in rows], np.int64)]
-    members = _members(outcome, np.r_[chosen, others], limits["records"])
-    fetched: list[Column | str] = [*columns, *([records.source] if records.source else [])]
-    notes = _changes(outcome)
+    members = _members(outcome, np.r_[chosen, others])
+    fetched: list[Column | str] = [*columns, *texts, *([records.source] if records.source else [])]
+    notes = outcome.changes.entities if outcome.changes else {}
 
     def beside(row: int) -> list[int]:
-        return [row, *[each for each in members[entity[row]] if each != row][:_BESIDE]]
+        return list(dict.fromkeys([row, *members[entity[row]][: _BESIDE + 1]]))[: _BESIDE + 1]
 
     def head(rows: list[int]) -> dict[str, Any]:
-        own = list(dict.fromkeys([*members[entity[rows[0]]], *rows]))
-        size = int(outcome.sizes[entity[rows[0]]])
-        return {"id": int(outcome.ids[rows[0]]), "size": size, "members": own}
+        return {"id": int(outcome.ids[rows[0]]), "members": members[entity[rows[0]]]}
 
     for start in range(0, len(chosen), _BATCH):
         batch = chosen[start : start + _BATCH].tolist()
@@ -54,6 +58,7 @@ def cards(
                     "name": shorten(names[row], 100),
                     "confidence": float(outcome.confidence[row]),
                     "cells": [mark(cell) for mark, cell in zip(markers, cells, strict=False)],
+                    "text": shorten(" ".join(values[row][len(columns) :][: len(texts)]), _TEXT),
                     **({"source": cells[-1]} if records.source else {}),
                 }
                 for row, cells in cut.items()
@@ -66,15 +71,14 @@ def cards(
             }
 
 
-def _members(outcome: Outcome, chosen: Array, most: int) -> dict[int, list[int]]:
+def _members(outcome: Outcome, chosen: Array) -> dict[int, list[int]]:
     """Return each entity's best record, and then its least certain ones."""
     entity = outcome.resolution.entity
     rows = np.flatnonzero(np.isin(entity, chosen))
     order = np.lexsort((outcome.confidence[rows], outcome.best[entity[rows]] != rows))
     members: dict[int, list[int]] = defaultdict(list)
     for row, number in zip(rows[order].tolist(), entity[rows[order]].tolist(), strict=True):
-        if len(members[number]) < most:
-            members[number].append(row)
+        members[number].append(row)
     return members
 
 
@@ -84,11 +88,3 @@ def _marker(column: Sequence[str]) -> Callable[[str], list[str]]:
     (usual, most), (second, fewer) = common[:2]
     rival = second if most == fewer else ()
     return lambda text: differences(text, " ".join(rival if words_of(text) == usual else usual))
-
-
-def _changes(outcome: Outcome) -> dict[int, str]:
-    if outcome.changes is None:
-        return {}
-    merged, split = outcome.changes.merges, outcome.changes.splits.values()
-    notes = {each: "split" for ids in split for each in ids}
-    return notes | {each: "merged and split" if each in notes else "merged" for each in merged}

@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from anyascii import anyascii
 
 from saltus_coref.deduplication.display import counted, listed, shorten
 from saltus_coref.deduplication.job import Job
@@ -18,14 +20,20 @@ from saltus_coref.matching.arrays import Array
 from saltus_coref.matching.records.column import Column
 from saltus_coref.pipeline.stages import DOUBTFUL
 
-LIMITS = {"entities": 5000, "records": 30, "columns": 16, "characters": 300, "labels": 20_000}
-BUDGET = 5_000_000  # bytes, for all entities
+LIMITS = {"entities": 5000, "records": 10_000, "columns": 16, "characters": 300, "labels": 10**5}
+BUDGET = 10_000_000  # bytes, for all entities
 _CHANGES = 200  # that are listed, and whose entities get cards before any other
 _SIZES = (1, 2, 3, 4, 5, 6, 11, 21, 101)  # where each bar of the chart begins
 _SOURCES = 20
+# For the search: the Latin letters, such as ł and ß, that are more than a letter and an accent.
+_LETTERS = {
+    each: anyascii(each).lower()
+    for each in map(chr, range(0xDF, 0x2B0))
+    if each.islower() and unicodedata.is_normalized("NFKD", each)
+}
 
 
-def content(outcome: Outcome, totals: dict[str, Any]) -> dict[str, Any]:
+def content(outcome: Outcome, totals: dict[str, Any], texts: Sequence[str]) -> dict[str, Any]:
     job, known = outcome.job, totals["columns"]
     source, fields = job.records.source, job.records.shown(outcome.resolution.task.columns)
     # The strongest evidence first, where there is not room for all.
@@ -34,12 +42,12 @@ def content(outcome: Outcome, totals: dict[str, Any]) -> dict[str, Any]:
     columns = [each for each in fields if each in shown]
 
     entities, spent, chosen = [], 0, _chosen(outcome)
-    for entity in cards(outcome, chosen, columns, LIMITS):
+    for entity in cards(outcome, chosen, columns, texts, LIMITS):
         spent += len(json.dumps(entity, ensure_ascii=False).encode("utf-8", "replace"))
         if spent > BUDGET:
             break
         entities.append(entity)
-    entities.sort(key=lambda each: (each["confidence"], -each["size"]))
+    entities.sort(key=lambda each: (each["confidence"], -len(each["members"])))
     given = job.labels.pairs if len(job.labels.pairs) <= LIMITS["labels"] else []
     groups = (group for each in entities for group in (each, *each["near"]))
     rows = sorted({*(r for e in given for r in e[:2]), *(r for e in groups for r in e["members"])})
@@ -56,14 +64,15 @@ def content(outcome: Outcome, totals: dict[str, Any]) -> dict[str, Any]:
         "entities": entities,
         "names": dict(zip(rows, job.names.stable(rows), strict=True)),
         "rules": _rules(job, rows),
-        "changes": list(change_lines(outcome, totals, _CHANGES)),
+        "changes": list(change_lines(outcome, totals, _CHANGES, name_flags=False)),
+        "letters": _LETTERS,
         "dataset": _digest(job),
         "verdicts": labels.VERDICTS,
         "labels": [(*label[:3], label.asked) for label in given],
         "header": labels.HEADER,
         "asked": labels.ASKED,
         "format": labels.FORMAT,
-        "omissions": list(_omissions(outcome, totals, chosen[: len(entities)], hidden)),
+        "omissions": list(_omissions(outcome, totals, chosen[: len(entities)], hidden, texts)),
     }
 
 
@@ -71,7 +80,8 @@ def _chosen(outcome: Outcome) -> Array:
     """Return the entities that changed, and then the least certain and, of those, the largest."""
     changed = sorted(outcome.changes.entities if outcome.changes else ())[: 2 * _CHANGES]
     usual = ~np.isin(outcome.ids[outcome.best], changed)
-    return np.lexsort((-outcome.sizes, outcome.least_confidence, usual))[: LIMITS["entities"]]
+    order = np.lexsort((-outcome.sizes, outcome.least_confidence, usual))
+    return order[outcome.sizes[order] <= LIMITS["records"]][: LIMITS["entities"]]
 
 
 def _rules(job: Job, rows: Sequence[int]) -> dict[int, dict[str, Any]]:
@@ -88,14 +98,21 @@ def _rules(job: Job, rows: Sequence[int]) -> dict[int, dict[str, Any]]:
 def _digest(job: Job) -> str:
     """Tell these records from others, so that the browser keeps their corrections apart."""
     records, rows = job.records, range(min(len(job.records), 20))
-    told = records.files.names, job.names.stable(rows), records.values(rows, records.content)
-    return hashlib.sha256(json.dumps(told).encode()).hexdigest()[:16]
+    sample = records.files.names, job.names.stable(rows), records.values(rows, records.content)
+    return hashlib.sha256(json.dumps(sample).encode()).hexdigest()[:16]
 
 
 def _omissions(
-    outcome: Outcome, totals: dict[str, Any], shown: Array, hidden: Sequence[Column]
+    outcome: Outcome,
+    totals: dict[str, Any],
+    shown: Array,
+    hidden: Sequence[Column],
+    texts: Sequence[str],
 ) -> Iterator[str]:
-    if len(left := np.delete(outcome.least_confidence, shown)):
+    if len(huge := np.flatnonzero(outcome.sizes > LIMITS["records"])):
+        ids = listed(outcome.ids[outcome.best[huge]].tolist())
+        yield f"Entities of over {LIMITS['records']:,} records are left out: {ids}."
+    if len(left := np.delete(outcome.least_confidence, np.r_[shown, huge])):
         yield (
             f"This page holds the {len(shown):,} least certain entities. The other {len(left):,}, "
             f"of confidence {left.min():.2f} or more, are left out, and the search does not find "
@@ -105,7 +122,7 @@ def _omissions(
         names = listed([each.label for each in hidden], len(hidden))
         yield f"Left out, as they weigh least: {counted(len(hidden), 'compared column')}, {names}."
     records = outcome.job.records  # a card shows its id and its source anyway
-    named = {records.id, records.source, records.file_column}
+    named = {records.id, records.source, records.file_column, *texts}
     yield from summary.not_compared(
         {n: c for n, c in totals["columns"].items() if n not in named}, 100
     )

@@ -1,8 +1,7 @@
-// Labels outside the page: in the browser's storage, and in files.
+// Labels in files, where records go by their names.
 
-const STORE = `saltus-labels ${data.dataset}`;
 const nameOf = (record) => (typeof record === "number" ? data.names[record] : record);
-const named = (list) => list.map(({ a, b, same, asked }) => [nameOf(a), nameOf(b), same, Boolean(asked)]);
+const named = (list) => list.map(({ a, b, same, asked, page, by, holds }) => [nameOf(a), nameOf(b), same, asked, page, by, holds]);
 // A name may lack its digest, or keep only that after the file was sorted.
 const digestOf = (name) => name.match(/#[0-9a-f]{8}$/)?.[0];
 const rowByName = new Map([
@@ -11,46 +10,8 @@ const rowByName = new Map([
   ...Object.entries(data.names).map(([row, name]) => [name, Number(row)]),
 ]);
 const recordOf = (name) => rowByName.get(name) ?? rowByName.get(digestOf(name)) ?? name;
-const unnamed = (list) => list.map(([a, b, same, asked]) => ({ a: recordOf(a), b: recordOf(b), same, asked }));
-
-function checksum(value) {
-  let sum = 0;
-  for (const letter of JSON.stringify(value)) sum = (Math.imul(sum, 31) + letter.codePointAt(0)) | 0;
-  return sum;
-}
-
-const thisRun = checksum(named(given));
-const thisPage = checksum([thisRun, data.names, data.entities.map((each) => [each.id, each.members])]);
-let downloaded = [];
-let isKept = true;
-
-function keep() {
-  const saved = { run: thisRun, page: thisPage, labels, flat: named(current.labels), given: named(given), downloaded };
-  try {
-    localStorage.setItem(STORE, JSON.stringify(saved));
-    isKept = true;
-  } catch {
-    isKept = false;
-    notify("This browser cannot keep your corrections. Download them before you leave.");
-  }
-}
-
-function restore() {
-  try {
-    const saved = JSON.parse(localStorage.getItem(STORE));
-    if (saved?.page === thisPage) {
-      ({ labels, downloaded } = saved);
-    } else if (saved) {
-      // Another run's page. If this run was given other labels, those outrank what was downloaded.
-      const old = new Set([...saved.given, ...(saved.run === thisRun ? [] : saved.downloaded)].map((e) => JSON.stringify(e)));
-      labels = [...given, ...unnamed(saved.flat.filter((each) => !old.has(JSON.stringify(each))))];
-    }
-    settle();
-  } catch {
-    labels = [...given];
-    settle();
-  }
-}
+const unnamed = (list) => list.map(([a, b, same, asked, page, by, holds]) => ({ a: recordOf(a), b: recordOf(b), same, asked, page, by, holds }));
+let downloaded = "";
 
 function labelsFile() {
   // An apostrophe keeps a spreadsheet from running a name, and saltus drops it again.
@@ -64,11 +25,10 @@ function labelsFile() {
 }
 
 function download() {
+  downloaded = labelsFile();
   // The byte-order mark tells a spreadsheet that this is UTF-8.
-  const href = URL.createObjectURL(new Blob(["\ufeff", labelsFile()], { type: "text/csv" }));
+  const href = URL.createObjectURL(new Blob(["\ufeff", downloaded], { type: "text/csv" }));
   element("a", { href, download: "labels.csv" }).click();
-  downloaded = named(current.labels);
-  keep();
 }
 
 function cellsOf(text) {
@@ -94,7 +54,7 @@ function labelsIn(text) {
     if (format && format !== data.format) throw new Error(`line ${line} is not of the format ${data.format}`);
     if (!first || !second) throw new Error(`line ${line} does not name two records`);
     if (!Object.hasOwn(data.verdicts, word)) throw new Error(`line ${line} has "${label.slice(0, 60)}", which is not a label`);
-    return [...[first, second].map((name) => name.replace(/^'\s*(?=[-+=@])/, "")), data.verdicts[word], asked === "yes"];
+    return [...[first, second].map((name) => name.replace(/^'\s*(?=[-+=@])/, "")), data.verdicts[word], asked === "yes", thisPage];
   });
 }
 
@@ -104,11 +64,12 @@ async function load(file) {
     if (/[\0\ufffd]/.test(text)) throw new Error("it is not UTF-8 text");
     const loaded = unnamed(labelsIn(text.replace(/^\ufeff/, "")));
     const outside = loaded.filter(({ a, b }) => typeof a !== "number" || typeof b !== "number").length;
-    labels = labels.concat(loaded);
-    settle();
     notify(`Loaded ${counted(loaded.length, "label")}.` +
       (outside ? ` ${number(outside)} of them name records that are not on this page, and are kept as they are.` : ""));
-    keep();
+    edit(() => {
+      labels = labels.concat(loaded);
+      settle();
+    });
   } catch (error) {
     notify(`Nothing was loaded from ${file.name}: ${error.message}. Correct it, or give it to --labels and open that run's report.`);
   }
@@ -118,5 +79,3 @@ function notify(text) {
   byId("notice").textContent = text;
   byId("notice").hidden = !text;
 }
-
-restore();

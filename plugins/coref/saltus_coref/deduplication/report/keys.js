@@ -3,9 +3,9 @@
 const topBar = document.querySelector("nav");
 const inFocus = (selector) => document.activeElement?.closest(selector);
 
-// Whatever takes the focus is scrolled to below the bar.
+// Whatever takes the focus is scrolled to below the bar, and a card's header sticks there.
 new ResizeObserver(() => {
-  byId("entities").style.setProperty("--bar", `${topBar.offsetHeight + 8}px`);
+  byId("entities").style.setProperty("--bar", `${topBar.offsetHeight}px`);
 }).observe(topBar);
 byId("entities").addEventListener("focusin", ({ target }) => {
   if (target.matches(":focus-visible")) target.scrollIntoView({ block: "nearest" });
@@ -34,7 +34,7 @@ function press(shortcut) {
   let row = inFocus("tr");
   while (row?.matches(".near:not(.first)")) row = row.previousElementSibling;
   const own = row?.querySelector(selector);
-  const chosen = own ?? (shortcut === "s" ? null : inFocus("article")?.querySelector(selector));
+  const chosen = own ?? ("sw".includes(shortcut) ? null : inFocus("article")?.querySelector(selector));
   chosen?.closest("tr")?.focus();
   chosen?.click();
 }
@@ -46,6 +46,7 @@ const KEYS = {
   k: () => step("article tbody tr", -1)?.focus(),
   c: press,
   s: press,
+  w: press,
   m: press,
   a: press,
   d: () => byId("download").click(),
@@ -58,6 +59,10 @@ const KEYS = {
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (inFocus("#search") && event.key === "Enter") return toEntity(1);
+  if (inFocus("input, select") && event.key === "Escape") {
+    event.preventDefault(); // or the browser would empty the search
+    return document.activeElement.blur();
+  }
   const key = event.key.toLowerCase();
   if (inFocus("input, select") || !Object.hasOwn(KEYS, key)) return;
   event.preventDefault();

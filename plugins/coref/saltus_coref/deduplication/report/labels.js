@@ -54,18 +54,19 @@ class Groups {
 
 const pairKey = ({ a, b }) => JSON.stringify([a, b].sort());
 
-// Where labels disagree, the newest wins. Returns those that stand, and the groups that they form.
-function standing(labels) {
+// Where labels disagree, the newest wins. Returns those that are kept, and the groups that they form.
+function consistent(labels) {
   const groups = new Groups();
   const kept = [...labels].reverse().filter((label) => groups.add(label)).reverse();
   return { kept, groups };
 }
 
-// Each pair once. A verdict outranks "unsure".
+// Each pair once. A verdict outranks "unsure", and an answer to a question stays one when a click repeats it.
 function distinct(labels) {
   const chosen = new Map();
   for (const label of labels) {
-    if (label.same !== null || !chosen.has(pairKey(label))) chosen.set(pairKey(label), label);
+    const earlier = chosen.get(pairKey(label));
+    if (!earlier || (label.same !== null && !(earlier.asked && earlier.same === label.same))) chosen.set(pairKey(label), label);
   }
   return [...chosen.values()];
 }

@@ -12,8 +12,8 @@ from saltus_coref.matching.arrays import Array, occurrences
 MOST, MOST_LABELLED = 3, 10  # for an entity
 
 
-def near_misses(outcome: Outcome, entities: Array) -> dict[int, list[int]]:
-    """Return, by entity, the likeliest row of each of the nearest other entities."""
+def near_misses(outcome: Outcome, entities: Array, largest: int) -> dict[int, list[int]]:
+    """Return, by entity, the likeliest row of each of the nearest others, up to a size."""
     entity, (labelled, same, _) = outcome.resolution.entity, outcome.resolution.answers
     near = defaultdict(list)
     for pairs, most in (
@@ -22,6 +22,7 @@ def near_misses(outcome: Outcome, entities: Array) -> dict[int, list[int]]:
     ):
         pairs = np.stack([pairs, pairs[:, ::-1]], axis=1).reshape(-1, 2)
         pairs = pairs[np.isin(entity[pairs[:, 0]], entities)]
+        pairs = pairs[outcome.sizes[entity[pairs[:, 1]]] <= largest]
         pairs = pairs[occurrences(combined(*entity[pairs].T)) == 0]
         pairs = pairs[occurrences(entity[pairs[:, 0]]) < most]
         for own, row in zip(entity[pairs[:, 0]].tolist(), pairs[:, 1].tolist(), strict=True):

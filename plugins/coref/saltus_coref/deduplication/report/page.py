@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+from collections.abc import Sequence
 from importlib.resources import files
 from string import Template
 from typing import Any
@@ -10,16 +11,27 @@ from typing import Any
 from saltus_coref.deduplication.outputs.outcome import Outcome
 from saltus_coref.deduplication.report.content import content
 
-SCRIPTS = ("charts", "labels", "corrections", "files", "cards", "entities", "keys")
+SCRIPTS = (
+    "charts",
+    "labels",
+    "corrections",
+    "files",
+    "storage",
+    "search",
+    "cards",
+    "entities",
+    "keys",
+)
 
 
-def page(outcome: Outcome, totals: dict[str, Any]) -> str:
+def page(outcome: Outcome, totals: dict[str, Any], texts: Sequence[str] = ()) -> str:
+    """`texts` are the columns of raw text that the compared ones were parsed from."""
     html, style, *scripts = (
         files(__package__).joinpath(name).read_text("utf-8")
         for name in ("page.html", "style.css", *(f"{each}.js" for each in SCRIPTS))
     )
     script = "\n".join(scripts)
-    data = json.dumps(content(outcome, totals), ensure_ascii=False, separators=(",", ":"))
+    data = json.dumps(content(outcome, totals, texts), ensure_ascii=False, separators=(",", ":"))
     return Template(html).substitute(
         style=style,
         script=script,
