@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -103,3 +104,29 @@ def test_the_report_is_written_again_but_never_over_the_input(cli):
     status, _, err = cli("citations run refs.txt -o new.bib --report refs.txt")
     assert status == 2 and "refs.txt" in err and not Path("new.bib").exists()
     assert Path("refs.txt").read_text().splitlines() == CITATIONS
+
+
+def test_the_report_has_each_citations_text_and_only_this_commands_flags(cli):
+    Path("labels.csv").write_text("first,second,label\n1,2,different\n")
+    assert cli("citations run refs.txt -o out.bib --labels labels.csv --report page.html")[0] == 0
+    html = Path("page.html").read_text("utf-8")
+    data = json.loads(html.split('type="application/json">')[1].split("</script>")[0])
+    texts = [record["text"] for entity in data["entities"] for record in entity["records"]]
+    assert sorted(texts) == sorted(CITATIONS)
+    assert data["changes"] and "--" not in " ".join(data["changes"] + data["omissions"])
+
+
+def test_citations_that_are_split_off_change_no_other_paper(columns):
+    shutil.copy(Path(__file__).parents[2] / "docs/examples/citations.jsonl", "in.jsonl")
+
+    def papers(flags=""):
+        entity = columns(f"citations run in.jsonl {flags}")["entity"]
+        return {tuple(n for n, own in enumerate(entity, 1) if own == each) for each in entity}
+
+    before = papers()
+    large = {each for each in before if len(each) > 2}
+    lines = [f"{n},{each[-1]},different" for each in large for n in each[:-1]]
+    lines += [f"{each[0]},{n},same" for each in large for n in each[1:-1]]
+    Path("labels.csv").write_text("\n".join(["first,second,label", *lines]))
+    parts = {part for each in large for part in (each[:-1], each[-1:])}
+    assert len(large) > 5 and papers("--labels labels.csv") == (before - large) | parts

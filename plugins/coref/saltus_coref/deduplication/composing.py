@@ -17,14 +17,14 @@ from saltus_coref.deduplication.outputs.totals import totals
 from saltus_coref.deduplication.report.page import page
 from saltus_coref.deduplication.settings import settings_from
 from saltus_coref.domain import instance, training
-from saltus_coref.domain.clustering import POSSIBLE, cluster, shards_of
+from saltus_coref.domain.clustering import POSSIBLE, agreement, cluster, shards_of
 from saltus_coref.domain.graph import unlisted_vote
 from saltus_coref.domain.instance import Instance, Settings, Shard
 from saltus_coref.matching.arrays import Array, any_in, codes_of, firsts_of, occurrences, pairs_of
 from saltus_coref.matching.pairs.adjacency import components
 from saltus_coref.matching.scoring import storage
 from saltus_coref.matching.scoring.bounds import NEVER
-from saltus_coref.pipeline.answering import answer
+from saltus_coref.pipeline.answering import corrected, retrained
 from saltus_coref.pipeline.ensemble import averaged
 from saltus_coref.pipeline.local import resolve_task
 from saltus_coref.pipeline.resolution import Resolution
@@ -51,6 +51,7 @@ class Matching:
 
     _job: Job
     _found: Resolution
+    _corrected: Array  # bool[records]: whether a label changed its entity
 
     @property
     def original(self) -> Array:
@@ -60,6 +61,9 @@ class Matching:
 
     def _shard(self, records: Array, pairs: Array, log_odds: Array, start: Array) -> Shard:
         unlisted = unlisted_vote(pairs, log_odds, len(records))
+        # The joint search may not merge what a correction made with an entity that it left alone.
+        vetoed = self._corrected[records][pairs].any(axis=1) & (np.ptp(start[pairs], axis=1) > 0)
+        log_odds = np.where(vetoed, np.minimum(log_odds, NEVER), log_odds)
         return Shard(
             pairs, log_odds, self._found.mentions.take(records), unlisted, firsts_of(start)
         )
@@ -114,7 +118,7 @@ class Matching:
         found = attrs.evolve(found, clustering=clustering)
         found = with_versions_merged(found) if self._job.settings.merge_versions else found
         outcome = Outcome.of(self._job, found, np.zeros(len(clusters), np.int16))
-        text = page(outcome, totals(outcome)) if report else ""
+        text = page(outcome, totals(outcome), self._job.records.ignored) if report else ""
         return Review(outcome.ids, outcome.confidence, preprints(found), outcome.version_of, text)
 
 
@@ -146,8 +150,11 @@ def build(world: saltus.World, table: Table, settings: Settings) -> Instance:
     files = job.records.files._replace(names=[Path(table.name).name])  # for the report
     job = attrs.evolve(job, records=attrs.evolve(job.records, files=files))
     task = attrs.evolve(job.task, budget=attrs.evolve(job.task.budget, confident=False))
-    found = answer(resolve_task(task), job.answers())
-    matching = Matching(job, averaged(found, matchers) if matchers else found)
+    found = retrained(resolve_task(task), job.answers())
+    found = averaged(found, matchers) if matchers else found
+    final = corrected(found, job.answers())
+    is_corrected = agreement(found.entity, final.entity)[0] < 1
+    matching = Matching(job, final, is_corrected[final.prepared.rows])
     shard = matching.whole()
     built = instance.build(world, shard, settings)
     return built._replace(
