@@ -79,7 +79,8 @@ def test_a_model_opens_whole_and_is_saved_in_the_newest_format(name, tmp_path):
         arrays = {each: np.load(io.BytesIO(archive.read(each))) for each in manifest["arrays"]}
     saltus.Model.load(SAMPLES / f"{name}.saltus").save(tmp_path / "again")
     model = saltus.Model.load(tmp_path / "again")
-    assert manifest["settings"].items() <= model.settings.items()
+    kept = {key: value for key, value in manifest["settings"].items() if "features" not in key}
+    assert kept == {key: model.settings[key] for key in kept}
     assert list(model.proposers) == manifest["proposers"]
     assert len(model.options) == len(manifest["options"])
     for member, saved in arrays.items():

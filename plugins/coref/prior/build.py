@@ -1,21 +1,24 @@
 """Trains the prior networks that `saltus dedupe` starts from.
 
-    python plugins/coref/prior/build.py SHARED OUTPUT [SET...]
+    python plugins/coref/prior/build.py SHARED OUTPUT [ORIGIN...]
 
-Sets named after the output are left out. Each set is also cut down and reshaped, to stand for other
-tables, and invented tables add what the sets lack. The model records what it was made from.
+The sets of the origins named after the output are left out. Each set is also cut down and reshaped,
+to stand for other tables. Everyday tables get planted copies, and invented tables add what all
+those lack. The model records what it was made from.
 """
 
 import hashlib
 import pickle
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
+import attrs
 import numpy as np
 import pyarrow as pa
 from cases import (
@@ -33,6 +36,7 @@ from saltus_coref.matching.arrays import sigmoid
 from saltus_coref.matching.kinds.lexicon import word_lists
 from saltus_coref.matching.pairs.closure import partners_for
 from saltus_coref.matching.pairs.features import VERSION
+from saltus_coref.matching.scoring.bounds import NEVER
 from saltus_coref.matching.scoring.context import CONTEXT_WIDTH, FLOOR
 from saltus_coref.matching.scoring.evidence import Evidence
 from saltus_coref.matching.scoring.matcher import PairClassifier, Scored, closed
@@ -41,13 +45,24 @@ from saltus_coref.matching.scoring.storage import classifiers_to_settings
 from saltus_coref.matching.scoring.summary import summarise
 from saltus_coref.matching.scoring.unlabelled import learn_unlabelled, usual_evidence
 
-ALONE = Hyperparameters(hidden=(64, 24), steps=60_000, decay=1.2e-4, rate=0.002, dropout=0.1)
+ALONE = Hyperparameters(hidden=(64, 24), steps=35_000, decay=1.2e-4, rate=0.002, dropout=0.1)
 IN_CONTEXT = Hyperparameters(hidden=(32,), steps=25_000, decay=6e-5, rate=0.004)
+NETWORKS = 3  # that judge a pair alone, and are averaged
 INVENTED, BATCH = 960, 20  # tables in all, and in a file
 EASY = 0.1  # the share that is kept of the pairs which a first network gets plainly right
 SILENT = PairClassifier((Network((np.zeros((CONTEXT_WIDTH + 1, 1), np.float32),)),))
 Classifiers = tuple[PairClassifier, PairClassifier]
-Maker = Callable[[Case], TrainingSet]
+
+
+def _dump(content: object, path: Path) -> Path:
+    with pa.output_stream(path, "zstd") as file:
+        pickle.dump(content, file)
+    return path
+
+
+def _load(path: Path) -> Any:
+    with pa.input_stream(path, "zstd") as file:
+        return pickle.load(file)
 
 
 def _store(folder: Path, shared: Path, name: str | int) -> Path:
@@ -55,10 +70,7 @@ def _store(folder: Path, shared: Path, name: str | int) -> Path:
         cases = (ordinary_cases if name.startswith(ORDINARY) else real_cases)(shared, name)
     else:
         cases = [case for seed in range(name, name + BATCH) for case in invented_cases(seed)]
-    path = folder / str(name).replace("/", ".")
-    with pa.output_stream(path, "zstd") as file:
-        pickle.dump(cases, file)
-    return path
+    return _dump(cases, folder / str(name).replace("/", "."))
 
 
 def gather(folder: Path, shared: Path, names: Iterable[str]) -> list[Path]:
@@ -82,55 +94,54 @@ def _alone(case: Case, evidence: Evidence, rough: Network | None, share: float) 
     return _thinned(training._replace(weight=share * training.weight), kept)
 
 
-def _by_usual_weights(case: Case, rough: Network | None = None) -> TrainingSet:
-    return _alone(case, usual_evidence(case.sample.chance.random, case.columns), rough, 0.3)
-
-
-def _by_learned_weights(case: Case, rough: Network) -> TrainingSet:
-    matcher = learn_unlabelled(
-        case.sample, case.columns, case.clean, (PairClassifier((rough,)), SILENT)
-    )
-    return _alone(case, matcher.evidence, rough, 1.0)
-
-
-def _in_context(case: Case, alone: PairClassifier) -> TrainingSet:
-    matcher = learn_unlabelled(case.sample, case.columns, case.clean, (alone, SILENT))
-    found, count = case.candidates, len(case.truth)
-    first = Scored(found.pairs, matcher.judge(case.sample.rows, case.sample.log_entity_count))
-    judge = partial(matcher.log_odds_alone, found, workers=1)
-    scored = closed(first, count, min(partners_for(count), 24), judge)
-    features = matcher.context(scored, found.records.source, 1)
-    training = case.training(features, np.maximum(scored.log_odds, FLOOR), scored.pairs)
-    return _thinned(training, np.full(len(features), min(1, 20_000 / (len(features) + 1))))
-
-
 def _joined(sets: Iterable[TrainingSet]) -> TrainingSet:
     return TrainingSet(*map(np.concatenate, zip(*sets, strict=True)))
 
 
-def _made(makers: Sequence[Maker], path: Path) -> TrainingSet:
-    with pa.input_stream(path, "zstd") as file:
-        cases = pickle.load(file)
-    return _joined(make(case) for case in cases for make in makers)
+def _by_usual_weights(cases: Sequence[Case], rough: Network | None) -> TrainingSet:
+    usual = (usual_evidence(case.sample.chance.random, case.columns) for case in cases)
+    return _joined(_alone(case, e, rough, 0.3) for case, e in zip(cases, usual, strict=True))
 
 
-def _fit(
-    cases: Sequence[Path],
-    makers: Sequence[Maker],
-    hyper: Hyperparameters,
-    rough: Network | None = None,
-) -> Network:
+def _first_pairs(path: Path) -> TrainingSet:
+    return _by_usual_weights(_load(path), None)
+
+
+def _learn_weights(rough: Network, path: Path) -> None:
+    cases, first = _load(path), (PairClassifier((rough,)), SILENT)
+    matchers = [learn_unlabelled(case.sample, case.columns, case.clean, first) for case in cases]
+    learned = (_alone(c, m.evidence, rough, 1.0) for c, m in zip(cases, matchers, strict=True))
+    _dump(_joined([_by_usual_weights(cases, rough), *learned]), Path(f"{path}.pairs"))
+    _dump(matchers, Path(f"{path}.matchers"))
+
+
+def study(paths: Sequence[Path]) -> Network:
+    """Learn each table's weights by EM, with a rough network that has seen only invented tables."""
     with ProcessPoolExecutor() as pool:
-        training = _joined(pool.map(partial(_made, makers), cases))
-    return fit_network(training, hyper, 0, rough and rough.log_odds(training.features))
+        training = _joined(pool.map(_first_pairs, [each for each in paths if each.name.isdigit()]))
+        rough = fit_network(training, ALONE._replace(steps=15_000), 0)
+        list(pool.map(partial(_learn_weights, rough), paths))
+    return rough
 
 
-def train(cases: Sequence[Path]) -> Classifiers:
-    """A first network sees only the usual weights, and a second also those that EM finds."""
-    rough = _fit(cases, [_by_usual_weights], ALONE._replace(steps=ALONE.steps // 6))
-    makers = [partial(each, rough=rough) for each in (_by_usual_weights, _by_learned_weights)]
-    alone = PairClassifier(_fit(cases, makers, ALONE, rough))
-    return alone, PairClassifier(_fit(cases, [partial(_in_context, alone=alone)], IN_CONTEXT))
+def _in_context(path: Path, alone: PairClassifier) -> Iterator[TrainingSet]:
+    for case, learned in zip(_load(path), _load(Path(f"{path}.matchers")), strict=True):
+        matcher, found, count = attrs.evolve(learned, alone=alone), case.candidates, len(case.truth)
+        first = Scored(found.pairs, matcher.judge(case.sample.rows, case.sample.log_entity_count))
+        judge = partial(matcher.log_odds_alone, found, workers=1)
+        scored = closed(first, count, min(partners_for(count), 24), judge)
+        features = matcher.context(scored, found.records.source, 1)
+        training = case.training(features, np.maximum(scored.log_odds, FLOOR), scored.pairs)
+        training = training._replace(weight=training.weight * (scored.log_odds > NEVER))
+        yield _thinned(training, np.full(len(features), min(1, 20_000 / (len(features) + 1))))
+
+
+def train(paths: Sequence[Path], rough: Network) -> Classifiers:
+    training = _joined(_load(Path(f"{path}.pairs")) for path in paths)
+    guide = rough.log_odds(training.features)
+    alone = PairClassifier(tuple(fit_network(training, ALONE, at, guide) for at in range(NETWORKS)))
+    training = _joined(each for path in paths for each in _in_context(path, alone))
+    return alone, PairClassifier((fit_network(training, IN_CONTEXT, 0),))
 
 
 def save(classifiers: Classifiers, shared: Path, names: Iterable[str], path: Path) -> None:
@@ -149,6 +160,7 @@ if __name__ == "__main__":
     if len(sys.argv) < 3:
         sys.exit(__doc__)
     folder, output = map(Path, sys.argv[1:3])
-    sets = [name for name in SETS if name.partition("/")[0] not in sys.argv[3:]]
+    sets = [name for name in (*SETS, *ordinary_sets(folder)) if origin_of(name) not in sys.argv[3:]]
     with tempfile.TemporaryDirectory() as scratch:
-        save(train(gather(Path(scratch), folder, sets)), folder, sets, output)
+        files = gather(Path(scratch), folder, sets)
+        save(train(files, study(files)), folder, sets, output)

@@ -77,6 +77,11 @@ class Case(NamedTuple):
         return TrainingSet(features, log_odds, matches, weight * self.weight / total)
 
 
+def origin_of(name: str) -> str:
+    """An everyday table is named for the package that published it."""
+    return name.removeprefix(ORDINARY).partition("/")[0].partition("-")[0]
+
+
 def path_of(shared: Path, name: str) -> Path:
     if name == "people":
         return shared / "tools" / "make_people.py"

@@ -163,7 +163,7 @@ def invent(seed: int) -> Invented:
 
 
 def with_copies(table: Table, seed: int) -> Table:
-    """Plant careless copies among the distinct rows of a real table. Each row is its own cluster."""
+    """Plant careless copies among the distinct rows of a real table, and add their `cluster`."""
     theme = Theme(rng := random.Random(seed))
     theme.columns, filler = table.columns, Words(rng, 40, 2)
     habits = [_habits(theme, name, rng.choice((0.5, 2)), False) for name in table.columns]

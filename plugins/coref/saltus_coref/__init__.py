@@ -7,7 +7,7 @@ __all__ = ["Index", "dedupe", "lookup"]
 
 _INDEXING = (
     *("id", "source", "ignore", "must_agree", "same_if", "kind", "map"),
-    *("model", "seed", "workers"),
+    *("rows", "blank", "model", "seed", "workers"),
 )
 
 
@@ -19,10 +19,10 @@ def dedupe(data: Any, *, scheduler: str | None = None, **settings: Any) -> Any:
     `saltus_formats.Table`. `data` is not changed.
 
     The keywords are the flags of `saltus dedupe`: `id`, `source`, `ignore`, `query`, `threshold`,
-    `must_agree`, `same_if`, `kind`, `map`, `unique_within`, `merged`, `combine`, `combine_by`,
-    `prefer`, `merge_versions`, `labels`, `learn_from_labels`, `previous`, `drop_missing`, `model`,
-    `seed`, `workers`, `time_limit`, `replace`, and the files to write: `output`, `pairs`,
-    `save_model`, `report` and `stats`.
+    `must_agree`, `same_if`, `rows`, `blank`, `kind`, `map`, `unique_within`, `merged`, `combine`,
+    `combine_by`, `prefer`, `merge_versions`, `labels`, `learn_from_labels`, `previous`,
+    `drop_missing`, `model`, `seed`, `workers`, `time_limit`, `replace`, and the files to write:
+    `output`, `pairs`, `save_model`, `report` and `stats`.
     `labels` and `previous` may be tables, `model` a `saltus.Model`, and `kind`, `map` and
     `combine_by` dictionaries. Bad input raises `saltus.InputError`.
 
@@ -59,7 +59,7 @@ class Index:
     """An output of `dedupe`, held in memory for many lookups.
 
     `found` is a table or a path. The keywords are `id`, `source`, `ignore`, `must_agree`,
-    `same_if`, `kind`, `map`, `model`, `seed` and `workers`, as for `dedupe`.
+    `same_if`, `rows`, `blank`, `kind`, `map`, `model`, `seed` and `workers`, as for `dedupe`.
     """
 
     def __init__(self, found: Any, **settings: Any) -> None:

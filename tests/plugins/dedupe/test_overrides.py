@@ -30,7 +30,7 @@ def test_a_kind_decides_how_a_column_is_compared_and_is_saved(folder):
     for kind, level in (("code", False), ("Phone", True)):
         own, _ = columns("in.csv", kind={"K": kind}, pairs="p.csv", save_model="m")
         assert own["k"]["kind"] == kind.lower()
-        assert (folder.rows("p.csv")[0]["note"] == "identical") == level
+        assert any(row["note"] == "identical" for row in folder.rows("p.csv")) == level
     assert columns("in.csv", model="m", kind="k=phone")[0]["k"]["kind"] == "phone"
 
 
@@ -62,7 +62,10 @@ def test_a_map_gives_a_model_the_column_that_it_lacks(folder):
     ("flags", "message"),
     [
         ("--kind nam=phone", "column 'nam', .* Did you mean 'name'.* id, name, city, phone, list"),
-        ("--kind name=telefone", "kind 'telefone', .* Choose from: address, birth-date, .* year"),
+        (
+            "--kind name=telefone",
+            "kind 'telefone', .* Choose from: address, amount, birth-date, .* year",
+        ),
         ("--kind name", "Write it as COL=KIND"),
         ("--kind list=code --ignore list", r"'list', which is not compared \(--ignore\)"),
         ("--map town=city", "column 'town', .* The columns are: id, name"),

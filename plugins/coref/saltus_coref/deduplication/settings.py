@@ -47,6 +47,8 @@ class Settings:
     same_if: tuple[str, ...] = attrs.field(default=(), converter=_names)
     kind: tuple[str, ...] = attrs.field(default=(), converter=_assignments)
     map: tuple[str, ...] = attrs.field(default=(), converter=_assignments)
+    rows: str | None = None
+    blank: tuple[str, ...] = attrs.field(default=(), converter=_assignments)
     merged: bool = False
     merge_versions: bool = False
     combine: bool = False

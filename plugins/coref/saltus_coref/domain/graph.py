@@ -7,7 +7,7 @@ import numpy as np
 from saltus import Partition, kernel
 from saltus_coref.matching.arrays import Array, sigmoid
 from saltus_coref.matching.pairs.adjacency import adjacency_of, components
-from saltus_coref.matching.pairs.closure import COMPLETE
+from saltus_coref.matching.pairs.closure import COMPLETE, PARTNERS
 from saltus_coref.matching.pairs.features import SCALE
 from saltus_coref.matching.scoring.bounds import NEVER
 
@@ -16,7 +16,7 @@ VOTE, BIAS, ENTITY = range(3)  # the weights of pair-odds and entity-count
 SURE = 5.0  # log odds count up to about here, so that one pair cannot outvote many
 CERTAIN = 3.5  # the log odds, either way, of a pair beyond doubt
 ECHO = 0.6  # how far matches repeat each other, from 0 to 1; fitted for calibration
-UNLISTED = 1.0  # the vote against a pair that is no candidate
+UNLISTED = 1.5  # the vote against a pair that is no candidate
 DENSE = 0.8  # the share of matches among the listed pairs of one entity
 MOST_VALUES = 8  # different ones in an entity that are counted
 HARD = 1e6  # the score of a constraint
@@ -48,8 +48,9 @@ class Graph(NamedTuple):
 
 
 def votes_of(log_odds: Array) -> Array:
-    """Infinite odds are a constraint."""
-    vote = np.where(log_odds <= NEVER, NEVER, SURE * np.tanh(log_odds.astype(float) / SURE))
+    """Infinite odds are a constraint. A veto, or two identical rows, outvotes several pairs."""
+    vote = SURE * np.tanh(log_odds.astype(float) / SURE)
+    vote = np.where(log_odds <= NEVER, NEVER, np.where(log_odds == -NEVER, -NEVER, vote))
     return np.where(np.isinf(log_odds), HARD * np.sign(log_odds), vote)
 
 
@@ -63,7 +64,8 @@ def unlisted_vote(pairs: Array, log_odds: Array, count: int) -> float:
         for each in (root, root[inner[:, 0]], root[matches[:, 0]])
     )
     large = (sizes > COMPLETE) & (listed < sizes * (sizes - 1) // 2)
-    large &= matched > DENSE * listed  # a chain of several entities is no large entity
+    # A chain of several entities is no large one, whose records match nearly all their partners.
+    large &= (matched > DENSE * listed) & (matched > DENSE * PARTNERS[0] * sizes)
     return -float(np.min(4 * matched[large] / sizes[large] ** 2, initial=UNLISTED))
 
 

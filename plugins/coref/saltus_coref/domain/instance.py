@@ -11,9 +11,8 @@ from saltus import InputError, World
 from saltus_coref.domain.entity_values import values_of
 from saltus_coref.domain.graph import Graph, make_graph, tempering, unlisted_vote
 from saltus_coref.matching.arrays import Array, renumbered
-from saltus_coref.matching.pairs.candidates import CandidatePairs, find_candidates, linear_features
+from saltus_coref.matching.pairs.candidates import candidates_of, linear_features
 from saltus_coref.matching.records.column import Column
-from saltus_coref.matching.records.prepared import prepare
 from saltus_coref.matching.scoring import storage
 from saltus_coref.matching.scoring.matcher import above
 from saltus_formats import Table, as_table, read_table, write_table
@@ -64,11 +63,12 @@ class Shard(NamedTuple):
     """Records whose pairs are scored already. It can stand in for a table."""
 
     pairs: Array
-    log_odds: Array
+    log_odds: Any  # an array, or None for the paper's model
     mentions: Mentions
     unlisted: float = 0.0  # the vote of any other pair
     start: Array | None = None  # each record's cluster
     tempered: bool = False  # for sampling
+    features: Array | None = None  # of the pairs, for the paper's model
 
 
 def numbered(labels: list[str]) -> Array:
@@ -90,12 +90,6 @@ def uses(settings: Settings, *templates: str) -> bool:
     return any(name.rpartition(".")[2] in templates for name in settings["templates"])
 
 
-def candidates_of(table: Table, columns: tuple[Column, ...], settings: Settings) -> CandidatePairs:
-    source = settings["source"] if settings.get("uses_source") else None
-    records = prepare(table, columns, source, settings["workers"])
-    return find_candidates(records, columns, settings["workers"])
-
-
 def build(world: World, data: Any, settings: Settings) -> Instance:
     if isinstance(data, Shard):
         return _of_shard(world, data, settings)
@@ -105,28 +99,33 @@ def build(world: World, data: Any, settings: Settings) -> Instance:
     truth = (
         labels_in(table, settings["truth"], "--truth") if settings["truth"] is not None else None
     )
+    source, workers = (
+        settings["source"] if settings.get("uses_source") else None,
+        settings["workers"],
+    )
     with saltus.progress("Comparing records"):
-        candidates, workers = candidates_of(table, columns, settings), settings["workers"]
-        pairs, log_odds = (
-            matcher.score(candidates, workers) if matcher else (candidates.pairs, None)
+        candidates = candidates_of(table, columns, source, workers)
+        mentions = Mentions(
+            np.full(len(table), -1), values_of(candidates.records.texts, columns), table
         )
-        if matcher and log_odds is not None:
+        shard = Shard(candidates.pairs, None, mentions)
+        if matcher:
+            pairs, log_odds = matcher.score(candidates, workers)
             log_odds = above(log_odds, matcher.threshold)
-        linear = uses(settings, *LINEAR)
-        features = linear_features(candidates, pairs, workers) if linear else _no_features(pairs)
-    texts, values = _texts(table, columns), values_of(candidates.records.texts, columns)
-    clusters = saltus.Partition(world, "mention", "cluster", len(table))
-    unlisted = 0.0 if log_odds is None else unlisted_vote(pairs, log_odds, len(table))
-    graph = make_graph(clusters, pairs, features, log_odds, unlisted, values=values)
+            shard = Shard(pairs, log_odds, mentions, unlisted_vote(pairs, log_odds, len(table)))
+        if uses(settings, *LINEAR):
+            shard = shard._replace(features=linear_features(candidates, shard.pairs, workers))
     ids = () if settings["id"] is None else labels_in(table, settings["id"], "--id")
-    return Instance(clusters, pairs, texts, graph, table, truth, ids)
+    return _of_shard(world, shard, settings)._replace(truth=truth, ids=ids)
 
 
 def _of_shard(world: World, shard: Shard, settings: Settings) -> Instance:
     (clean, values, table, agreed), pairs = shard.mentions, shard.pairs
     clusters = saltus.Partition(world, "mention", "cluster", len(clean))
-    given = _no_features(pairs), shard.log_odds, shard.unlisted, clean, values, agreed
-    graph = make_graph(clusters, pairs, *given)
+    features = np.zeros((len(pairs), 0), np.uint8) if shard.features is None else shard.features
+    graph = make_graph(
+        clusters, pairs, features, shard.log_odds, shard.unlisted, clean, values, agreed
+    )
     if shard.tempered:
         graph.shares[:] = tempering(pairs, shard.log_odds, len(clean))
     if shard.start is not None:
@@ -140,10 +139,6 @@ def _of_shard(world: World, shard: Shard, settings: Settings) -> Instance:
 def _texts(table: Table, columns: Sequence[Column]) -> list[str]:
     cells = [each.cells(table).to_pylist() for each in columns]
     return [" ".join(" ".join(row).casefold().split()) for row in zip(*cells, strict=True)]
-
-
-def _no_features(pairs: Array) -> Array:
-    return np.zeros((len(pairs), 0), np.uint8)
 
 
 def _check_roles(table: Table, fields: list[str], settings: Settings) -> None:

@@ -14,7 +14,6 @@ from saltus_coref.domain.instance import (
     Mentions,
     Settings,
     as_records,
-    candidates_of,
     check_ids,
     labels_in,
     numbered,
@@ -22,6 +21,7 @@ from saltus_coref.domain.instance import (
 )
 from saltus_coref.domain.models import model_of
 from saltus_coref.matching.arrays import Array
+from saltus_coref.matching.pairs.candidates import candidates_of
 from saltus_coref.matching.records.describing import describe
 from saltus_coref.matching.scoring import storage
 from saltus_coref.matching.scoring.labelled import learn_labelled
@@ -59,7 +59,7 @@ def fit(data: Any, settings: Settings) -> Settings:
     truth = numbered(labels_in(table, settings["truth"], "--truth"))
     budget = SearchBudget(settings["seed"], settings["workers"], sweeps=SWEEPS, confident=False)
     with saltus.progress("Learning to judge pairs"):
-        candidates = candidates_of(table, columns, {**settings, **fitted})
+        candidates = candidates_of(table, columns, settings["source"], budget.workers)
         matcher, out_of_fold = learn_labelled(
             candidates, columns, truth, budget.seed, budget.workers
         )

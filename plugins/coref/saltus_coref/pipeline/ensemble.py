@@ -11,8 +11,7 @@ import numpy as np
 
 from saltus_coref.domain.clustering import cluster
 from saltus_coref.matching.arrays import codes_of, pairs_of
-from saltus_coref.matching.pairs.candidates import find_candidates
-from saltus_coref.matching.records.prepared import prepare
+from saltus_coref.matching.pairs.candidates import candidates_of
 from saltus_coref.matching.scoring.bounds import NEVER
 from saltus_coref.matching.scoring.matcher import Matcher, Scored
 from saltus_coref.pipeline.resolution import Resolution
@@ -25,8 +24,7 @@ def averaged(found: Resolution, matchers: Sequence[Matcher]) -> Resolution:
     table, budget = found.task.table.take(found.prepared.rows), found.task.budget
     opinions = [found.scored]
     for matcher in matchers:
-        records = prepare(table, matcher.columns, None, budget.workers)
-        candidates = find_candidates(records, matcher.columns, budget.workers)
+        candidates = candidates_of(table, matcher.columns, None, budget.workers)
         opinions.append(matcher.score(candidates, budget.workers))
     pairs, log_odds = map(np.concatenate, zip(*opinions, strict=True))
     codes, place = np.unique(codes_of(pairs), return_inverse=True)

@@ -1,5 +1,6 @@
 """Weighs which of a resolved table's entities each new record belongs to."""
 
+import copy
 from typing import NamedTuple
 
 import attrs
@@ -8,21 +9,26 @@ import numpy as np
 import saltus
 from saltus_coref.domain.graph import ECHO, votes_of
 from saltus_coref.matching.arrays import Array, distinct, in_chunks, occurrences, ranges, sigmoid
+from saltus_coref.matching.pairs.candidates import find_candidates
 from saltus_coref.matching.pairs.comparison import compare
 from saltus_coref.matching.pairs.features import IDENTICAL
 from saltus_coref.matching.pairs.index import TermIndex
-from saltus_coref.matching.records.copies import holds_little
+from saltus_coref.matching.records.copies import fingerprints, holds_little, originals
 from saltus_coref.matching.records.prepared import Records
 from saltus_coref.matching.scoring.bounds import NEVER
 from saltus_coref.matching.scoring.context import FLOOR
 from saltus_coref.matching.scoring.evidence import USUAL_RATE
 from saltus_coref.matching.scoring.matcher import Scored
+from saltus_coref.matching.scoring.sample import sample_of
+from saltus_coref.matching.scoring.unlabelled import MIN_RECORDS
 from saltus_coref.pipeline.local import learn
 from saltus_coref.pipeline.resolution import Task
+from saltus_coref.pipeline.stages import learned_from
 
 ENTITIES = 20  # the nearest, which are weighed for a new record
 MEMBERS = 8  # records of each that join those that were found alike
 TOGETHER = 5.0  # the log odds that are assumed of two records of one entity
+BATCH = 0.05  # new records for each old one, from which they would change what is learned
 CHUNK = 256  # new records
 
 
@@ -54,14 +60,32 @@ class Linker:
         self._start = np.r_[0, np.cumsum(np.bincount(self.entity))]
 
     def link(self, new: Records) -> Links:
-        """Each record is weighed alone, so the others never change its result."""
+        """Each record is weighed alone, by weights that a large batch has a part in."""
+        linker, count = self, new.texts.records
+        if self.task.request.model is None and count >= max(MIN_RECORDS, BATCH * len(self.entity)):
+            linker, new = self._adapted(new)
 
         def part(first: int, last: int) -> Links:
-            found = self._link(new.take(np.arange(first, last)))
+            found = linker._link(new.take(np.arange(first, last)))
             return found._replace(record=found.record + first)
 
-        parts = in_chunks(part, new.texts.records, CHUNK, self.task.budget.workers)
+        parts = in_chunks(part, count, CHUNK, self.task.budget.workers)
         return Links(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _adapted(self, new: Records) -> tuple["Linker", Records]:
+        """Learn as `dedupe` would from both tables, since the new one has its own habits."""
+        linker, old, budget = copy.copy(self), self.index.candidates.records, self.task.budget
+        if self.task.source is None:
+            old = old._replace(source=np.zeros_like(old.source))
+            new = new._replace(source=np.ones_like(new.source))
+        columns, both = self.matcher.columns, old.joined(new)
+        both = both.take(np.unique(originals(fingerprints(both), both.source)[0]))
+        candidates = find_candidates(both, columns, budget.workers)
+        sample = sample_of(candidates, columns, budget.seed, budget.workers)
+        linker.matcher = learned_from(sample, columns, self.task.request).matcher
+        linker.index = copy.copy(self.index)
+        linker.index.candidates = self.index.candidates._replace(records=old)
+        return linker, new
 
     def _link(self, new: Records) -> Links:
         pairs = self.index.nearest(new)

@@ -14,6 +14,7 @@ from saltus_coref.matching.pairs.candidates import CandidatePairs
 from saltus_coref.matching.records.column import Column
 from saltus_coref.matching.scoring.bounds import NEVER
 from saltus_coref.matching.scoring.matcher import Matcher, Scored
+from saltus_coref.matching.scoring.siblings import Siblings
 from saltus_coref.matching.scoring.unlabelled import MIN_RECORDS
 from saltus_coref.pipeline.stages import FalseMerges, Request
 from saltus_formats import Table
@@ -62,6 +63,7 @@ class PreparedTable:
     candidates: CandidatePairs
     matcher: Matcher
     by_chance: float  # pairs that would match if the columns were shuffled
+    siblings: Siblings
 
 
 @attrs.frozen(eq=False, kw_only=True)

@@ -14,7 +14,8 @@ from saltus_coref.matching.records.column import Column
 from saltus_coref.matching.records.describing import NO_OVERRIDES, Overrides, describe
 from saltus_coref.matching.scoring.matcher import Matcher
 from saltus_coref.matching.scoring.sample import Sample
-from saltus_coref.matching.scoring.unlabelled import chance_matches, learn_unlabelled
+from saltus_coref.matching.scoring.siblings import Siblings
+from saltus_coref.matching.scoring.unlabelled import chance_matches, learn_unlabelled, siblings_of
 from saltus_formats import Table
 
 DOUBTFUL = 0.9  # a confidence below this is worth a look
@@ -36,13 +37,19 @@ class Request:
 
 
 class FalseMerges(NamedTuple):
-    """Two estimates. Neither sees related records that the model takes for the same."""
+    """Two estimates, of which the greater counts."""
 
     sampled: float  # by the clusterings that were drawn
     by_chance: float  # pairs that would match if the columns were shuffled
 
     def of(self, duplicates: int) -> int:
         return min(round(max(self)), duplicates)
+
+
+class Learned(NamedTuple):
+    matcher: Matcher
+    by_chance: float  # pairs that would match if the columns were shuffled
+    siblings: Siblings
 
 
 class Backend(Protocol):
@@ -97,10 +104,12 @@ def choose_columns(
 
 def learned_from(
     sample: Sample, columns: Sequence[Column], request: Request, clean: Sequence[int] = ()
-) -> tuple[Matcher, float]:
-    """Return the matcher, and how many pairs it would match by chance."""
+) -> Learned:
     model = request.model
-    matcher = learn_unlabelled(sample, columns, clean) if model is None else matcher_of(model)
+    if model is None:
+        matcher = learn_unlabelled(sample, columns, clean, row_kind=request.overrides.rows)
+    else:
+        matcher = matcher_of(model)
     threshold = request.threshold or matcher.threshold
     matcher = attrs.evolve(matcher, columns=tuple(columns), threshold=threshold)
-    return matcher, chance_matches(matcher, sample)
+    return Learned(matcher, chance_matches(matcher, sample), siblings_of(matcher, sample))

@@ -33,6 +33,8 @@ _COMPARING = [
     _flag("--query", "SQL", "Read the records from a database by this SELECT."),
     _flag("--must-agree", "COL", "No entity holds two values of this column.", multiple=True),
     _flag("--same-if", "COL", "Records with one value of it are one entity.", multiple=True),
+    _flag("--rows", "KIND", "What a row is, such as person or event. Default: inferred."),
+    _flag("--blank", "[COL=]VALUE", "A value that stands for none.", multiple=True),
     _flag("--kind", "COL=KIND", "Compare a column as this kind, such as phone.", multiple=True),
     _flag("--map", "OLD=NEW", "Take one column for another.", multiple=True),
     _flag("--model", "FILE", "Use a saved model. Default: learn from the records."),

@@ -36,7 +36,7 @@ def _matches(new: Any, found: Any, top: int | None, settings: Settings) -> Any:
         say([printable(f"Compared: {listed([each.label for each in index.columns], 100)}.")])
     rows, columns = index.matches(table, top, settings.threshold)
     _, probability = columns.values()
-    likely = probability.to_numpy(zero_copy_only=False) >= index.placer.matcher.threshold
+    likely = probability.to_numpy(zero_copy_only=False) >= index.linker.matcher.threshold
     count = len(np.unique(rows[likely]))
     say([f"Found a likely entity for {count:,}, and none for {len(table) - count:,}."])
     if settings.output is not None:

@@ -11,7 +11,7 @@ from saltus_coref.deduplication.inputs.records import Records, paths_of, read_re
 from saltus_coref.deduplication.inputs.rules import has_rules
 from saltus_coref.deduplication.job import load_model, request_for
 from saltus_coref.deduplication.outputs import summary
-from saltus_coref.deduplication.outputs.totals import column_figures, self_check
+from saltus_coref.deduplication.outputs.totals import column_figures, row_figures, self_check
 from saltus_coref.deduplication.settings import Settings
 from saltus_coref.domain.models import model_of, outside_templates
 from saltus_coref.matching.scoring.unlabelled import MIN_RECORDS
@@ -53,6 +53,7 @@ def run_on_cluster(data: Any, address: str, settings: Settings) -> dict[str, Any
     say(summary.weights(figures, model) if rows > 1 else [])
     say([summary.count(figures, report.census.several, report.census.largest)])
     say(summary.errors(figures))
+    say(summary.siblings(figures))
     warn(summary.cautions(figures))
     say([f"Wrote {counted(len(layout.parts), 'Parquet file')} in {printable(str(output))}."])
     return figures
@@ -108,6 +109,7 @@ def _figures(report: driver.Report, head: Records, rows: int, has_model: bool) -
         **self_check(report.false_merges, rows - census.entities),
         "threshold": report.matcher.threshold,
         "columns": column_figures(head, kinds, report.matcher),
+        **row_figures(report.matcher, report.siblings),
         "learned": has_model or report.records >= MIN_RECORDS,
         "candidates": report.candidates,
         "samples": report.samples,

@@ -1,4 +1,4 @@
-"""Reads --kind and --map, which overrule what would be inferred of the columns."""
+"""Reads --rows, --kind, --map and --blank, which overrule what would be inferred of a table."""
 
 import difflib
 from collections.abc import Iterator, Sequence
@@ -8,6 +8,7 @@ from saltus_coref.deduplication.display import listed, shorten
 from saltus_coref.deduplication.inputs.records import Records
 from saltus_coref.deduplication.settings import Settings
 from saltus_coref.matching.kinds.catalogue import KINDS, added_kinds
+from saltus_coref.matching.kinds.row_kinds import ROW_KINDS
 from saltus_coref.matching.records.column import Column, Map
 from saltus_coref.matching.records.describing import Overrides
 from saltus_formats import Table
@@ -24,7 +25,7 @@ def overrides_of(records: Records, settings: Settings, saved: Sequence[Column] |
     targets, kinds = {old[0]: new for old, new in maps if len(old) == 1}, {}
     for text in settings.kind:
         name, kind = next(sides(text, "--kind", "COL=KIND"))
-        name, kind = spelt(name, known, "--kind"), _kind(kind)
+        name, kind = spelt(name, known, "--kind"), _kind(kind, "--kind", [*KINDS, *added_kinds()])
         if name in records.left_out:
             raise InputError(_left_out("--kind", name, records))
         name = targets.get(name, name)
@@ -34,7 +35,20 @@ def overrides_of(records: Records, settings: Settings, saved: Sequence[Column] |
                 "Leave out --kind or --model."
             )
         kinds[name] = kind
-    return Overrides(kinds, maps)
+    rows = "" if settings.rows is None else _kind(str(settings.rows), "--rows", [*ROW_KINDS])
+    if rows and saved is not None:
+        raise InputError(
+            "--rows cannot change what a model has learned. Leave out --rows or --model."
+        )
+    return Overrides(kinds, maps, tuple(_blank(text, known) for text in settings.blank), rows)
+
+
+def _blank(text: str, known: Sequence[str]) -> tuple[str, str]:
+    """A value may hold `=` too, so what comes before that counts only if it is a column."""
+    splits = sides(text, "--blank", "COL=VALUE") if "=" in text else ()
+    named = ((_find(name, known), value) for name, value in splits)
+    name, value = next(((name, value) for name, value in named if name is not None), ("", text))
+    return name, value.strip().lower()
 
 
 def read_maps(texts: Sequence[str], olds: Sequence[str], news: Sequence[str]) -> tuple[Map, ...]:
@@ -83,13 +97,12 @@ def _find(name: str, known: Sequence[str]) -> str | None:
     return None if (at := table.position(name)) is None else table.columns[at]
 
 
-def _kind(text: str) -> str:
-    known = [*KINDS, *added_kinds()]
+def _kind(text: str, flag: str, known: Sequence[str]) -> str:
     for kind in (text, "-".join(text.casefold().replace("_", " ").split())):
         if kind in known:
             return kind
     raise InputError(
-        f"--kind names the kind '{shorten(text, 60)}', which is unknown.{guess(text, known)} "
+        f"{flag} names the kind '{shorten(text, 60)}', which is unknown.{guess(text, known)} "
         f"Choose from: {', '.join(sorted(known))}."
     )
 

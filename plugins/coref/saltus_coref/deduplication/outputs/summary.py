@@ -11,6 +11,7 @@ from saltus_coref.deduplication.display import aligned, counted, listed, printab
 from saltus_coref.deduplication.job import Job
 from saltus_coref.deduplication.outputs.changes import change_lines
 from saltus_coref.deduplication.outputs.outcome import Outcome
+from saltus_coref.matching.kinds.row_kinds import ROW_KINDS
 from saltus_coref.pipeline.stages import DOUBTFUL
 
 SHOWN = 20  # sources, merges or splits. --stats has them all.
@@ -64,6 +65,7 @@ def findings(outcome: Outcome, totals: dict[str, Any]) -> Iterator[str]:
     sizes = outcome.sizes
     yield count(totals, int(np.count_nonzero(sizes > 1)), int(sizes.max(initial=0)))
     yield from errors(totals)
+    yield from siblings(totals)
     yield from _controls(totals)
     if apart := totals["left_apart"]:
         pairs = "; ".join(f"{first} and {second}" for first, second in apart[:3])
@@ -108,6 +110,14 @@ def errors(totals: dict[str, Any]) -> Iterator[str]:
         yield f"Estimated false merges: {f'about {wrong:,}' if wrong else 'under 1'}."
 
 
+def siblings(totals: dict[str, Any]) -> Iterator[str]:
+    if apart := totals["siblings"]:
+        yield printable(
+            f"Left apart: about {counted(apart['pairs'], 'pair')} of alike rows with another "
+            f"{listed(apart['differ_in'], 4)}. If such rows are the same, add {apart['flag']}."
+        )
+
+
 def cautions(totals: dict[str, Any]) -> Iterator[str]:
     """Yield the warnings that a result calls for."""
     if totals["false_merges"] >= max(MANY_FALSE * totals["duplicates"], FEWEST_FALSE):
@@ -140,6 +150,9 @@ def weights(totals: dict[str, Any], model: saltus.Model | None) -> Iterator[str]
         else:
             yield "The weights are prior log odds: there is too little here to learn from."
     yield from not_compared(totals["columns"], 5)
+    if totals["rows"]:
+        plural = ROW_KINDS[totals["rows"]].plural
+        yield f"The rows are taken for {plural}. --rows can say otherwise."
 
 
 def not_compared(columns: dict[str, Any], most: int) -> Iterator[str]:

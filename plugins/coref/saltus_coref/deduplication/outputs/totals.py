@@ -1,5 +1,6 @@
 """The figures of a run, which --stats writes and the summary and the report show."""
 
+import shlex
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -13,9 +14,11 @@ from saltus_coref.deduplication.outputs.close_pairs import close_pairs
 from saltus_coref.deduplication.outputs.filling import values_lost
 from saltus_coref.deduplication.outputs.outcome import Outcome
 from saltus_coref.domain.thresholds import merges_gained
+from saltus_coref.matching.kinds.row_kinds import ROW_KINDS
 from saltus_coref.matching.records.column import Column
 from saltus_coref.matching.records.describing import MAX_SOURCES
 from saltus_coref.matching.scoring.matcher import Matcher, above
+from saltus_coref.matching.scoring.siblings import Siblings, named_kind
 from saltus_coref.pipeline.resolution import Resolution
 from saltus_coref.pipeline.stages import DOUBTFUL, FalseMerges
 from saltus_formats import is_blank
@@ -39,6 +42,7 @@ def totals(outcome: Outcome) -> dict[str, Any]:
         "left_apart": _left_apart(outcome),
         "sources": _sources(outcome),
         "columns": column_figures(job.records, found.kinds, found.matcher),
+        **row_figures(found.matcher, found.prepared.siblings),
         "only_in": _only_in(job.records, found.task.columns),
         "learned": bool(found.learned),
         "samples": int(found.clustering.samples),
@@ -94,6 +98,24 @@ def _found_clean(outcome: Outcome) -> list[str]:
 
 def self_check(estimates: FalseMerges, duplicates: int) -> dict[str, int]:
     return {"false_merges": estimates.of(duplicates), "by_chance": round(estimates.by_chance)}
+
+
+def row_figures(matcher: Matcher, siblings: Siblings) -> dict[str, Any]:
+    """Say what a row was taken for, what that left apart, and the flag that would join it."""
+    columns, flag = matcher.columns, f"--rows {named_kind(matcher.columns)}"
+    if siblings.is_one_enough or any(
+        columns[at].role in ROW_KINDS[named_kind(columns)].fixed for at in siblings.fields
+    ):
+        ignored = (name for at in siblings.fields for name in columns[at].headers)
+        flag = f"--ignore {shlex.quote(','.join(ignored))}"
+    differing = [columns[at].label for at in siblings.fields]
+    return {
+        "rows": matcher.rows.kind,
+        "keys": [columns[at].label for at in matcher.rows.keys],
+        "siblings": {"pairs": siblings.pairs, "differ_in": differing, "flag": flag}
+        if differing
+        else {},
+    }
 
 
 def column_figures(

@@ -10,10 +10,10 @@ _NAMES = frozenset({Role.PRODUCT, Role.NAME, Role.TITLE, Role.TEXT})
 
 
 class RowKind(NamedTuple):
-    """A column tells rows apart, unless this or the table's own duplicates say that it may differ."""
+    """A column tells rows apart, unless this or the table's own duplicates let it differ."""
 
     plural: str
-    changes: frozenset[Role] = frozenset()  # these may always differ
+    changes: frozenset[Role | str] = frozenset()  # these roles and kinds may always differ
     anchors: frozenset[Role] = frozenset()  # with one of these to go by, so may the others
     fixed: frozenset[Role] = frozenset()  # but not these
     identifying: frozenset[Role] = frozenset()  # these never may, however messy the table is
@@ -25,6 +25,7 @@ ROW_KINDS = {
     "place": RowKind("places", fixed=frozenset({Role.ADDRESS, Role.UNIT})),
     "product": RowKind(
         "products",
+        frozenset({"price"}),
         anchors=frozenset({Role.IDENTIFIER}),
         fixed=_NAMES | {Role.IDENTIFIER, Role.MODEL},
     ),

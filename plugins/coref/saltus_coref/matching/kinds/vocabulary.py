@@ -26,7 +26,7 @@ NUMERALS = _table(
     "9 ix nine ninth 9th, 10 ten tenth 10th, 11 xi 11th, 12 xii 12th, 13 xiii, 14 xiv, 15 xv"
 )
 ADDRESSES = STREETS | _table(
-    "n north, s south, e east, w west, fl floor, mt mount, - flat apartment apt unit suite ste no nr"
+    "n north, s south, e east, w west, fl floor, mt mount,- flat apartment apt unit suite ste no nr"
 )
 _ORDINALS = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "

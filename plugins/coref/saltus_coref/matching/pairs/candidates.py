@@ -17,8 +17,9 @@ from saltus_coref.matching.pairs.comparison import compare
 from saltus_coref.matching.pairs.features import FIELD_WIDTH, GRAM_COVER, RECORD_WIDTH, SCALE
 from saltus_coref.matching.pairs.sketches import sketch
 from saltus_coref.matching.records.column import Column
-from saltus_coref.matching.records.prepared import Records
+from saltus_coref.matching.records.prepared import Records, prepare
 from saltus_coref.matching.text.rarity import Rarity, count_terms, rarity_of, table_size
+from saltus_formats import Table
 
 CHUNK = 8192  # pairs
 FEW = 25  # records, too few to learn what a pair that is no candidate is worth
@@ -52,6 +53,12 @@ class CandidatePairs(NamedTuple):
         codes = codes_of(np.vstack(pairs))
         order, both = np.argsort(codes), self.taken(np.r_[np.arange(count), originals])
         return both._replace(pairs=pairs_of(codes[order]), likeness=np.concatenate(likeness)[order])
+
+
+def candidates_of(
+    table: Table, columns: Sequence[Column], source: str | None, workers: int
+) -> CandidatePairs:
+    return find_candidates(prepare(table, columns, source, workers), columns, workers)
 
 
 def find_candidates(records: Records, columns: Sequence[Column], workers: int) -> CandidatePairs:

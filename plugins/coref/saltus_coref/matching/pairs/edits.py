@@ -13,7 +13,8 @@ def edit_distance(
 ) -> int:
     """Count the insertions, deletions, changes and swaps between two stretches of `letters`.
 
-    This is Hyyrö's bit-parallel form of Myers's algorithm. `size` is from 1 to REACH. `where` is int64[256], all 0 between calls.
+    This is Hyyrö's bit-parallel form of Myers's algorithm.
+    `size` is from 1 to REACH. `where` is int64[256], all 0 between calls.
     """
     for at in range(size):
         where[letters[one + at]] |= 1 << at

@@ -10,7 +10,6 @@ from saltus_coref.matching.pairs.candidates import CandidatePairs
 from saltus_coref.matching.pairs.sketches import NO_KEY, plan_for, sketch_by
 from saltus_coref.matching.records.column import Column
 from saltus_coref.matching.records.prepared import Records
-from saltus_coref.matching.text.letters import joined
 from saltus_coref.matching.text.rarity import WHOLE, count_terms, rarity_of, table_size
 
 KEYS, QUERY_KEYS = 12, 32  # the rarest terms of an indexed record, and of a new one
@@ -61,11 +60,6 @@ class TermIndex:
     def beside(self, new: Records, records: Array) -> CandidatePairs:
         """Return the new records and then these, for comparing. Rarity is that of the table."""
         old, rarity = self.candidates.taken(records), rarity_of(new.texts, self._counts)
-        both = Records(
-            joined([new.texts, old.records.texts]),
-            np.r_[new.source, old.records.source],
-            np.r_[new.status, old.records.status],
-            new.styles,
-        )
+        both = new.joined(old.records)
         word, value = np.r_[rarity.word, old.rarity.word], np.r_[rarity.value, old.rarity.value]
         return old._replace(records=both, rarity=old.rarity._replace(word=word, value=value))

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from saltus import InputError
+from saltus_coref.matching.kinds.headers import hints
 from saltus_coref.matching.kinds.inference import Cells, infer_meanings
 from saltus_coref.matching.records.alignment import Draft, align, join_dates
-from saltus_coref.matching.records.column import SHAPES, Column, Map
+from saltus_coref.matching.records.column import SHAPES, Column, Map, naming_column
 from saltus_coref.matching.text.letters import fold
 from saltus_coref.matching.text.scripts import mixes_scripts
 from saltus_formats import Table
@@ -23,6 +24,8 @@ BOOKS = ("isbn", "edition", "booktitle")
 SAMPLE = 1000
 MAX_SOURCES = 20  # whose columns are aligned
 MAX_FIELDS = 100
+FEW_ROWS = 50
+DEPENDENT = 6.0  # nats by which the columns of a register may overstate what they tell together
 _DATE = re.compile(
     rb"(1[5-9]|20)\d\d( ?[01]?\d( ?[0-3]?\d)?)?( ?t?\d\d \d\d.*)?"
     rb"|\d\d? (\d\d?|[a-z]{3,9}) (\d\d){1,2}|[a-z]{3,9} (\d\d? )?\d{4}"
@@ -41,6 +44,7 @@ class Overrides(NamedTuple):
     kinds: Mapping[str, str]  # by column
     maps: tuple[Map, ...]  # a column that is mapped to itself is aligned with no other
     blanks: tuple[tuple[str, str], ...] = ()  # a column, or "" for all, and a value that is none
+    rows: str = ""  # the kind of thing that a row is
 
     def applied(self, column: Column) -> Column:
         column = column.with_maps(self.maps)
@@ -95,7 +99,12 @@ def describe(
         )
     if meanings:
         compared = _with_meanings(compared, sample, cells, source, overrides)
-    described = [overrides.applied(each) for each in _measured(compared, sample)]
+    compared = _measured(compared, sample)
+    ids = [name for name in names if shapes[name] == ROW_ID]
+    if meanings and ids and not overrides.rows and _repeat_by_chance(compared, total):
+        shapes[ids[0]] = "code"
+        compared += _measured([Column(ids[0], "code", 0.0, 1.0, "serial-number")], sample)
+    described = [overrides.applied(each) for each in compared]
     described += [
         Column(name, shapes[name], 0.0, 1) for name in names if shapes[name] not in SHAPES
     ]
@@ -197,6 +206,19 @@ def _is_row_id(name: str, cells: list[str], table: Table, rows: int) -> bool:
         return False
     numbers = [int(each[2]) for each in serials]
     return max(numbers) - min(numbers) < rows * (1 if rows < 50 else 3)
+
+
+def _repeat_by_chance(columns: Sequence[Column], rows: int) -> bool:
+    """Tell whether different things often have equal rows, so that only an id tells them apart."""
+    naming = naming_column(columns)
+    if rows < FEW_ROWS or len(columns) < 3 or (naming is not None and _is_named(columns[naming])):
+        return False
+    return sum(each.information for each in columns) < math.log(rows) + DEPENDENT
+
+
+def _is_named(column: Column) -> bool:
+    """Any column of words is taken for the name, where there is no better."""
+    return column.meaning != "name" or "name" in hints(column.name) or column.information > 5
 
 
 def _shape(cells: list[bytes]) -> str:

@@ -31,6 +31,10 @@ class Records(NamedTuple):
         texts = self.texts.take(records, workers)
         return Records(texts, self.source[records], self.status[records], self.styles)
 
+    def joined(self, other: "Records") -> "Records":
+        source, status = np.r_[self.source, other.source], np.r_[self.status, other.status]
+        return Records(joined([self.texts, other.texts]), source, status, self.styles)
+
 
 def prepare(table: Table, columns: Sequence[Column], source: str | None, workers: int) -> Records:
     import pyarrow.compute as pc

@@ -122,6 +122,9 @@ BOUNDS = (
           _SAME_DOI),
     Bound(_WORKS, "other volumes or issues", APART,
           _has(NUMERALS, Role.VOLUME), _has(SAME, Role.PAGES, Role.DOI)),
+    Bound(_WORKS, "other titles and authors", APART,
+          _all(_in_name(features.REPLACED, SCALE // 4), _has(CONFLICT, Role.PEOPLE),
+               _has(PRESENT, Role.PAGES))),
     Bound(_WORKS, "other titles", APART,
           _all(_in_name(features.REPLACED, SCALE // 3), _SAME_DOI), _has(SAME, Role.PAGES)),
 )

@@ -13,7 +13,7 @@ import numpy as np
 
 from saltus_coref.matching.arrays import Array
 from saltus_coref.matching.kinds.catalogue import NAMING, Role
-from saltus_coref.matching.kinds.row_kinds import BY_NAMING, ROW_KINDS
+from saltus_coref.matching.kinds.row_kinds import BY_NAMING, ROW_KINDS, RowKind
 from saltus_coref.matching.pairs import features as at
 from saltus_coref.matching.records.column import Column, naming_column, naming_role
 from saltus_coref.matching.records.describing import SAMPLE
@@ -25,7 +25,8 @@ from saltus_coref.matching.scoring.sample import Sample
 # over 0.3 among duplicates. A sibling's mistyped copy adds to it, but only so far.
 MESSY, BY_COPIES = 0.16, 0.2
 CLEAN_PAIRS, LIKE_TABLE = 10, 6  # pairs that are assumed: clean ones, and ones like the table's
-FEW_WITHIN = 0.25  # of the pairs within a source that chance would give
+BY_CHANCE = 0.01  # pairs for each record
+FEW_WITHIN = 0.75  # of the pairs within a source that chance would give
 ABUNDANT, SPOTLESS = 0.5, 0.8  # pairs for each record, and the share that agree in all else
 REPEATS = 0.3  # distinct values for each record, below which a column names no rows
 _WORDED = (*NAMING, Role.PLACE, Role.WORDS)
@@ -37,6 +38,9 @@ class Rows(NamedTuple):
 
     kind: str = ""
     keys: tuple[int, ...] = ()  # the fields that tell rows apart
+    # From 0 to 1: how plainly its duplicates are messy, and those within a source. Not saved.
+    messy: float = 0.0
+    messy_within: float = 0.0
 
     def parts(self, rows: Array, columns: Sequence[Column]) -> Array:
         """Return bool[pairs, keys]: which of the keys each comparison differs in."""
@@ -44,8 +48,27 @@ class Rows(NamedTuple):
         return np.array(found, bool).reshape(len(self.keys), len(rows)).T
 
 
+class Siblings(NamedTuple):
+    """The pairs that only the keys keep apart."""
+
+    pairs: int = 0
+    fields: tuple[int, ...] = ()  # that most of them differ in, the commonest first
+    is_one_enough: bool = False  # whether half of them differ in nothing but the first
+
+    @classmethod
+    def of(cls, parted: Array, keys: Sequence[int], each: float) -> "Siblings":
+        """`parted` is as from `Rows.parts`, and each of its pairs stands for so many."""
+        parted = parted[parted.any(axis=1)]
+        if not len(parted):
+            return cls()
+        order = np.argsort(-parted.sum(axis=0), kind="stable")
+        fields = [keys[at] for at in order if parted[:, at].mean() >= 0.5] or [keys[order[0]]]
+        alone = parted[:, order[0]] & (parted.sum(axis=1) == 1)
+        return cls(round(each * len(parted)), tuple(fields), bool(alone.mean() >= 0.5))
+
+
 def decide_rows(sample: Sample, alike: Array, columns: Sequence[Column], given: str = "") -> Rows:
-    """`alike` flags the sample's pairs that would match. `given` is the kind that the user named."""
+    """`alike` flags the sample's pairs that would match. `given` is the user's kind of row."""
     name = given or named_kind(columns)
     if len(columns) < 2:  # siblings agree in some columns, and differ in others
         return Rows(name)
@@ -67,7 +90,7 @@ def decide_rows(sample: Sample, alike: Array, columns: Sequence[Column], given: 
     kind, keys = ROW_KINDS[name], []
     is_anchored = any(column.role in kind.anchors for column in columns)
     for field, column in enumerate(columns):
-        is_free = column.role in kind.changes or column.meaning in _BOOKKEEPING
+        is_free = _changes(kind, column)
         if given and not kind.identifying:
             is_free |= column.role not in kind.fixed
         elif is_anchored:
@@ -79,7 +102,16 @@ def decide_rows(sample: Sample, alike: Array, columns: Sequence[Column], given: 
         is_open = column.meaning != "date" or is_anchored or name in ("person", "work")
         if column.role in kind.identifying or not (is_free or (is_open and shown[field])):
             keys.append(field)
-    return Rows(name, tuple(keys))
+    # Sources that differ from each other may each be tidy.
+    within = rows[:, at.OTHER_SOURCE] == 0
+    anywhere = np.interp(_slip_share(sample, differing, slips), (MESSY / 3, MESSY), (0, 1))
+    share = _slip_share(sample, differing[:, within], slips[:, within])
+    inside = np.interp(share, (MESSY, 2 * MESSY), (0, 1))
+    return Rows(name, tuple(keys), is_messy * float(anywhere), is_messy * float(inside))
+
+
+def _changes(kind: RowKind, column: Column) -> bool:
+    return not {column.role, column.meaning}.isdisjoint((*kind.changes, *_BOOKKEEPING))
 
 
 def named_kind(columns: Sequence[Column]) -> str:
@@ -97,7 +129,7 @@ def _shown_to_differ(
     differ, slipped = differing.any(axis=0), slips.any(axis=0)
     copies = np.sum(slipped & ~differ) * sample.candidates / max(len(sample.rows), 1)
     least = MESSY + min(2 * copies / max(sample.records, 1), BY_COPIES)
-    usual = np.sum(slipped & differ) / (differ.sum() + CLEAN_PAIRS)
+    usual = _slip_share(sample, differing, slips)
     shares = ((differing & slipped).sum(axis=1) + LIKE_TABLE * usual) / (
         differing.sum(axis=1) + LIKE_TABLE
     )
@@ -105,9 +137,21 @@ def _shown_to_differ(
         shares[naming] = usual
     # Each source has its own habits, so a difference that hardly occurs within one is among those.
     within, across = sample.chance.random.levels[-1, [EQUAL, DIFFERENT]]
-    inner, outer = (np.sum(differ & (rows[:, e] > 0)) for e in (at.SAME_SOURCE, at.OTHER_SOURCE))
-    by_source = inner * across < FEW_WITHIN * outer * within
-    return (np.minimum(2 * shares, usual) > least) | by_source, bool(usual > least or by_source)
+    inner, outer = (
+        np.sum(np.vstack([differing, differ]) & (rows[:, each] > 0), axis=1)
+        for each in (at.SAME_SOURCE, at.OTHER_SOURCE)
+    )
+    by_source = (inner + 1) * across < FEW_WITHIN * outer * within
+    by_source[inner + outer < LIKE_TABLE] = by_source[-1]
+    shown = (np.minimum(2 * shares, usual) > least) | by_source[:-1]
+    return shown, bool(usual > least or by_source[-1])
+
+
+def _slip_share(sample: Sample, differing: Array, slips: Array) -> float:
+    """A few pairs of any large table look like slips by chance, so more clean ones are assumed."""
+    differ = differing.any(axis=0)
+    clean = CLEAN_PAIRS + BY_CHANCE * sample.records * len(sample.rows) / max(sample.candidates, 1)
+    return float(np.sum(differ & slips.any(axis=0)) / (differ.sum() + clean))
 
 
 def _spotless(rows: Array, differing: Array, columns: Sequence[Column]) -> bool:
@@ -131,7 +175,7 @@ def _tidy_kind(
     varying = {
         column.meaning: share
         for column, share in zip(columns, siblings, strict=True)
-        if column.role not in kind.changes and column.meaning not in _BOOKKEEPING
+        if not _changes(kind, column)
     }
     repeats = spotless and max(varying.values(), default=0) > ABUNDANT
     if not any(column.role in kind.anchors for column in columns):

@@ -29,17 +29,22 @@ from saltus_coref.matching.scoring.evidence import (
 )
 from saltus_coref.matching.scoring.matcher import LIKELY, MANY, Matcher, PairClassifier, above
 from saltus_coref.matching.scoring.sample import Sample
-from saltus_coref.matching.scoring.siblings import decide_rows
+from saltus_coref.matching.scoring.siblings import Rows, Siblings, decide_rows
 from saltus_coref.matching.scoring.summary import agreeing_log_odds
 from saltus_coref.matching.text.rarity import NAT
 
 ROUNDS = 4
-CAUTION = 1.0  # in log odds. Counting doubtful pairs would let near misses teach their own kind.
+# The log odds from which a pair counts as a match, while the weights are learned. In a tidy table,
+# doubtful pairs would let near misses teach their own kind. In a messy one, and more so across
+# sources, leaving them out would teach that duplicates are tidier than they are.
+TIDY, MESSY, ACROSS = 1.0, -0.5, -1.0
 HOPELESS = -7.0  # the log odds from which a pair takes no further part
 MIN_RECORDS = 50  # to learn from
 LOST = 0.004  # the share of matches that a large table's skipped candidates may hold
 # The threshold rises until decoys are at most this share of the pairs in a band just above it.
-BY_CHANCE, BAND, SHIFTS = 0.5, 2.0, np.arange(0, 8, 0.5)
+BY_CHANCE, BAND, SHIFTS = 0.5, 2.0, np.arange(0, 8, 0.1)
+# It starts lower in a table that is known to be messy, since the prior allows for tidy ones too.
+BOLDER = 0.75
 # It also rises where matches are few, and most are doubtful: the tail of the related pairs.
 SURE, TAIL = 2.5, 1.5  # log odds
 FEW, HANDFUL = 0.15, 5  # matches for each record; doubtful pairs that may be luck
@@ -79,6 +84,8 @@ def learn_unlabelled(
         return matcher
     rows, likeness, each = sample.rows, sample.likeness, sample.candidates / len(sample.rows)
     levels, proven, naming = levels_of(rows), np.zeros(len(rows), bool), naming_column(columns)
+    even_within = TIDY + (MESSY - TIDY) * matcher.rows.messy_within
+    even_across = TIDY + (ACROSS - TIDY) * matcher.rows.messy
     for turn in range(ROUNDS):
         log_odds, agreeing = _judged(matcher, rows, sample.log_entity_count)
         if turn == 0 and naming is not None:
@@ -92,8 +99,9 @@ def learn_unlabelled(
             log_odds += matcher.shift - shift
             matcher = attrs.evolve(matcher, shift=shift)
         log_odds[proven] = np.maximum(log_odds[proven], SURE)
-        same = plausible(sigmoid(2 * (log_odds - CAUTION)), levels, columns)
-        related = sigmoid(-2 * log_odds) * sigmoid(2 * agreeing)
+        even = np.where(levels[:, -1] == DIFFERENT, even_across, even_within)
+        same = plausible(sigmoid(2 * (log_odds - even)), levels, columns)
+        related = sigmoid(-2 * (log_odds - even + TIDY)) * sigmoid(2 * agreeing)
         tallies = Tally.of(rows, same * each, levels), Tally.of(rows, related * each, levels)
         matcher = attrs.evolve(
             matcher, evidence=estimate(*tallies, random, columns, sample.records)
@@ -119,15 +127,16 @@ def _shift(matcher: Matcher, sample: Sample, log_odds: Array, across: Array) -> 
     (rows, weight), each = sample.chance.decoys, sample.candidates / len(sample.rows)
     decoys = _judged(matcher, rows, sample.log_entity_count)[0] + matcher.shift
     weight = weight * (rows[:, IDENTICAL] == 0)  # such rows were never candidates
-    for shift in SHIFTS:
+    for shift in SHIFTS - BOLDER * matcher.rows.messy:
         by_chance = weight[np.abs(decoys - shift - BAND / 2) < BAND / 2].sum()
         found = each * np.count_nonzero(np.abs(log_odds - shift - BAND / 2) < BAND / 2)
         if by_chance <= BY_CHANCE * found + 1:
             break
     sure = int(np.sum(log_odds > SURE))
     doubtful = int(np.sum((log_odds > 0) & (log_odds <= SURE) & ~across))
-    is_tail = each * (sure + doubtful) < FEW * sample.records and doubtful > max(sure, HANDFUL)
-    return max(float(shift), TAIL * bool(is_tail))
+    few = np.interp(each * (sure + doubtful) / sample.records, (FEW, 1.5 * FEW), (1, 0))
+    tail = np.interp(doubtful / max(sure, HANDFUL), (0.7, 1.3), (0, TAIL)) * few
+    return float(max(shift, tail - (TAIL + BOLDER) * matcher.rows.messy))
 
 
 def _surplus(rows: Array, levels: Array, log_odds: Array, random: Tally, field: int) -> Array:
@@ -160,6 +169,17 @@ def chance_matches(matcher: Matcher, sample: Sample) -> float:
     for _ in range(ROUNDS):  # and so do the entities whose rows are identical by chance
         entities = distinct + weight[identical].sum() * (entities / counted) ** 2
     return float(weight[matches | identical].sum() * (entities / counted) ** 2)
+
+
+def siblings_of(matcher: Matcher, sample: Sample) -> Siblings:
+    """Count by the usual weights, since those that were learned speak against siblings too."""
+    if not matcher.rows.keys:
+        return Siblings()
+    usual = usual_evidence(sample.chance.random, matcher.columns)
+    plain = attrs.evolve(matcher, evidence=usual, shift=0.0, rows=Rows())
+    rows = sample.rows[_judged(plain, sample.rows, sample.log_entity_count)[0] > 0]
+    each = sample.candidates / max(len(sample.rows), 1)
+    return Siblings.of(matcher.rows.parts(rows, matcher.columns), matcher.rows.keys, each)
 
 
 def floor_of(likeness: Array, chance: Array, candidates: int) -> float:

@@ -20,11 +20,19 @@ from saltus_coref.matching.scoring.summary import FIRST_WIDTH, ROLES_START, WIDT
 
 def upgrade(model: saltus.Model) -> saltus.Model:
     """Give the later features weights of zero, so that its networks judge a pair as they did."""
-    settings: dict[str, Any] = dict(model.settings)
+    settings = dict(model.settings)
+    # A composed model has several matchers, each under a prefix.
+    for prefix in [key.removesuffix("matched") for key in settings if key.endswith("matched")]:
+        own = {k.removeprefix(prefix): v for k, v in settings.items() if k.startswith(prefix)}
+        settings |= {prefix + key: value for key, value in _upgraded(own).items()}
+    return attrs.evolve(model, settings=settings)
+
+
+def _upgraded(settings: dict[str, Any]) -> dict[str, Any]:
     version = settings.get("features", 1)
-    if "matched" not in settings or version not in (1, 2):
-        return model
-    for name, layer in model.settings.items():
+    if version not in (1, 2):
+        return settings
+    for name, layer in list(settings.items()):
         judge, *place = name.split("-")
         if judge in ("alone", "context") and place[1:] == ["0"]:
             fields = len(settings["columns"]) * (place[0] != "0")
@@ -36,7 +44,7 @@ def upgrade(model: saltus.Model) -> saltus.Model:
         purity = settings["random"][-1, EQUAL] - settings["matched"][-1, EQUAL]
         settings["purity"] = np.full((SOURCE_BUCKETS + 1, 1), purity)
         settings |= {"related": settings["random"], "related_rate": 1.0, "shift": 0.0}
-    return attrs.evolve(model, settings=settings | {"features": VERSION})
+    return settings | {"features": VERSION}
 
 
 def _known(judge: str, version: int, fields: int) -> Any:

@@ -49,7 +49,7 @@ _spelling = functools.cache(_Spelling)
 
 
 def romanised(cells: Any, all_scripts: bool = False) -> Any:
-    """Return an Arrow array of strings with Western digits, and alphabets in plain Latin letters."""
+    """Return an Arrow array of strings with Western digits, and alphabets in Latin letters."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -63,7 +63,7 @@ def romanised(cells: Any, all_scripts: bool = False) -> Any:
 
 
 def mixes_scripts(cells: Any) -> bool:
-    """Tell whether some cells are in one of the later scripts, and others in Latin letters alone."""
+    """Tell whether some cells are in one of the later scripts, and others in Latin letters."""
     import pyarrow.compute as pc
 
     other = pc.match_substring_regex(cells, _OTHER_SCRIPT)

@@ -11,6 +11,7 @@ from saltus_coref.matching.pairs.closure import partners_for
 from saltus_coref.matching.records.column import Column
 from saltus_coref.matching.records.describing import blank_column
 from saltus_coref.matching.scoring.matcher import Matcher
+from saltus_coref.matching.scoring.siblings import Siblings
 from saltus_coref.pipeline.distributed.blocking import block
 from saltus_coref.pipeline.distributed.folders import check_shared
 from saltus_coref.pipeline.distributed.folding import Fields, distinct_records, sample_rows
@@ -36,6 +37,7 @@ class Report(NamedTuple):
     columns: Sequence[Column]
     source: str | None
     matcher: Matcher
+    siblings: Siblings
     records: int  # distinct ones
     candidates: int
     census: Census
@@ -60,7 +62,8 @@ def resolve_parts(
         census = write_parts(tasks, layout, found.states, run.records.copies, scratch, folder)
     wrong = FalseMerges(found.misplaced, run.by_chance)
     totals = run.count, int(run.blocked.counts.sum()), census, wrong, found.samples, found.rounds
-    return Report(run.described, run.fields.source, run.matcher, *totals, tasks.seconds, tasks.cpu)
+    learned = run.described, run.fields.source, run.matcher, run.siblings
+    return Report(*learned, *totals, tasks.seconds, tasks.cpu)
 
 
 class _Run:
@@ -90,7 +93,7 @@ class _Run:
 
     def learn(self) -> None:
         given = self.count, self.fields.columns, self.request
-        self.matcher, self.by_chance = learn(self.tasks, self.blocked, *given)
+        self.matcher, self.by_chance, self.siblings = learn(self.tasks, self.blocked, *given)
 
     def score(self) -> None:
         given = self.records.twins, self.matcher, self.budget.deadline

@@ -7,13 +7,12 @@ import numpy as np
 from saltus_coref.matching.arrays import Array, distinct, pairs_of
 from saltus_coref.matching.pairs.candidates import compare_all
 from saltus_coref.matching.records.column import Column
-from saltus_coref.matching.scoring.matcher import Matcher
 from saltus_coref.matching.scoring.sample import RANDOM, SAMPLE, Sample, chance_of
 from saltus_coref.pipeline.distributed.batch import Batch
 from saltus_coref.pipeline.distributed.blocking import Blocked
 from saltus_coref.pipeline.distributed.shuffle import Shuffle
 from saltus_coref.pipeline.distributed.tasks import Homes, Tasks
-from saltus_coref.pipeline.stages import Request, learned_from
+from saltus_coref.pipeline.stages import Learned, Request, learned_from
 
 
 def learn(
@@ -22,14 +21,14 @@ def learn(
     records: int,
     columns: Sequence[Column],
     request: Request,
-) -> tuple[Matcher, float]:
+) -> Learned:
     chosen, wanted, seed = tasks.spill(), tasks.shuffle(), request.seed
     paired, random = tasks.spill(), tasks.spill()
     tasks.each(_draw_pairs, tasks.homes, blocked, seed, chosen, wanted)
     tasks.each(
         _fetch_records, blocked.batches, wanted, RANDOM / max(records, 1), seed, paired, random
     )
-    learned: list[tuple[Matcher, float]] = tasks.over(
+    learned: list[Learned] = tasks.over(
         _fit, [(blocked, records, columns, request, chosen, paired, random)]
     )
     return learned[0]
@@ -74,7 +73,7 @@ def _fit(
     chosen: Shuffle,
     paired: Shuffle,
     random: Shuffle,
-) -> tuple[Matcher, float]:
+) -> Learned:
     batch, scale = Batch(*paired.receive(0)), blocked.scale
     names, likeness = chosen.receive(0)
     pairs = np.searchsorted(batch.name, names)
