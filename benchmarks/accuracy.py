@@ -1,10 +1,12 @@
 """Pairwise F1 with labels, over three folds, by the independent scorer.
 
-Usage: python benchmarks/accuracy.py [--folds=012] [SET[:LEARNER]...]
+Usage: python benchmarks/accuracy.py [--folds=012] [--shipped] [SET[:LEARNER]...]
 
-Each set is trained from a prior that never saw it. Naming a learner gives the paper's model.
+Each set is trained from a prior that never saw it, or with --shipped from the one that ships.
+Naming a learner gives the paper's model.
 """
 
+import contextlib
 import json
 import statistics
 import sys
@@ -25,7 +27,8 @@ RUNS = (
 
 def one_fold(name: str, learner: str | None, fold: int) -> tuple[float, float]:
     """Return the F1, and the CPU seconds that training and running took."""
-    with tempfile.TemporaryDirectory() as place, held_out_prior(name):
+    prior = contextlib.nullcontext() if "--shipped" in sys.argv else held_out_prior(name)
+    with tempfile.TemporaryDirectory() as place, prior:
         folder = Path(place)
         split(name, fold, folder)
         began = time.process_time()

@@ -1,6 +1,8 @@
 """`saltus dedupe` without labels: accuracy, self-checks, a few answers, and adding records.
 
-Usage: python benchmarks/dedupe.py accuracy|lone|answers|few|previous|lookup [SET...]
+Usage: python benchmarks/dedupe.py TABLE [SET...]
+
+TABLE is accuracy, lone, ordinary, seeds, bounds, answers, few, previous or lookup.
 
 Each set gets a prior that saw no set of its origin, from `common.held_out_prior`.
 """
@@ -15,11 +17,21 @@ import numpy as np
 
 import saltus_coref
 from accuracy import one_fold
-from common import BY_SOURCE, held_out_prior, labelled_table, pair_scores, print_header, print_row
+from common import (
+    BY_SOURCE,
+    SHARED,
+    held_out_prior,
+    labelled_table,
+    pair_scores,
+    print_header,
+    print_row,
+)
 from saltus_coref.deduplication.cli.labelling import BATCH
 from saltus_coref.domain.clustering import agreement
 from saltus_coref.domain.graph import votes_of
 from saltus_coref.matching.pairs.adjacency import components
+from saltus_coref.matching.pairs.candidates import compare_all
+from saltus_coref.matching.scoring.bounds import BOUNDS, bounds_of
 from saltus_coref.pipeline.answering import answer
 from saltus_coref.pipeline.local import resolve
 from saltus_coref.pipeline.questions import questions
@@ -118,6 +130,59 @@ def lone(names):
         shares.append(merged / len(table))
         print_row(name, f"{len(table):,}", f"{merged:,}", f"{shares[-1]:.2%}")
     print_row("Mean", "", "", f"{np.mean(shares):.2%}")
+
+
+def ordinary(names):
+    """Everyday tables with planted copies. A row is lost if it is merged, and is no copy."""
+    print_header("Table", "Rows are", "Rows lost", "Copies found", "Confident merges", "Right")
+    paths, figures = sorted((SHARED / "data/er/ordinary").glob("*.csv.gz")), []
+    for name in names or [path.name.removesuffix(".csv.gz") for path in paths]:
+        table, truth = labelled_table(f"ordinary/{name}")
+        with held_out_prior(f"ordinary/{name}"):
+            found = run(name, table)
+        sure = np.where(found.confidence >= SURE, found.entity, len(truth) + np.arange(len(truth)))
+        wrong, missed = (
+            agreement(*e)[1].sum() for e in ((found.entity, truth), (truth, found.entity))
+        )
+        distinct, merges = truth.max() + 1, len(truth) - len(np.unique(sure))
+        right = merges - round(agreement(sure, truth)[1].sum())
+        figures.append((wrong / distinct, 1 - missed / (len(truth) - distinct), merges, right))
+        print_row(
+            name, found.matcher.rows.kind, *(f"{e:.2%}" for e in figures[-1][:2]), merges, right
+        )
+    shares, counts = np.array(figures)[:, :2], np.array(figures)[:, 2:].astype(int)
+    print_row("Mean, or sum", "", *(f"{e:.2%}" for e in shares.mean(axis=0)), *counts.sum(axis=0))
+
+
+def seeds(names):
+    print_header("Set", "Least F1 of five seeds", "Greatest", "Spread")
+    for name in names or (*SIX, *SEVEN, *REVIEWS, *OTHERS):
+        table, truth = labelled_table(name)
+        with held_out_prior(name):
+            f1 = [pair_scores(run(name, table, seed=seed).entity, truth)[2] for seed in range(5)]
+        print_row(name, *(f"{each:.3f}" for each in (min(f1), max(f1), np.ptp(f1))))
+
+
+def bounds(names):
+    """What each bound is worth: the pairs that it holds down, which the prior would match."""
+    counts = {(each.reason, each.log_odds): np.zeros(2, int) for each in BOUNDS}
+    for name in names or (*SIX, *SEVEN, *REVIEWS, *OTHERS):
+        table, truth = labelled_table(name)
+        with held_out_prior(name):
+            found = run(name, table)
+        matcher, candidates = found.matcher, found.prepared.candidates
+        rows = compare_all(candidates, found.scored.pairs, 1)
+        summary = matcher.summary(rows, candidates.rarity.log_entity_count)
+        log_odds, same = (
+            matcher.alone.prior(summary) - matcher.shift,
+            np.ptp(truth[found.pairs], axis=1) == 0,
+        )
+        for bound, applies in bounds_of(summary, matcher.columns):
+            held = applies & (log_odds > max(bound.log_odds, 0))
+            counts[bound.reason, bound.log_odds] += np.bincount(same[held], minlength=2)
+    print_header("Bound", "Log odds", "False matches held down", "True ones")
+    for (reason, log_odds), own in counts.items():
+        print_row(reason, log_odds, *(f"{each:,}" for each in own))
 
 
 def labelled(found, pairs, truth, asked=False, learn=False):
@@ -219,7 +284,10 @@ def entities(table):
 
 
 if __name__ == "__main__":
-    tables = {each.__name__: each for each in (accuracy, lone, answers, few, previous, lookup)}
+    tables = {
+        each.__name__: each
+        for each in (accuracy, lone, ordinary, seeds, bounds, answers, few, previous, lookup)
+    }
     if len(sys.argv) < 2 or sys.argv[1] not in tables:
         sys.exit(__doc__)
     tables[sys.argv[1]](sys.argv[2:])

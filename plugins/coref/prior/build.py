@@ -27,6 +27,8 @@ from cases import (
     Case,
     invented_cases,
     ordinary_cases,
+    ordinary_sets,
+    origin_of,
     path_of,
     real_cases,
 )

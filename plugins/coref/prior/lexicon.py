@@ -16,6 +16,7 @@ import unicodedata
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import faker.providers.person
 import pint
@@ -32,7 +33,8 @@ BASE_UNITS = ("ml", "g", "mm", "GB")
 
 def units() -> dict[str, tuple[float, str, int]]:
     """Return each spelling's factor, base unit, and the digits that a label would give of it."""
-    registry, found = pint.UnitRegistry(), {}
+    registry: Any = pint.UnitRegistry()
+    found: dict[str, tuple[float, str, int]] = {}
     for name in f"{METRIC} gigabyte terabyte {IMPERIAL}".split():
         one = registry.Quantity(1, name)
         base = next(each for each in BASE_UNITS if one.is_compatible_with(each))

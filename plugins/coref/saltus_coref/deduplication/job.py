@@ -77,11 +77,17 @@ def prepare(data: Any, settings: Settings) -> Job:
 
 
 def request_for(records: Records, settings: Settings, model: saltus.Model | None) -> Request:
+    overrides = overrides_of(records, settings, matcher_of(model).columns if model else None)
+    if model and overrides.rows not in ("", model.settings.get("rows")):
+        raise saltus.InputError(
+            f"--rows {overrides.rows}: the model did not learn its weights with that kind of row. "
+            "Leave out --rows or --model."
+        )
     return Request(
         ignore=[column for column in records.left_out if column != records.source_column],
         source=records.source_column,
         model=model,
-        overrides=overrides_of(records, settings, matcher_of(model).columns if model else None),
+        overrides=overrides,
         threshold=settings.threshold and float(settings.threshold),
         seed=settings.seed,
         time_limit=settings.time_limit,

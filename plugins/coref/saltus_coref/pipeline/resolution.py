@@ -88,12 +88,15 @@ class Resolution:
     @property
     def confidence(self) -> Array:
         """The expected overlap of each row's entity with its true one."""
-        confidence: Array = self.clustering.confidence[self.prepared.record]
-        return confidence
+        label, confidence = self.clustering.label, self.clustering.confidence
+        # Merged siblings vouch for each other, so the draws cannot doubt them. It is a toss-up.
+        doubt = self.prepared.siblings.merged / 2 * (np.bincount(label)[label] > 1)
+        return np.asarray((confidence * (1 - doubt))[self.prepared.record])
 
     @property
     def false_merges(self) -> FalseMerges:
-        return FalseMerges(self.clustering.misplaced.sum(), self.prepared.by_chance)
+        own = self.prepared.by_chance, self.prepared.siblings.merged
+        return FalseMerges(self.clustering.misplaced.sum(), *own)
 
     @property
     def kinds(self) -> dict[str, str]:

@@ -37,13 +37,14 @@ class Request:
 
 
 class FalseMerges(NamedTuple):
-    """Two estimates, of which the greater counts."""
+    """Three estimates, of which the greatest counts."""
 
     sampled: float  # by the clusterings that were drawn
     by_chance: float  # pairs that would match if the columns were shuffled
+    siblings: float  # the share of the matches that look like siblings
 
     def of(self, duplicates: int) -> int:
-        return min(round(max(self)), duplicates)
+        return min(round(max(self.sampled, self.by_chance, self.siblings * duplicates)), duplicates)
 
 
 class Learned(NamedTuple):
@@ -112,4 +113,5 @@ def learned_from(
         matcher = matcher_of(model)
     threshold = request.threshold or matcher.threshold
     matcher = attrs.evolve(matcher, columns=tuple(columns), threshold=threshold)
-    return Learned(matcher, chance_matches(matcher, sample), siblings_of(matcher, sample))
+    siblings = siblings_of(matcher, sample, model is None and not request.overrides.rows)
+    return Learned(matcher, chance_matches(matcher, sample), siblings)

@@ -36,10 +36,6 @@ def overrides_of(records: Records, settings: Settings, saved: Sequence[Column] |
             )
         kinds[name] = kind
     rows = "" if settings.rows is None else _kind(str(settings.rows), "--rows", [*ROW_KINDS])
-    if rows and saved is not None:
-        raise InputError(
-            "--rows cannot change what a model has learned. Leave out --rows or --model."
-        )
     return Overrides(kinds, maps, tuple(_blank(text, known) for text in settings.blank), rows)
 
 

@@ -77,6 +77,8 @@ def describe(
     if not names:
         return []
     table, names = _mapped(table, names, overrides.maps)
+    for name in names if overrides.blanks else ():
+        table = table.with_column(name, overrides.applied(Column(name, "", 0.0, 1.0)).cells(table))
     wanted = {*overrides.kinds, *(new for _, new in overrides.maps)}
     sample, cells = _sample(table, names, source if meanings else None)
     total, shapes = drawn_from or len(table), {}

@@ -18,6 +18,7 @@ SELECTION = 8.0  # the same, for how far a pair's being wrong made it likelier t
 STEADY = 25  # added to a feature's own deviation, so that a rare one counts for little
 TEMPERATURE = 1.5  # the odds of doubtful pairs are overconfident by about this factor
 EXCEPTION = 12.0  # the log odds, either way, beyond which a label teaches nothing
+BELIE = 3  # matches that differ in a column, from which it no longer tells rows apart
 POOL, NEWTON_STEPS = 2000, 8
 PULL = 3.0  # the log odds towards which a label draws the pairs that repeat it
 
@@ -39,7 +40,13 @@ def learn_answers(
     the intercept of a case-control study does, and is then dropped.
     """
     (pairs, same, side, weight), scale = labelled, candidates.rarity.log_entity_count
-    log_odds, features = matcher.features(compare_all(candidates, pairs, 1), scale)
+    rows = compare_all(candidates, pairs, 1)
+    belied = weight[same] @ matcher.rows.parts(rows[same], matcher.columns) >= BELIE
+    keys = tuple(
+        key for key, is_belied in zip(matcher.rows.keys, belied, strict=True) if not is_belied
+    )
+    matcher = attrs.evolve(matcher, rows=matcher.rows._replace(keys=keys))
+    log_odds, features = matcher.features(rows, scale)
     codes, listed = codes_of(pairs), codes_of(before.pairs)
     found = among(codes, listed)
     log_odds[found] = before.log_odds[np.searchsorted(listed, codes[found])]

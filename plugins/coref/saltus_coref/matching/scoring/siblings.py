@@ -54,6 +54,7 @@ class Siblings(NamedTuple):
     pairs: int = 0
     fields: tuple[int, ...] = ()  # that most of them differ in, the commonest first
     is_one_enough: bool = False  # whether half of them differ in nothing but the first
+    merged: float = 0.0  # the share of the matches that look like siblings, and were let through
 
     @classmethod
     def of(cls, parted: Array, keys: Sequence[int], each: float) -> "Siblings":
@@ -88,18 +89,18 @@ def decide_rows(sample: Sample, alike: Array, columns: Sequence[Column], given: 
                 name, columns, sample.records, siblings, _spotless(rows, differing, columns)
             )
     kind, keys = ROW_KINDS[name], []
-    is_anchored = any(column.role in kind.anchors for column in columns)
+    anchored = is_anchored(name, columns)
     for field, column in enumerate(columns):
         is_free = _changes(kind, column)
         if given and not kind.identifying:
             is_free |= column.role not in kind.fixed
-        elif is_anchored:
+        elif anchored:
             is_free |= column.role not in kind.fixed and column.meaning not in (
                 "date",
                 "national-id",
             )
         # However messy they are, rows with other dates and nothing more to go by may be events.
-        is_open = column.meaning != "date" or is_anchored or name in ("person", "work")
+        is_open = column.meaning != "date" or anchored or name in ("person", "work")
         if column.role in kind.identifying or not (is_free or (is_open and shown[field])):
             keys.append(field)
     # Sources that differ from each other may each be tidy.
@@ -108,6 +109,10 @@ def decide_rows(sample: Sample, alike: Array, columns: Sequence[Column], given: 
     share = _slip_share(sample, differing[:, within], slips[:, within])
     inside = np.interp(share, (MESSY, 2 * MESSY), (0, 1))
     return Rows(name, tuple(keys), is_messy * float(anywhere), is_messy * float(inside))
+
+
+def is_anchored(kind: str, columns: Sequence[Column]) -> bool:
+    return any(column.role in ROW_KINDS[kind].anchors for column in columns)
 
 
 def _changes(kind: RowKind, column: Column) -> bool:
@@ -178,7 +183,7 @@ def _tidy_kind(
         if not _changes(kind, column)
     }
     repeats = spotless and max(varying.values(), default=0) > ABUNDANT
-    if not any(column.role in kind.anchors for column in columns):
+    if not is_anchored(name, columns):
         names = (v for v, e in zip(variety, columns, strict=True) if e.role in _WORDED)
         repeats |= max(names, default=0) < REPEATS and "family-name" not in meanings
         repeats |= name == "thing" and "serial-number" in meanings

@@ -81,7 +81,7 @@ def columns_from_settings(settings: Settings) -> tuple[Column, ...]:
 
 def classifiers_to_settings(alone: PairClassifier, in_context: PairClassifier) -> dict[str, Any]:
     """A classifier's first network is a prior, and its other priors are numbered after a plus."""
-    networks = {}
+    networks: dict[str, Network] = {}
     for name, (priors, trained) in (("alone", alone), ("context", in_context)):
         networks |= {f"{name}-{at}": each for at, each in enumerate([priors[0], *trained])}
         networks |= {f"{name}+{at}": each for at, each in enumerate(priors[1:], 1)}
@@ -141,8 +141,9 @@ def from_settings(settings: Settings) -> Matcher:
     evidence = Evidence(log_m, log_u, numbers[0], log_r, numbers[1], purity)
     if not isinstance(parts_versions := settings.get("parts_versions", True), bool):
         raise _damaged(settings, "vetoes")
+    alone, in_context = _classifiers(settings, len(columns))
     more = numbers[2], numbers[3], threshold_of(settings), parts_versions, _rows(settings, columns)
-    return Matcher(columns, evidence, *_classifiers(settings, len(columns)), *more)
+    return Matcher(columns, evidence, alone, in_context, *more)
 
 
 def _rows(settings: Settings, columns: Sequence[Column]) -> Rows:

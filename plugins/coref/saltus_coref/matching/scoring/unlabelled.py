@@ -29,7 +29,7 @@ from saltus_coref.matching.scoring.evidence import (
 )
 from saltus_coref.matching.scoring.matcher import LIKELY, MANY, Matcher, PairClassifier, above
 from saltus_coref.matching.scoring.sample import Sample
-from saltus_coref.matching.scoring.siblings import Rows, Siblings, decide_rows
+from saltus_coref.matching.scoring.siblings import Rows, Siblings, decide_rows, is_anchored
 from saltus_coref.matching.scoring.summary import agreeing_log_odds
 from saltus_coref.matching.text.rarity import NAT
 
@@ -171,15 +171,26 @@ def chance_matches(matcher: Matcher, sample: Sample) -> float:
     return float(weight[matches | identical].sum() * (entities / counted) ** 2)
 
 
-def siblings_of(matcher: Matcher, sample: Sample) -> Siblings:
-    """Count by the usual weights, since those that were learned speak against siblings too."""
-    if not matcher.rows.keys:
+def siblings_of(matcher: Matcher, sample: Sample, is_inferred: bool) -> Siblings:
+    """Count the siblings that are left apart, and those that a flag or a saved model merges.
+
+    They are found by the usual weights, since those that were learned speak against them too.
+    """
+    columns, decided = matcher.columns, matcher.rows
+    # With a phone or a DOI to go by, clean rows that agree in it are no siblings.
+    is_trusted = is_inferred or not decided.kind or is_anchored(decided.kind, columns)
+    if is_trusted and not decided.keys:
         return Siblings()
-    usual = usual_evidence(sample.chance.random, matcher.columns)
+    usual = usual_evidence(sample.chance.random, columns)
     plain = attrs.evolve(matcher, evidence=usual, shift=0.0, rows=Rows())
-    rows = sample.rows[_judged(plain, sample.rows, sample.log_entity_count)[0] > 0]
+    log_odds = _judged(plain, sample.rows, sample.log_entity_count)[0]
     each = sample.candidates / max(len(sample.rows), 1)
-    return Siblings.of(matcher.rows.parts(rows, matcher.columns), matcher.rows.keys, each)
+    found = Siblings.of(decided.parts(sample.rows[log_odds > 0], columns), decided.keys, each)
+    if is_trusted:
+        return found
+    matches = sample.rows[_judged(matcher, sample.rows, sample.log_entity_count)[0] > 0]
+    merged = decide_rows(sample, log_odds > LIKELY, columns).parts(matches, columns).any(axis=1)
+    return found._replace(merged=float(merged.sum() / max(len(merged), 1)))
 
 
 def floor_of(likeness: Array, chance: Array, candidates: int) -> float:

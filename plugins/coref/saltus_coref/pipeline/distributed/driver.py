@@ -60,10 +60,10 @@ def resolve_parts(
         logging.getLogger("saltus").warning(OUT_OF_TIME)
     with tasks.stage("writing"):
         census = write_parts(tasks, layout, found.states, run.records.copies, scratch, folder)
-    wrong = FalseMerges(found.misplaced, run.by_chance)
+    wrong = FalseMerges(found.misplaced, run.by_chance, run.siblings.merged)
     totals = run.count, int(run.blocked.counts.sum()), census, wrong, found.samples, found.rounds
-    learned = run.described, run.fields.source, run.matcher, run.siblings
-    return Report(*learned, *totals, tasks.seconds, tasks.cpu)
+    columns, source = run.described, run.fields.source
+    return Report(columns, source, run.matcher, run.siblings, *totals, tasks.seconds, tasks.cpu)
 
 
 class _Run:
