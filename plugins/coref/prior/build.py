@@ -49,7 +49,7 @@ from saltus_coref.matching.scoring.unlabelled import learn_unlabelled, usual_evi
 
 ALONE = Hyperparameters(hidden=(64, 24), steps=35_000, decay=1.2e-4, rate=0.002, dropout=0.1)
 IN_CONTEXT = Hyperparameters(hidden=(32,), steps=25_000, decay=6e-5, rate=0.004)
-NETWORKS = 3  # that judge a pair alone, and are averaged
+NETWORKS = 3  # of each classifier, which are averaged
 INVENTED, BATCH = 960, 20  # tables in all, and in a file
 EASY = 0.1  # the share that is kept of the pairs which a first network gets plainly right
 SILENT = PairClassifier((Network((np.zeros((CONTEXT_WIDTH + 1, 1), np.float32),)),))
@@ -128,7 +128,9 @@ def study(paths: Sequence[Path]) -> Network:
 
 def _in_context(path: Path, alone: PairClassifier) -> Iterator[TrainingSet]:
     for case, learned in zip(_load(path), _load(Path(f"{path}.matchers")), strict=True):
-        matcher, found, count = attrs.evolve(learned, alone=alone), case.candidates, len(case.truth)
+        # The shift is for tables that the prior has not seen, and must not be learned away here.
+        matcher = attrs.evolve(learned, alone=alone, shift=0.0)
+        found, count = case.candidates, len(case.truth)
         first = Scored(found.pairs, matcher.judge(case.sample.rows, case.sample.log_entity_count))
         judge = partial(matcher.log_odds_alone, found, workers=1)
         scored = closed(first, count, min(partners_for(count), 24), judge)
@@ -143,7 +145,9 @@ def train(paths: Sequence[Path], rough: Network) -> Classifiers:
     guide = rough.log_odds(training.features)
     alone = PairClassifier(tuple(fit_network(training, ALONE, at, guide) for at in range(NETWORKS)))
     training = _joined(each for path in paths for each in _in_context(path, alone))
-    return alone, PairClassifier((fit_network(training, IN_CONTEXT, 0),))
+    return alone, PairClassifier(
+        tuple(fit_network(training, IN_CONTEXT, at) for at in range(NETWORKS))
+    )
 
 
 def save(classifiers: Classifiers, shared: Path, names: Iterable[str], path: Path) -> None:

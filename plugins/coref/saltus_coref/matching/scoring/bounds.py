@@ -67,6 +67,13 @@ def _other_street(summary: Array) -> Array:
     return np.asarray(replaced > np.where(numbers, 0.7 * SCALE, 0.4 * SCALE))
 
 
+def _written_twice(summary: Array) -> Array:
+    """Variants come from one hand, so they are not reworded, nor in two sources."""
+    return np.asarray(
+        _in_name(features.REWORDED)(summary) | (summary[:, features.OTHER_SOURCE] > 0)
+    )
+
+
 def _is_acronym(summary: Array) -> Array:
     return summary[:, NAMING_START + features.SHORTER] <= FOUR_LETTERS
 
@@ -79,6 +86,7 @@ _KNOWN = _any(_agree(Role.BORN), _OWN)
 _CODED = _has(SAME, Role.IDENTIFIER, Role.MODEL, Role.DOI, Role.PAGES)
 _LOCATED = _any(_has(SAME, Role.POSTCODE, Role.PHONE, Role.EMAIL, Role.CODE), _agree(Role.ADDRESS))
 _SAME_DOI = _has(SAME, Role.DOI)
+_CONTACTS = (Role.ADDRESS, Role.UNIT, Role.PHONE, Role.EMAIL)
 _THINGS, _WORKS = (Role.NAME, Role.PRODUCT, Role.TITLE), (Role.TITLE,)
 
 
@@ -95,7 +103,8 @@ BOUNDS = (
     Bound(PERSONS, "other given names", APART,
           _any(_has(CONFLICT, Role.GIVEN), _in_name(features.GIVEN_REPLACED)), _NAMED),
     Bound(PERSONS, "other sexes", APART, _has(CONFLICT, Role.SEX), _NAMED),
-    Bound(PERSONS, "other family names", APART, _has(CONFLICT, Role.FAMILY, Role.PERSON), _KNOWN),
+    Bound(PERSONS, "other family names", APART,
+          _all(_has(CONFLICT, Role.FAMILY, Role.PERSON), _has(PRESENT, *_CONTACTS)), _KNOWN),
     Bound(PERSONS, "other generations or initials", APART,
           _has(NUMERALS, Role.FAMILY, *PERSONS), _any(_has(SAME, Role.BORN), _PROVEN)),
     Bound(PERSONS, "born over ten years apart", APART,
@@ -108,7 +117,8 @@ BOUNDS = (
     Bound((Role.ADDRESS,), "the same but for a number", APART,
           _has(NUMERALS, Role.ADDRESS, Role.UNIT), _CODED),
     Bound(_THINGS, "the same but for a number", APART,
-          _in_name(features.NUMERAL_REPLACED), _any(_in_name(features.REPLACED_WORDS), _CODED)),
+          _in_name(features.NUMERAL_REPLACED),
+          _any(_in_name(features.REPLACED_WORDS), _CODED, _written_twice)),
     Bound((Role.NAME,), "another word in a bare name", APART,
           _any(_in_name(features.REPLACED_WORDS), _all(_is_acronym, _in_name(features.SLIPS))),
           _any(_LOCATED, _CODED)),

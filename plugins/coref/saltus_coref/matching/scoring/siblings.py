@@ -105,7 +105,7 @@ def decide_rows(sample: Sample, alike: Array, columns: Sequence[Column], given: 
             keys.append(field)
     # Sources that differ from each other may each be tidy.
     within = rows[:, at.OTHER_SOURCE] == 0
-    anywhere = np.interp(_slip_share(sample, differing, slips), (MESSY / 3, MESSY), (0, 1))
+    anywhere = np.interp(_slip_share(sample, differing, slips), (MESSY / 4, 2 * MESSY / 3), (0, 1))
     share = _slip_share(sample, differing[:, within], slips[:, within])
     inside = np.interp(share, (MESSY, 2 * MESSY), (0, 1))
     return Rows(name, tuple(keys), is_messy * float(anywhere), is_messy * float(inside))
