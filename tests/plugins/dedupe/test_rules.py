@@ -121,12 +121,13 @@ def test_a_model_keeps_the_rules_and_the_threshold(folder):
 
 
 def test_the_summary_foretells_other_thresholds(cli, folder):
-    said = cli("dedupe customers.csv -o out.csv --stats s.json")[2]
+    unsure = {"ignore": "born,phone"}  # which leaves pairs of all odds
+    said = cli("dedupe customers.csv --ignore born,phone -o out.csv --stats s.json")[2]
     own = json.loads(Path("s.json").read_text())
     counts = {0.5: own["duplicates"]}
     for threshold, foretold in own["thresholds"].items():
         assert f"{foretold} at {threshold}" in said
-        found = dedupe("customers.csv", threshold=float(threshold)).column("entity")
+        found = dedupe("customers.csv", threshold=float(threshold), **unsure).column("entity")
         counts[float(threshold)] = len(found) - len(set(found))
         assert abs(counts[float(threshold)] - foretold) <= 1
     assert counts[0.2] > counts[0.5] >= counts[0.8] > counts[0.95]
@@ -142,7 +143,8 @@ def test_a_new_threshold_applies_to_previous_entities(folder):
     rows = folder.rows("customers.csv")
     strict = entities(rows, id="id", threshold=0.99)
     again = entities(rows, id="id", threshold=0.99, previous=dedupe(rows, id="id"))
-    assert abs(len(set(again)) - len(set(strict))) <= 1 and len(set(again)) > 210
+    assert abs(len(set(again)) - len(set(strict))) <= 1
+    assert len(set(again)) > len(set(entities(rows, id="id"))) + 3
 
 
 def test_label_asks_nothing_that_the_rules_settle(cli, folder, monkeypatch):

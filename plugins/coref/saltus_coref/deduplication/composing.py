@@ -75,7 +75,7 @@ class Matching:
         first, shared = np.cumsum(sizes) - sizes, np.minimum(sizes, COPIES)
         copied = np.flatnonzero(sizes > 1)
         pairs = np.vstack([pairs, np.column_stack([copied, copied])])
-        log_odds = np.r_[log_odds, np.full(len(copied), -NEVER)]
+        log_odds = np.r_[log_odds, np.full(len(copied), -NEVER / 3)]
         widths = np.where((log_odds > POSSIBLE)[:, None], shared[pairs], 1)
         pair = np.repeat(np.arange(len(pairs)), widths.prod(axis=1))
         ends = rows[

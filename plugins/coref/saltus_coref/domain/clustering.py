@@ -83,6 +83,8 @@ def cluster(
     kept = ~any_in(root, (previous < 0) | mended) & (scope is None)
     doubted = np.full(count, bool(outside_templates(model)))
     doubted[scored.pairs[(scored.log_odds < CERTAIN) | (plain < CERTAIN), 0]] = True
+    if scope is not None:  # an earlier entity may have no likely pair left to hold it together
+        doubted |= components(ties, count) != root
     # Where every pair is beyond doubt and all are together already, no move can gain.
     is_open = any_in(root, doubted | mended | (label != label[root]))
     open_records = np.flatnonzero(is_open if scope is None else is_open & any_in(root, scope))

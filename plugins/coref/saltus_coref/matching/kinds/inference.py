@@ -1,6 +1,7 @@
 """Infers what each column means, from its header, its cells and the other columns."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
 from saltus_coref.matching.kinds.catalogue import added_kinds, built_in
@@ -168,7 +169,10 @@ def _by_names(cells: Cells) -> str | None:
         if max(first, last) >= MOST:
             return "given-name" if first > last else "family-name"
         return None
-    named = cells.share(lambda words: any(word in given for word in words))
+    # "Amber" and "Ale" are given names too, but no one name is in every tenth of a list of persons.
+    counts = Counter(word for words in set(map(tuple, cells.words)) for word in set(words))
+    most = max(len(cells.words) / 10, 10)
+    named = cells.share(lambda words: any(w in given and counts[w] <= most for w in words))
     return "full-name" if cells.length < 4 and cells.digits < 0.2 and named >= MOST else None
 
 

@@ -11,6 +11,7 @@ from saltus_coref.matching.scoring.bounds import NEVER
 from saltus_coref.matching.scoring.context import FLOOR
 from saltus_coref.matching.scoring.matcher import Matcher, Scored
 from saltus_coref.matching.scoring.network import Network
+from saltus_coref.matching.scoring.siblings import Rows
 
 # The correction's prior: standard deviations in log odds, for a typical doubtful pair.
 BIAS, SPREAD, SOURCE = 2.0, 3.0, 3.0
@@ -19,6 +20,7 @@ STEADY = 25  # added to a feature's own deviation, so that a rare one counts for
 TEMPERATURE = 1.5  # the odds of doubtful pairs are overconfident by about this factor
 EXCEPTION = 12.0  # the log odds, either way, beyond which a label teaches nothing
 BELIE = 3  # matches that differ in a column, from which it no longer tells rows apart
+PROVE = 8  # and answers that part two rows which differ in it alone, from which it does
 POOL, NEWTON_STEPS = 2000, 8
 PULL = 3.0  # the log odds towards which a label draws the pairs that repeat it
 
@@ -41,15 +43,13 @@ def learn_answers(
     """
     (pairs, same, side, weight), scale = labelled, candidates.rarity.log_entity_count
     rows = compare_all(candidates, pairs, 1)
-    belied = weight[same] @ matcher.rows.parts(rows[same], matcher.columns) >= BELIE
-    keys = tuple(
-        key for key, is_belied in zip(matcher.rows.keys, belied, strict=True) if not is_belied
-    )
-    matcher = attrs.evolve(matcher, rows=matcher.rows._replace(keys=keys))
     log_odds, features = matcher.features(rows, scale)
     codes, listed = codes_of(pairs), codes_of(before.pairs)
     found = among(codes, listed)
     log_odds[found] = before.log_odds[np.searchsorted(listed, codes[found])]
+    matcher = _with_keys(
+        matcher, rows, weight * same, weight * (~same & (side == 0) & (log_odds > 0))
+    )
     weight = weight * (np.abs(log_odds) < EXCEPTION) * (pairs[:, 0] != pairs[:, 1])
     if not (weight.any() and len(listed)):
         return matcher
@@ -67,6 +67,19 @@ def learn_answers(
     width[used] *= weights[:-1]
     layer = np.r_[width, BIAS * weights[-1] - width @ mean].astype(np.float32)[:, None]
     return attrs.evolve(matcher, alone=matcher.alone._replace(trained=(Network((layer,)),)))
+
+
+def _with_keys(matcher: Matcher, rows: Array, same: Array, parted: Array) -> Matcher:
+    """Revise which columns tell rows apart. `parted` weighs the answers that undo a match."""
+    if not matcher.rows.kind or len(matcher.columns) < 2:
+        return matcher
+    fields = np.arange(len(matcher.columns))
+    differing = Rows(keys=tuple(fields)).parts(rows, matcher.columns)
+    matches, alone = same @ differing, parted @ (differing & (differing.sum(axis=1) == 1)[:, None])
+    is_key = np.where(
+        np.isin(fields, matcher.rows.keys), matches < BELIE, (alone >= PROVE) & (matches == 0)
+    )
+    return attrs.evolve(matcher, rows=matcher.rows._replace(keys=tuple(fields[is_key].tolist())))
 
 
 def _doubtful(scored: Scored) -> Array:

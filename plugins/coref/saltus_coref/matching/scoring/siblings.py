@@ -26,6 +26,7 @@ from saltus_coref.matching.scoring.sample import Sample
 MESSY, BY_COPIES = 0.16, 0.2
 CLEAN_PAIRS, LIKE_TABLE = 10, 6  # pairs that are assumed: clean ones, and ones like the table's
 BY_CHANCE = 0.01  # pairs for each record
+RENAMED = 0.25  # of the pairs across sources
 FEW_WITHIN = 0.75  # of the pairs within a source that chance would give
 ABUNDANT, SPOTLESS = 0.5, 0.8  # pairs for each record, and the share that agree in all else
 REPEATS = 0.3  # distinct values for each record, below which a column names no rows
@@ -148,6 +149,8 @@ def _shown_to_differ(
     )
     by_source = (inner + 1) * across < FEW_WITHIN * outer * within
     by_source[inner + outer < LIKE_TABLE] = by_source[-1]
+    if naming is not None:  # where two sources mostly agree on names, another name is another thing
+        by_source[naming] &= outer[naming] > RENAMED * np.sum(rows[:, at.OTHER_SOURCE] > 0)
     shown = (np.minimum(2 * shares, usual) > least) | by_source[:-1]
     return shown, bool(usual > least or by_source[-1])
 
