@@ -26,13 +26,13 @@ from saltus_coref.matching.records.column import Column
 from saltus_coref.matching.scoring.bounds import NEVER, bounded
 from saltus_coref.matching.scoring.context import FIRST_CONTEXT, FLOOR, context
 from saltus_coref.matching.scoring.evidence import DIFFERENT, EQUAL, Evidence
-from saltus_coref.matching.scoring.network import Network
+from saltus_coref.matching.scoring.network import Network, mean_log_odds
 from saltus_coref.matching.scoring.siblings import Rows
 from saltus_coref.matching.scoring.summary import FIRST_WIDTH, summarise
 
 EVEN = 0.5  # the default threshold
 LIKELY = -1.5  # the log odds from which a pair links a chain
-PLAIN = 7.0  # the log odds, either way, from which one network is enough
+PLAIN = 5.0  # the log odds, either way, from which one network is enough
 MANY = 300_000  # candidates, from which the least alike are skipped
 
 
@@ -59,17 +59,10 @@ class PairClassifier(NamedTuple):
 
     def prior(self, features: Array) -> Array:
         """Networks that learned the same tables disagree on new ones, so several are steadier."""
-        first, *others = self.priors
-        log_odds = first.log_odds(features)
-        if others:
-            unsure = np.flatnonzero(np.abs(log_odds) < PLAIN)
-            log_odds[unsure] += sum(each.log_odds(features[unsure]) for each in others)
-            log_odds[unsure] /= len(self.priors)
-        return log_odds
+        return mean_log_odds(self.priors, features, PLAIN)
 
     def correction(self, features: Array) -> Array:
-        mean: Array = np.mean([each.log_odds(features) for each in self.trained], axis=0)
-        return mean
+        return mean_log_odds(self.trained, features)
 
 
 @attrs.frozen(eq=False)

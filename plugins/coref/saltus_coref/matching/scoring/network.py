@@ -1,6 +1,7 @@
 """A small neural network from bytes to log odds, and its training by Adam."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from saltus_coref.matching.arrays import Array, sigmoid
 
-BATCH, CHUNK = 256, 4096
+BATCH, CHUNK = 256, 1024
 
 
 class Network(NamedTuple):
@@ -17,13 +18,22 @@ class Network(NamedTuple):
     layers: tuple[Array, ...]  # float32[inputs + 1, outputs]
 
     def log_odds(self, features: Array) -> Array:
-        out, (first, *rest) = np.empty(len(features), np.float32), self.layers
-        used = np.flatnonzero(features.max(axis=0, initial=0))  # most are 0
-        layers = first[np.r_[used, -1]], *rest
-        for at in range(0, len(features), CHUNK):
-            inputs = features[at : at + CHUNK].take(used, axis=1).astype(np.float32)
-            out[at : at + CHUNK] = _forward(layers, inputs)[-1][:, 0]
-        return out
+        return mean_log_odds((self,), features)
+
+
+def mean_log_odds(networks: Sequence[Network], features: Array, plain: float = math.inf) -> Array:
+    """Where the first network's log odds are beyond `plain`, either way, it decides alone."""
+    out, used = np.empty(len(features), np.float32), np.flatnonzero(features.max(axis=0, initial=0))
+    first, *others = ((each.layers[0][np.r_[used, -1]], *each.layers[1:]) for each in networks)
+    for at in range(0, len(features), CHUNK):
+        inputs = features[at : at + CHUNK].take(used, axis=1).astype(np.float32)  # most are 0
+        own = _forward(first, inputs)[-1][:, 0]
+        if others:
+            inputs = inputs[unsure := np.flatnonzero(np.abs(own) < plain)]
+            own[unsure] += sum(_forward(each, inputs)[-1][:, 0] for each in others)
+            own[unsure] /= len(networks)
+        out[at : at + CHUNK] = own
+    return out
 
 
 class Hyperparameters(NamedTuple):
