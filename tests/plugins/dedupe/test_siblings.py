@@ -165,3 +165,19 @@ def test_real_everyday_tables_keep_their_rows(shared):
         found = dedupe(shared / f"data/er/ordinary/{name}.csv.gz", id="id", ignore="cluster")
         entity, cluster = found.column("entity"), found.column("cluster")
         assert len(set(zip(entity, cluster, strict=True))) - len(set(entity)) <= 2
+
+
+def test_what_shares_a_site_is_not_one_organisation():
+    rng, rows = np.random.default_rng(0), []
+    for at in range(80):
+        site = {"address": f"{at + 1} {word(rng, 3)} Road", "phone": f"0117 496 {at * 37:04}"}
+        town = word(rng, 4)
+        rows += [{"name": f"{town} {e} School", **site} for e in ("Infant", "Junior")[: 1 + at % 2]]
+    assert len(set(entities(rows))) == len(rows)
+
+
+def test_contacts_that_were_entered_twice_may_differ_in_their_bookkeeping():
+    rows = made(enrolments)[::4]
+    rows = [row | {"created": f"2023-05-{at % 28 + 1:02}"} for at, row in enumerate(rows)]
+    again = [row | {"created": "2024-01-02", "course": "other"} for row in rows[:5]]
+    assert entities(rows + again) == [*range(70), *range(5)]

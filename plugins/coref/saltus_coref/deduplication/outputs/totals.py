@@ -15,7 +15,7 @@ from saltus_coref.deduplication.outputs.filling import values_lost
 from saltus_coref.deduplication.outputs.outcome import Outcome
 from saltus_coref.domain.thresholds import merges_gained
 from saltus_coref.matching.kinds.row_kinds import ROW_KINDS
-from saltus_coref.matching.records.column import Column
+from saltus_coref.matching.records.column import Column, naming_column
 from saltus_coref.matching.records.describing import MAX_SOURCES
 from saltus_coref.matching.scoring.matcher import Matcher, above
 from saltus_coref.matching.scoring.siblings import Siblings, named_kind
@@ -102,10 +102,10 @@ def self_check(estimates: FalseMerges, duplicates: int) -> dict[str, int]:
 
 def row_figures(matcher: Matcher, siblings: Siblings) -> dict[str, Any]:
     """Say what a row was taken for, what that left apart, and the flag that would join it."""
-    columns, flag = matcher.columns, f"--rows {named_kind(matcher.columns)}"
-    if siblings.is_one_enough or any(
-        columns[at].role in ROW_KINDS[named_kind(columns)].fixed for at in siblings.fields
-    ):
+    columns, kind = matcher.columns, named_kind(matcher.columns)
+    flag, is_named = f"--rows {kind}", naming_column(columns) in siblings.fields
+    is_fixed = any(columns[at].is_among(ROW_KINDS[kind].fixed) for at in siblings.fields)
+    if is_fixed or (siblings.is_one_enough and not is_named):
         ignored = (name for at in siblings.fields for name in columns[at].headers)
         flag = f"--ignore {shlex.quote(','.join(ignored))}"
     differing = [columns[at].label for at in siblings.fields]

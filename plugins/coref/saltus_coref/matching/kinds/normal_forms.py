@@ -243,11 +243,11 @@ def _as_date(first: int, second: int, third: int) -> int:
 def _order_dates(texts: Texts, out: Texts, parts: Array, timed: bool) -> None:
     """What is no whole date stays, but a mistyped one loses its gaps.
 
-    If `timed`, a time of day follows the date, unless it is midnight.
+    If `timed`, a time of day follows the date.
     """
     for cell in range(len(texts.start) - 1):
         first, last, size = texts.start[cell], texts.start[cell + 1], out.start[cell]
-        count, inside, clock, late = 0, False, last, False
+        count, inside, clock = 0, False, last
         parts[:] = 0
         for at in range(first, last):
             letter = texts.letters[at]
@@ -256,12 +256,12 @@ def _order_dates(texts: Texts, out: Texts, parts: Array, timed: bool) -> None:
             if inside and count <= 3:
                 parts[count - 1] = min(parts[count - 1] * 10 + letter - ZERO, 10**9)
             elif inside:
-                clock, late = min(clock, at), late or letter != ZERO
+                clock = min(clock, at)
         date = _as_date(parts[0], parts[1], parts[2]) if count >= 3 else 0
         for place in range(8 * (date > 0)):
             out.letters[size + 7 - place] = ZERO + date // 10**place % 10
         end = size + 8 * (date > 0)
-        if date and timed and late:
+        if date and timed and clock < last:
             out.letters[end] = SPACE
             end = _append(texts.letters, clock, min(last, clock + 30), out.letters, end + 1)
         for at in range(first, first if date else last):

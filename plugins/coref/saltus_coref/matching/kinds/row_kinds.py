@@ -9,30 +9,41 @@ _NUMBERS = frozenset({Role.IDENTIFIER, Role.CODE, Role.DATE, Role.MEASURE})
 _NAMES = frozenset({Role.PRODUCT, Role.NAME, Role.TITLE, Role.TEXT})
 
 
+_OCCASION = frozenset({"date", "national-id", Role.MEASURE, Role.PRODUCT})
+Columns = frozenset[Role | str]  # by their roles, or their kinds
+
+
 class RowKind(NamedTuple):
     """A column tells rows apart, unless this or the table's own duplicates let it differ."""
 
     plural: str
-    changes: frozenset[Role | str] = frozenset()  # these roles and kinds may always differ
-    anchors: frozenset[Role] = frozenset()  # with one of these to go by, so may the others
-    fixed: frozenset[Role] = frozenset()  # but not these
-    identifying: frozenset[Role] = frozenset()  # these never may, however messy the table is
+    changes: Columns = frozenset()  # these may always differ
+    anchors: Columns = frozenset()  # with one of these to go by, so may the others
+    guarded: Columns = _OCCASION  # but not these
+    fixed: Columns = frozenset()  # nor these, even if the user names the kind
+    identifying: Columns = frozenset()  # these never may, however messy the table is
 
 
 ROW_KINDS = {
     "person": RowKind("persons", _CONTACTS | {Role.UNIT, Role.POSTCODE, Role.PLACE}, _CONTACTS),
-    "organisation": RowKind("organisations", frozenset({Role.EMAIL, Role.PHONE}), _CONTACTS),
+    "organisation": RowKind(
+        "organisations",
+        changes=frozenset({Role.EMAIL, Role.PHONE}),
+        anchors=_CONTACTS,
+        guarded=_OCCASION | {Role.NAME, "number", "year"},
+    ),
     "place": RowKind("places", fixed=frozenset({Role.ADDRESS, Role.UNIT})),
     "product": RowKind(
         "products",
-        frozenset({"price"}),
+        changes=frozenset({"price"}),
         anchors=frozenset({Role.IDENTIFIER}),
         fixed=_NAMES | {Role.IDENTIFIER, Role.MODEL},
     ),
     "work": RowKind(
         "works",
-        frozenset({Role.CATEGORY, Role.DESCRIPTION}),
-        frozenset({Role.PAGES, Role.VOLUME, Role.DOI}),
+        changes=frozenset({Role.CATEGORY, Role.DESCRIPTION}),
+        anchors=frozenset({Role.PAGES, Role.VOLUME, Role.DOI}),
+        guarded=frozenset(),
     ),
     "thing": RowKind("named things", fixed=_NAMES),
     "unit": RowKind("single units", identifying=frozenset({Role.IDENTIFIER, Role.CODE})),

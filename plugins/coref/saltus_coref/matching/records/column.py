@@ -1,7 +1,7 @@
 """A column as the matcher sees it, which may be put together from several of the table's."""
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from typing import Any, NamedTuple
 
 from saltus_coref.matching.kinds.catalogue import NAMING, Role, kind_of
@@ -51,6 +51,9 @@ class Column(NamedTuple):
 
         inputs = self.inputs or ((self.name,),)
         return " = ".join(" + ".join(part(n, len(each) == 1) for n in each) for each in inputs)
+
+    def is_among(self, roles_and_kinds: Set[Role | str]) -> bool:
+        return self.role in roles_and_kinds or self.meaning in roles_and_kinds
 
     def with_maps(self, maps: Iterable[Map]) -> "Column":
         """Take on those maps that lead to one of the inputs."""

@@ -28,7 +28,8 @@ FEW_ROWS = 50
 DEPENDENT = 6.0  # nats by which the columns of a register may overstate what they tell together
 _DATE = re.compile(
     rb"(1[5-9]|20)\d\d( ?[01]?\d( ?[0-3]?\d)?)?( ?t?\d\d \d\d.*)?"
-    rb"|\d\d? (\d\d?|[a-z]{3,9}) (\d\d){1,2}|[a-z]{3,9} (\d\d? )?\d{4}"
+    rb"|\d\d? (\d\d?|[a-z]{3,9}) (\d\d){1,2}( \d\d?( \d\d){1,2}( ?[ap] ?m)?)?"
+    rb"|[a-z]{3,9} (\d\d? )?\d{4}( \d\d? \d\d.*)?"
 )
 _ID_NAME = re.compile(
     r"(?i)^(|unnamed.*|#|no\.?|index|key|(row|rec(ord)?|unique)?[ _-]?(u?u?id|n[or]))$"

@@ -11,7 +11,6 @@ from saltus_coref.matching.scoring.bounds import NEVER
 from saltus_coref.matching.scoring.context import FLOOR
 from saltus_coref.matching.scoring.matcher import Matcher, Scored
 from saltus_coref.matching.scoring.network import Network
-from saltus_coref.matching.scoring.siblings import Rows
 
 # The correction's prior: standard deviations in log odds, for a typical doubtful pair.
 BIAS, SPREAD, SOURCE = 2.0, 3.0, 3.0
@@ -74,7 +73,7 @@ def _with_keys(matcher: Matcher, rows: Array, same: Array, parted: Array) -> Mat
     if not matcher.rows.kind or len(matcher.columns) < 2:
         return matcher
     fields = np.arange(len(matcher.columns))
-    differing = Rows(keys=tuple(fields)).parts(rows, matcher.columns)
+    differing = matcher.rows._replace(keys=tuple(fields)).parts(rows, matcher.columns)
     matches, alone = same @ differing, parted @ (differing & (differing.sum(axis=1) == 1)[:, None])
     is_key = np.where(
         np.isin(fields, matcher.rows.keys), matches < BELIE, (alone >= PROVE) & (matches == 0)

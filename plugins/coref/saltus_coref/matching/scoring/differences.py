@@ -22,14 +22,14 @@ def _features(rows: Array, field: int) -> tuple[Array, Array]:
     return rows[:, field_start(field) :].T, rows[:, kind_start(field, fields_of(rows)) :].T
 
 
-def differs(rows: Array, field: int, column: Column) -> Array:
+def differs(rows: Array, field: int, column: Column, row_kind: str) -> Array:
     """Flag the pairs whose cells hold two values, and not one value written in two ways."""
     (own, by_kind), kind = _features(rows, field), kind_of(column.meaning)
     found, is_short = by_kind[at.CONFLICT] > 0, own[at.SHORTER] <= THREE_LETTERS
     if kind.style in (BY_WORD, AS_PERSON):
         in_use = by_kind[at.NEARNESS] > IN_USE
         found |= (by_kind[at.SLIPS] > 0) & (in_use | is_short & (column.meaning in _WHOLE))
-        if column.meaning in _WHOLE:
+        if column.meaning in _WHOLE and row_kind != "organisation":
             found |= (by_kind[at.DROPPED] > 0) & (own[at.TYPO] < SCALE)
         found |= (by_kind[at.NUMERAL_DROPPED] > 0) & (column.meaning in (*_WHOLE, "title"))
         if kind.role not in (*PERSONS, Role.FAMILY):  # a journey back is another journey

@@ -13,12 +13,12 @@ import numpy as np
 
 from saltus_coref.matching.arrays import Array
 from saltus_coref.matching.kinds.catalogue import NAMING, Role
-from saltus_coref.matching.kinds.row_kinds import BY_NAMING, ROW_KINDS, RowKind
+from saltus_coref.matching.kinds.row_kinds import BY_NAMING, ROW_KINDS
 from saltus_coref.matching.pairs import features as at
 from saltus_coref.matching.records.column import Column, naming_column, naming_role
 from saltus_coref.matching.records.describing import SAMPLE
 from saltus_coref.matching.scoring.differences import differs, miswritten
-from saltus_coref.matching.scoring.evidence import DIFFERENT, EQUAL
+from saltus_coref.matching.scoring.evidence import DIFFERENT, EQUAL, levels_of
 from saltus_coref.matching.scoring.sample import Sample
 
 # The share of differing pairs that are also miswritten is mostly under 0.11 among siblings, and
@@ -26,12 +26,12 @@ from saltus_coref.matching.scoring.sample import Sample
 MESSY, BY_COPIES = 0.16, 0.2
 CLEAN_PAIRS, LIKE_TABLE = 10, 6  # pairs that are assumed: clean ones, and ones like the table's
 BY_CHANCE = 0.01  # pairs for each record
-RENAMED = 0.25  # of the pairs across sources
+RENAMED = 0.1  # of the pairs across sources
 FEW_WITHIN = 0.75  # of the pairs within a source that chance would give
-ABUNDANT, SPOTLESS = 0.5, 0.8  # pairs for each record, and the share that agree in all else
+ABUNDANT, SPOTLESS = 0.5, 0.8  # pairs for each record, and the share with equal names
 REPEATS = 0.3  # distinct values for each record, below which a column names no rows
 _WORDED = (*NAMING, Role.PLACE, Role.WORDS)
-_BOOKKEEPING = ("entry-date", "origin")
+_BOOKKEEPING = {"entry-date", "origin"}
 
 
 class Rows(NamedTuple):
@@ -45,7 +45,7 @@ class Rows(NamedTuple):
 
     def parts(self, rows: Array, columns: Sequence[Column]) -> Array:
         """Return bool[pairs, keys]: which of the keys each comparison differs in."""
-        found = [differs(rows, field, columns[field]) for field in self.keys]
+        found = [differs(rows, field, columns[field], self.kind) for field in self.keys]
         return np.array(found, bool).reshape(len(self.keys), len(rows)).T
 
 
@@ -69,55 +69,76 @@ class Siblings(NamedTuple):
         return cls(round(each * len(parted)), tuple(fields), bool(alone.mean() >= 0.5))
 
 
-def decide_rows(sample: Sample, alike: Array, columns: Sequence[Column], given: str = "") -> Rows:
-    """`alike` flags the sample's pairs that would match. `given` is the user's kind of row."""
-    name = given or named_kind(columns)
+class _Alike(NamedTuple):
+    """The sample's pairs that would match."""
+
+    rows: Array
+    differing: Array  # bool[fields, pairs]
+    slips: Array  # the same
+    sources: Array  # each pair's level: EQUAL, DIFFERENT or BLANK
+    odds_within: float  # that a random pair is within one source
+    each: float  # the pairs for each record that one of them stands for
+
+    @classmethod
+    def of(cls, sample: Sample, alike: Array, columns: Sequence[Column], kind: str) -> "_Alike":
+        rows, fields = sample.rows[alike], list(enumerate(columns))
+        differing = np.array([differs(rows, field, column, kind) for field, column in fields])
+        slips = np.array([miswritten(rows, field, column) for field, column in fields])
+        random, origins = (
+            sample.chance.random.levels,
+            [f for f, e in fields if e.meaning == "origin"],
+        )
+        source = -1 if random[-1].any() or not origins else origins[0]
+        sources = levels_of(rows)[:, source]
+        sources[sources > EQUAL] = DIFFERENT
+        odds = random[source, EQUAL] / (random[source, EQUAL + 1 :].sum() + 1e-9)
+        each = sample.candidates / max(len(sample.rows) * sample.records, 1)
+        return cls(rows, differing, slips, sources, odds, each)
+
+    def slip_share(self, among: Array | bool = True) -> float:
+        """Some pairs of a large table look like slips by chance, so clean ones are added."""
+        differ = self.differing.any(axis=0) & among
+        clean = CLEAN_PAIRS + BY_CHANCE / (self.each or 1)
+        return float(np.sum(differ & self.slips.any(axis=0)) / (differ.sum() + clean))
+
+
+def decide_rows(sample: Sample, flags: Array, columns: Sequence[Column], given: str = "") -> Rows:
+    """`flags` marks the sample's pairs that would match. `given` is the user's kind of row."""
+    name, meanings = given or named_kind(columns), {column.meaning for column in columns}
     if len(columns) < 2:  # siblings agree in some columns, and differ in others
         return Rows(name)
-    rows, each = sample.rows[alike], sample.candidates / max(len(sample.rows), 1)
-    differing, slips = (
-        np.array([test(rows, field, column) for field, column in enumerate(columns)])
-        for test in (differs, miswritten)
-    )
-    shown, is_messy = _shown_to_differ(sample, rows, differing, slips, naming_column(columns))
-    meanings = {column.meaning for column in columns}
-    if not given:
-        if "amount" in meanings and meanings & {"date", "entry-date"}:
-            name = "event"
-        elif not is_messy or (name == "thing" and "serial-number" in meanings):
-            siblings = each * differing.sum(axis=1) / max(sample.records, 1)
-            name = _tidy_kind(
-                name, columns, sample.records, siblings, _spotless(rows, differing, columns)
-            )
-    kind, keys = ROW_KINDS[name], []
-    anchored = is_anchored(name, columns)
-    for field, column in enumerate(columns):
-        is_free = _changes(kind, column)
-        if given and not kind.identifying:
-            is_free |= column.role not in kind.fixed
-        elif anchored:
-            is_free |= column.role not in kind.fixed and column.meaning not in (
-                "date",
-                "national-id",
-            )
-        # However messy they are, rows with other dates and nothing more to go by may be events.
-        is_open = column.meaning != "date" or anchored or name in ("person", "work")
-        if column.role in kind.identifying or not (is_free or (is_open and shown[field])):
-            keys.append(field)
+    alike = _Alike.of(sample, flags, columns, name)
+    shown, is_messy = _shown_to_differ(alike, naming_column(columns))
+    if not given and "amount" in meanings and meanings & {"date", "entry-date"}:
+        name = "event"
+    elif not given and (not is_messy or (name == "thing" and "serial-number" in meanings)):
+        name = _tidy_kind(name, columns, sample.records, alike)
+    keys = (at for at, e in enumerate(columns) if _is_key(e, columns, name, bool(given), shown[at]))
     # Sources that differ from each other may each be tidy.
-    within = rows[:, at.OTHER_SOURCE] == 0
-    anywhere = np.interp(_slip_share(sample, differing, slips), (MESSY / 4, 2 * MESSY / 3), (0, 1))
-    share = _slip_share(sample, differing[:, within], slips[:, within])
-    inside = np.interp(share, (MESSY, 2 * MESSY), (0, 1))
-    return Rows(name, tuple(keys), is_messy * float(anywhere), is_messy * float(inside))
+    anywhere = np.interp(alike.slip_share(), (MESSY / 4, 2 * MESSY / 3), (0, 1))
+    within = np.interp(alike.slip_share(alike.sources != DIFFERENT), (MESSY, 2 * MESSY), (0, 1))
+    return Rows(name, tuple(keys), is_messy * float(anywhere), is_messy * float(within))
+
+
+def _is_key(column: Column, columns: Sequence[Column], name: str, given: bool, shown: bool) -> bool:
+    kind, anchored = ROW_KINDS[name], is_anchored(name, columns)
+    if column.is_among(kind.identifying):
+        return True
+    if column.is_among(kind.changes | _BOOKKEEPING):
+        return False
+    if column.meaning == "identifier" and any(each.role == Role.BORN for each in columns):
+        return False  # a person who is entered twice gets two numbers
+    is_open = (given and not kind.identifying) or (anchored and not column.is_among(kind.guarded))
+    if is_open and not column.is_among(kind.fixed):
+        return False
+    # However messy they are, rows with other dates and nothing more to go by may be events.
+    return not shown or (
+        column.meaning == "date" and not anchored and name not in ("person", "work")
+    )
 
 
 def is_anchored(kind: str, columns: Sequence[Column]) -> bool:
-    return any(column.role in ROW_KINDS[kind].anchors for column in columns)
-
-
-def _changes(kind: RowKind, column: Column) -> bool:
-    return not {column.role, column.meaning}.isdisjoint((*kind.changes, *_BOOKKEEPING))
+    return any(column.is_among(ROW_KINDS[kind].anchors) for column in columns)
 
 
 def named_kind(columns: Sequence[Column]) -> str:
@@ -128,71 +149,46 @@ def named_kind(columns: Sequence[Column]) -> str:
     return "thing" if role is None else BY_NAMING.get(role, "thing")
 
 
-def _shown_to_differ(
-    sample: Sample, rows: Array, differing: Array, slips: Array, naming: int | None
-) -> tuple[Array, bool]:
+def _shown_to_differ(alike: _Alike, naming: int | None) -> tuple[Array, bool]:
     """Flag the fields in which duplicates plainly do differ, and say if the table has any such."""
-    differ, slipped = differing.any(axis=0), slips.any(axis=0)
-    copies = np.sum(slipped & ~differ) * sample.candidates / max(len(sample.rows), 1)
-    least = MESSY + min(2 * copies / max(sample.records, 1), BY_COPIES)
-    usual = _slip_share(sample, differing, slips)
+    differing, slipped, usual = alike.differing, alike.slips.any(axis=0), alike.slip_share()
+    differ = differing.any(axis=0)
+    least = MESSY + min(2 * alike.each * np.sum(slipped & ~differ), BY_COPIES)
     shares = ((differing & slipped).sum(axis=1) + LIKE_TABLE * usual) / (
         differing.sum(axis=1) + LIKE_TABLE
     )
-    if naming is not None:  # its own slips are hidden where it differs
-        shares[naming] = usual
     # Each source has its own habits, so a difference that hardly occurs within one is among those.
-    within, across = sample.chance.random.levels[-1, [EQUAL, DIFFERENT]]
     inner, outer = (
-        np.sum(np.vstack([differing, differ]) & (rows[:, each] > 0), axis=1)
-        for each in (at.SAME_SOURCE, at.OTHER_SOURCE)
+        np.sum(np.vstack([differing, differ]) & (alike.sources == e), axis=1)
+        for e in (EQUAL, DIFFERENT)
     )
-    by_source = (inner + 1) * across < FEW_WITHIN * outer * within
+    by_source = inner + 1 < FEW_WITHIN * outer * alike.odds_within
     by_source[inner + outer < LIKE_TABLE] = by_source[-1]
-    if naming is not None:  # where two sources mostly agree on names, another name is another thing
-        by_source[naming] &= outer[naming] > RENAMED * np.sum(rows[:, at.OTHER_SOURCE] > 0)
+    if naming is not None:
+        shares[naming] = usual  # its own slips are hidden where it differs
+        # Where two sources nearly always agree on names, another name is another thing.
+        by_source[naming] &= outer[naming] > RENAMED * np.sum(alike.sources == DIFFERENT)
     shown = (np.minimum(2 * shares, usual) > least) | by_source[:-1]
     return shown, bool(usual > least or by_source[-1])
 
 
-def _slip_share(sample: Sample, differing: Array, slips: Array) -> float:
-    """A few pairs of any large table look like slips by chance, so more clean ones are assumed."""
-    differ = differing.any(axis=0)
-    clean = CLEAN_PAIRS + BY_CHANCE * sample.records * len(sample.rows) / max(sample.candidates, 1)
-    return float(np.sum(differ & slips.any(axis=0)) / (differ.sum() + clean))
-
-
-def _spotless(rows: Array, differing: Array, columns: Sequence[Column]) -> bool:
-    """Tell whether the pairs that differ nearly always have equal names."""
-    if (naming := naming_column(columns)) is None or not differing.any():
-        return True
-    return bool(
-        np.mean(rows[differing.any(axis=0), at.field_start(naming) + at.EQUAL] > 0) > SPOTLESS
-    )
-
-
-def _tidy_kind(
-    name: str, columns: Sequence[Column], records: int, siblings: Array, spotless: bool
-) -> str:
-    """Rows that repeat one name, and differ elsewhere, are not of the thing that they name.
-
-    `siblings` has, for each field, the pairs for each record that differ in it.
-    """
-    kind, meanings = ROW_KINDS[name], {column.meaning for column in columns}
+def _tidy_kind(name: str, columns: Sequence[Column], records: int, alike: _Alike) -> str:
+    """Rows that repeat one name, and differ elsewhere, are not of the thing that they name."""
+    meanings, naming = {column.meaning for column in columns}, naming_column(columns)
     variety = [math.exp(e.information) / max(min(records, SAMPLE), 1) for e in columns]
-    varying = {
-        column.meaning: share
-        for column, share in zip(columns, siblings, strict=True)
-        if not _changes(kind, column)
-    }
-    repeats = spotless and max(varying.values(), default=0) > ABUNDANT
+    telling = [not each.is_among(ROW_KINDS[name].changes | _BOOKKEEPING) for each in columns]
+    repeats = alike.each * alike.differing[telling].sum(axis=1).max(initial=0) > ABUNDANT
+    if repeats and naming is not None:
+        repeats = (
+            np.mean(alike.rows[alike.differing.any(axis=0), at.field_start(naming) + at.EQUAL] > 0)
+            > SPOTLESS
+        )
     if not is_anchored(name, columns):
         names = (v for v, e in zip(variety, columns, strict=True) if e.role in _WORDED)
         repeats |= max(names, default=0) < REPEATS and "family-name" not in meanings
         repeats |= name == "thing" and "serial-number" in meanings
     if not repeats:
         return name
-    serials = [v for v, e in zip(variety, columns, strict=True) if e.role == Role.IDENTIFIER]
-    if max(serials, default=0) > 0.8:
+    if any(v > 0.8 and e.role == Role.IDENTIFIER for v, e in zip(variety, columns, strict=True)):
         return "unit"
     return "event" if "date" in meanings else "observation"

@@ -136,6 +136,8 @@ def _shift(matcher: Matcher, sample: Sample, log_odds: Array, across: Array) -> 
     doubtful = int(np.sum((log_odds > 0) & (log_odds <= SURE) & ~across))
     few = np.interp(each * (sure + doubtful) / sample.records, (FEW, 1.5 * FEW), (1, 0))
     tail = np.interp(doubtful / max(sure, HANDFUL), (0.7, 1.3), (0, TAIL)) * few
+    if matcher.rows.keys and matcher.rows.kind != "person":
+        return float(shift)  # the related pairs are vetoed, and only persons have namesakes
     return float(max(shift, tail - (TAIL + BOLDER) * matcher.rows.messy))
 
 
