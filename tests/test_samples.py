@@ -44,6 +44,7 @@ MODELS = {
     "coref-1": ([{"text": text} for text in REFERENCES], "aab"),
     "dedupe-1": (PEOPLE, "aab"),
     "dedupe-2": (PEOPLE, "aab"),
+    "dedupe-3": (PEOPLE, "aab"),
     "segmentation-1": (REFERENCES[:1], "aabcccddd"),
     "citations-1": (REFERENCES, "aab"),
     "graph-2": ([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5), (3, 5)], "aaabbb"),
@@ -117,7 +118,9 @@ def test_a_model_scores_as_well_as_it_did(name, released):
     assert all(metrics[each] >= figure - 0.005 for each, figure in released.items())
 
 
-@pytest.mark.parametrize(("name", "released"), [("dedupe-1", 0.947), ("dedupe-2", 0.938)])
+@pytest.mark.parametrize(
+    ("name", "released"), [("dedupe-1", 0.947), ("dedupe-2", 0.938), ("dedupe-3", 2)]
+)
 def test_a_matcher_scores_as_well_as_it_did(name, released):
     with (SAMPLES.parents[1] / "docs/examples/customers.csv").open() as file:
         distinct = list({row["phone"]: row for row in csv.DictReader(file)}.values())

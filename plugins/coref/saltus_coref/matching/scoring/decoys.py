@@ -27,7 +27,16 @@ AGREEING = 0.5  # the share of decoys that are given equal values in a column
 FOLLOWS, UNSEEN = 0.7, 5  # the share of agreement that makes one column follow; pairs that do not
 LONE = 1.3  # entities; a value's count is rounded, and up to this it has one holder
 # One such value is meant for one entity, so sharing it, or nearly, is no coincidence.
-UNIQUE = (Role.NAME, Role.TITLE, Role.PRODUCT, Role.TEXT, Role.IDENTIFIER, Role.EMAIL, Role.DOI)
+UNIQUE = (
+    Role.DESCRIPTION,
+    Role.NAME,
+    Role.TITLE,
+    Role.PRODUCT,
+    Role.TEXT,
+    Role.IDENTIFIER,
+    Role.EMAIL,
+    Role.DOI,
+)
 
 
 class Decoys(NamedTuple):

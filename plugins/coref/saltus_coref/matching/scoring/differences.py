@@ -8,7 +8,7 @@ from saltus_coref.matching.pairs import features as at
 from saltus_coref.matching.pairs.features import SCALE, field_start, fields_of, kind_start
 from saltus_coref.matching.records.column import Column
 
-THREE_LETTERS, FIVE_LETTERS = (round(SCALE * size / (size + 8)) for size in (3, 5))
+THREE_LETTERS, FIVE_LETTERS, SIXTY_LETTERS = (round(SCALE * e / (e + 8)) for e in (3, 5, 60))
 IN_USE = 0.4 * SCALE  # the nearness from which other records have both spellings of a word
 RARE = 0.8 * SCALE  # of the rarity of a value that occurs once
 # Two right values of these are seldom a slip apart, as two amounts or serial numbers often are.
@@ -37,11 +37,11 @@ def differs(rows: Array, field: int, column: Column, row_kind: str) -> Array:
     elif kind.role == Role.DATE:
         found = own[at.PREFIX] < SCALE
     elif kind.role not in _MISTYPED:
-        found = ~miswritten(rows, field, column)
+        found = ~miswritten(rows, field, column, "")
     return np.asarray(found & (own[at.PRESENT] > own[at.EQUAL]) & (by_kind[at.OMITTED] == 0))
 
 
-def miswritten(rows: Array, field: int, column: Column) -> Array:
+def miswritten(rows: Array, field: int, column: Column, row_kind: str) -> Array:
     """Flag the pairs whose cells show that two hands wrote them: a slip, or another word order."""
     (own, by_kind), kind = _features(rows, field), kind_of(column.meaning)
     is_rare = by_kind[at.RARER] > RARE
@@ -53,4 +53,6 @@ def miswritten(rows: Array, field: int, column: Column) -> Array:
         found |= by_kind[at.REWORDED] > 0
     else:
         found &= (kind.role in _MISTYPED) | (own[at.NUMBERS_DIFFER] == 0) & (kind.role in _LOOSE)
+    if row_kind == "work" and kind.role == Role.DESCRIPTION:  # a product's may follow a template
+        found |= (own[at.SHORTER] >= SIXTY_LETTERS) & (own[at.GRAMS_LESS] > 0.7 * SCALE)
     return np.asarray(found & (own[at.EQUAL] == 0))

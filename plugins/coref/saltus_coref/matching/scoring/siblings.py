@@ -27,6 +27,8 @@ MESSY, BY_COPIES = 0.16, 0.2
 CLEAN_PAIRS, LIKE_TABLE = 10, 6  # pairs that are assumed: clean ones, and ones like the table's
 BY_CHANCE = 0.01  # pairs for each record
 RENAMED = 0.1  # of the pairs across sources
+# Alike pairs for each record, over which messiness comes to count: anywhere, and within a source.
+COMMON, COMMON_WITHIN = (0.03, 0.07), (0.1, 0.3)
 FEW_WITHIN = 0.75  # of the pairs within a source that chance would give
 ABUNDANT, SPOTLESS = 0.5, 0.8  # pairs for each record, and the share with equal names
 REPEATS = 0.3  # distinct values for each record, below which a column names no rows
@@ -83,7 +85,7 @@ class _Alike(NamedTuple):
     def of(cls, sample: Sample, alike: Array, columns: Sequence[Column], kind: str) -> "_Alike":
         rows, fields = sample.rows[alike], list(enumerate(columns))
         differing = np.array([differs(rows, field, column, kind) for field, column in fields])
-        slips = np.array([miswritten(rows, field, column) for field, column in fields])
+        slips = np.array([miswritten(rows, field, column, kind) for field, column in fields])
         random, origins = (
             sample.chance.random.levels,
             [f for f, e in fields if e.meaning == "origin"],
@@ -117,6 +119,9 @@ def decide_rows(sample: Sample, flags: Array, columns: Sequence[Column], given: 
     # Sources that differ from each other may each be tidy.
     anywhere = np.interp(alike.slip_share(), (MESSY / 4, 2 * MESSY / 3), (0, 1))
     within = np.interp(alike.slip_share(alike.sources != DIFFERENT), (MESSY, 2 * MESSY), (0, 1))
+    # Where duplicates are rare, near misses pass for messy ones, and must not be encouraged.
+    anywhere *= np.interp(alike.each * np.sum(alike.sources != EQUAL), COMMON, (0, 1))
+    within *= np.interp(alike.each * np.sum(alike.sources != DIFFERENT), COMMON_WITHIN, (0, 1))
     return Rows(name, tuple(keys), is_messy * float(anywhere), is_messy * float(within))
 
 

@@ -77,9 +77,11 @@ def learn_unlabelled(
     random = sample.chance.random
     evidence = usual_evidence(random, columns)
     matcher = Matcher(tuple(columns), evidence, *(classifiers or storage.prior()))
-    alike = _judged(matcher, sample.rows, sample.log_entity_count)[0] > LIKELY
-    alike &= ~np.isin(sample.rows[:, -1], clean)
-    matcher = attrs.evolve(matcher, rows=decide_rows(sample, alike, columns, row_kind))
+    usual = _judged(matcher, sample.rows, sample.log_entity_count)[0]
+    decided = decide_rows(
+        sample, (usual > LIKELY) & ~np.isin(sample.rows[:, -1], clean), columns, row_kind
+    )
+    matcher = attrs.evolve(matcher, rows=decided)
     if sample.records < MIN_RECORDS or not len(sample.rows):
         return matcher
     rows, likeness, each = sample.rows, sample.likeness, sample.candidates / len(sample.rows)
@@ -135,7 +137,7 @@ def _shift(matcher: Matcher, sample: Sample, log_odds: Array, across: Array) -> 
     sure = int(np.sum(log_odds > SURE))
     doubtful = int(np.sum((log_odds > 0) & (log_odds <= SURE) & ~across))
     few = np.interp(each * (sure + doubtful) / sample.records, (FEW, 1.5 * FEW), (1, 0))
-    tail = np.interp(doubtful / max(sure, HANDFUL), (0.7, 1.3), (0, TAIL)) * few
+    tail = np.interp(doubtful / max(sure, HANDFUL), (1.0, 1.5), (0, TAIL)) * few
     if matcher.rows.keys and matcher.rows.kind != "person":
         return float(shift)  # the related pairs are vetoed, and only persons have namesakes
     return float(max(shift, tail - (TAIL + BOLDER) * matcher.rows.messy))
