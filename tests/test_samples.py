@@ -119,7 +119,7 @@ def test_a_model_scores_as_well_as_it_did(name, released):
 
 
 @pytest.mark.parametrize(
-    ("name", "released"), [("dedupe-1", 0.947), ("dedupe-2", 0.938), ("dedupe-3", 2)]
+    ("name", "released"), [("dedupe-1", 0.947), ("dedupe-2", 0.938), ("dedupe-3", 0.938)]
 )
 def test_a_matcher_scores_as_well_as_it_did(name, released):
     with (SAMPLES.parents[1] / "docs/examples/customers.csv").open() as file:

@@ -9,8 +9,8 @@ _NUMBERS = frozenset({Role.IDENTIFIER, Role.CODE, Role.DATE, Role.MEASURE})
 _NAMES = frozenset({Role.PRODUCT, Role.NAME, Role.TITLE, Role.TEXT})
 
 
-_OCCASION = frozenset({"date", "national-id", Role.MEASURE, Role.PRODUCT})
 Columns = frozenset[Role | str]  # by their roles, or their kinds
+_OCCASION: Columns = frozenset({"date", "national-id", Role.MEASURE, Role.PRODUCT})
 
 
 class RowKind(NamedTuple):
@@ -30,7 +30,7 @@ ROW_KINDS = {
         "organisations",
         changes=frozenset({Role.EMAIL, Role.PHONE}),
         anchors=_CONTACTS,
-        guarded=_OCCASION | {Role.NAME, "number", "year"},
+        guarded=frozenset({*_OCCASION, Role.NAME, "number", "year"}),
     ),
     "place": RowKind("places", fixed=frozenset({Role.ADDRESS, Role.UNIT})),
     "product": RowKind(

@@ -194,7 +194,7 @@ def siblings_of(matcher: Matcher, sample: Sample, is_inferred: bool) -> Siblings
         return found
     matches = sample.rows[_judged(matcher, sample.rows, sample.log_entity_count)[0] > 0]
     merged = decide_rows(sample, log_odds > LIKELY, columns).parts(matches, columns).any(axis=1)
-    return found._replace(merged=float(merged.sum() / max(len(merged), 1)))
+    return found._replace(merged=float(merged.sum() / max(len(matches), 1)))
 
 
 def floor_of(likeness: Array, chance: Array, candidates: int) -> float:
