@@ -181,3 +181,13 @@ def test_contacts_that_were_entered_twice_may_differ_in_their_bookkeeping():
     rows = [row | {"created": f"2023-05-{at % 28 + 1:02}"} for at, row in enumerate(rows)]
     again = [row | {"created": "2024-01-02", "course": "other"} for row in rows[:5]]
     assert entities(rows + again) == [*range(70), *range(5)]
+
+
+def test_two_lists_that_never_agree_in_a_column_are_still_linked_by_their_titles():
+    rng = np.random.default_rng(0)
+    titles = [f"{word(rng, 4)} {word(rng, 4)}" for _ in range(300)]
+    rows = [{"list": s, "title": title, "writer": word(rng, 4)} for s in "ab" for title in titles]
+    for star in (word(rng, 5) for _ in range(60)):  # siblings, with no title, in one of them
+        rows += [{"list": "a", "starring": star, "writer": word(rng, 4)} for _ in range(4)]
+    found = entities(rows, source="list")
+    assert found[:300] == found[300:600]

@@ -110,7 +110,14 @@ def decide_rows(sample: Sample, flags: Array, columns: Sequence[Column], given: 
     if len(columns) < 2:  # siblings agree in some columns, and differ in others
         return Rows(name)
     alike = _Alike.of(sample, flags, columns, name)
-    shown, is_messy = _shown_to_differ(alike, naming_column(columns))
+    shown, is_messy = _shown_to_differ(alike, naming := naming_column(columns))
+    if naming is not None and sample.chance.random.levels[-1].any():
+        # Sources that share little but names have few alike pairs, so equal names are asked too.
+        named = _Alike.of(
+            sample, sample.rows[:, at.field_start(naming) + at.EQUAL] > 0, columns, name
+        )
+        habits = _by_source(named)[:-1] & (np.arange(len(columns)) != naming)
+        shown |= habits & (named.each * np.sum(named.sources == DIFFERENT) > COMMON[0])
     if not given and "amount" in meanings and meanings & {"date", "entry-date"}:
         name = "event"
     elif not given and (not is_messy or (name == "thing" and "serial-number" in meanings)):
@@ -138,7 +145,7 @@ def _is_key(column: Column, columns: Sequence[Column], name: str, given: bool, s
         return False
     # However messy they are, rows with other dates and nothing more to go by may be events.
     return not shown or (
-        column.meaning == "date" and not anchored and name not in ("person", "work")
+        column.role == Role.DATE and not anchored and name not in ("person", "work")
     )
 
 
@@ -162,19 +169,23 @@ def _shown_to_differ(alike: _Alike, naming: int | None) -> tuple[Array, bool]:
     shares = ((differing & slipped).sum(axis=1) + LIKE_TABLE * usual) / (
         differing.sum(axis=1) + LIKE_TABLE
     )
-    # Each source has its own habits, so a difference that hardly occurs within one is among those.
-    inner, outer = (
-        np.sum(np.vstack([differing, differ]) & (alike.sources == e), axis=1)
-        for e in (EQUAL, DIFFERENT)
-    )
-    by_source = inner + 1 < FEW_WITHIN * outer * alike.odds_within
-    by_source[inner + outer < LIKE_TABLE] = by_source[-1]
+    by_source = _by_source(alike)
     if naming is not None:
         shares[naming] = usual  # its own slips are hidden where it differs
         # Where two sources nearly always agree on names, another name is another thing.
-        by_source[naming] &= outer[naming] > RENAMED * np.sum(alike.sources == DIFFERENT)
+        across = alike.sources == DIFFERENT
+        by_source[naming] &= np.sum(differing[naming] & across) > RENAMED * across.sum()
     shown = (np.minimum(2 * shares, usual) > least) | by_source[:-1]
     return shown, bool(usual > least or by_source[-1])
+
+
+def _by_source(alike: _Alike) -> Array:
+    """Flag the fields, and last any field, in which pairs seldom differ but across sources."""
+    differing = np.vstack([alike.differing, alike.differing.any(axis=0)])
+    inner, outer = (np.sum(differing & (alike.sources == e), axis=1) for e in (EQUAL, DIFFERENT))
+    found: Array = inner + 1 < FEW_WITHIN * outer * alike.odds_within
+    found[inner + outer < LIKE_TABLE] = found[-1]
+    return found
 
 
 def _tidy_kind(name: str, columns: Sequence[Column], records: int, alike: _Alike) -> str:
