@@ -50,6 +50,7 @@ def test_a_stand_in_is_a_blank(kind, dummies, values):
         ("address", "4 NE Ninth Ave", "4 Northeast 9TH Avenue", "4 NW Ninth Ave"),
         ("address", "8 Twenty-First St", "8 21st Street", "8 Twentieth St"),
         ("amount", "-1,200.50", "(1200.5)", "1200.50"),
+        ("number", "3.10", " 3.10", "3.1"),
         ("category", "A+", "a+", "A-"),
         ("date", "2024-03-05 09:30", "5 March 2024, 09:30", "2024-03-05 00:00"),
         ("suffix", "Jr.", "junior", "Sr"),

@@ -69,8 +69,9 @@ _PATTERNS = {
     "pages": (_FIRST_NUMBER,),
     "edition": (_FIRST_NUMBER,),
     "year": ((r"(?s)^.*?\b([12]\d{3})\b.*", r"\1"),),
-    **dict.fromkeys(("measure", "price", "amount", "number"), _NUMERIC),
-    "code": _NUMERIC[1:],
+    **dict.fromkeys(("measure", "price", "amount"), _NUMERIC),
+    "number": _NUMERIC[::2],  # its final zeros may count, as in version 3.10
+    "code": _NUMERIC[2:],
 }
 _WORDS = {
     "given-name": vocabulary.PERSONS,
