@@ -78,6 +78,7 @@ def test_labels_change_what_a_merge_is_worth(joint):
     problem = saltus.Problem(model, ["Sparse trees 1999", "Sparse trees 2004"])
     for last, worth in (("date", -7), ("pages", 0)):
         problem.variables["token"].assign([names.index(n) for n in ("title", "title", last)] * 2)
+        problem.instance.coref.clusters.assign(np.arange(2))
         chain = problem.chain(start="current", proposers="merge-entities")
         assert chain.propose() and chain.score_delta == pytest.approx(worth)
         chain.reject()

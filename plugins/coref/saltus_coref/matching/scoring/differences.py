@@ -8,7 +8,9 @@ from saltus_coref.matching.pairs import features as at
 from saltus_coref.matching.pairs.features import SCALE, field_start, fields_of, kind_start
 from saltus_coref.matching.records.column import Column
 
-THREE_LETTERS, FIVE_LETTERS, SIXTY_LETTERS = (round(SCALE * e / (e + 8)) for e in (3, 5, 60))
+THREE_LETTERS, FIVE_LETTERS, TWENTY_LETTERS, SIXTY_LETTERS = (
+    round(SCALE * e / (e + 8)) for e in (3, 5, 20, 60)
+)
 IN_USE = 0.4 * SCALE  # the nearness from which other records have both spellings of a word
 RARE = 0.8 * SCALE  # of the rarity of a value that occurs once
 # Two right values of these are seldom a slip apart, as two amounts or serial numbers often are.
@@ -34,6 +36,9 @@ def differs(rows: Array, field: int, column: Column, row_kind: str) -> Array:
         found |= (by_kind[at.NUMERAL_DROPPED] > 0) & (column.meaning in (*_WHOLE, "title"))
         if kind.role not in (*PERSONS, Role.FAMILY):  # a journey back is another journey
             found |= by_kind[at.MOVED] > 0
+        else:  # two mistyped copies of a long name are several slips from each other
+            is_close = (own[at.EDITS] > 0.8 * SCALE) & (own[at.SHORTER] >= TWENTY_LETTERS)
+            found &= ~is_close | (by_kind[at.NUMERAL_REPLACED] > 0)
     elif kind.role == Role.DATE:
         found = own[at.PREFIX] < SCALE
     elif kind.role not in _MISTYPED:
