@@ -35,12 +35,10 @@ _COMPANY_FORMS = (
 )
 _FIRMS = ("name", "organisation", "parent")
 _WITH_QUANTITIES = ("product", "name", "words", "category", "measure")
-_NUMERIC = (
-    (r"(\d),(\d{3})\b", r"\1\2"),
-    (r"^(\D*\d+)[.,]0*(\D*)$|^(\D*\d+[.,]\d*[1-9])0+(\D*)$", r"\1\2\3\4"),
-    # A refund is no copy of its payment.
-    (r"^[^\pL\d]*[-\x{2212}(]\p{Sc}?\s*([\d.,]*[1-9][\d.,]*)[^\pL\d]*$", r"\1 minus"),
-)
+_THOUSANDS = r"(\d),(\d{3})\b", r"\1\2"
+_FINAL_ZEROS = r"^(\D*\d+)[.,]0*(\D*)$|^(\D*\d+[.,]\d*[1-9])0+(\D*)$", r"\1\2\3\4"
+# A refund is no copy of its payment.
+_NEGATIVE = r"^[^\pL\d]*[-\x{2212}(]\p{Sc}?\s*([\d.,]*[1-9][\d.,]*)[^\pL\d]*$", r"\1 minus"
 # Folding drops signs, which are all that tells some grades, ranges and models apart.
 _SIGNS = (
     (r"(\w)\+(\s|$)", r"\1 plus\2"),
@@ -63,15 +61,15 @@ _PATTERNS = {
         (r"(\d)(?i:-?in|[ -]?inch(es)?)\b", r"\1"),  # as with an inch mark
         (r"(\d)\s(?i:(pro|plus|max|mini|lite|ultra|xl))\b", r"\1\2"),  # part of the model
     ),
-    "address": ((r"(?i)(\pL)(stra(ss|ß)e|str\b)", r"\1 str"), (r"(\d)(?i:st|nd|rd|th)\b", r"\1")),
+    "address": ((r"(?i)(\pL)(strasse|str\b)", r"\1 str"), (r"(\d)(?i:st|nd|rd|th)\b", r"\1")),
     "doi": ((r"(?i)^\s*(https?://(dx\.)?doi\.org/|doi:?\s*)", ""),),
     "isbn": (_ISSN, (r"[- ]", ""), (r"(?s)^\D*(?:97[89])?(\d{9})[\dXx].*", r"\1")),
     "pages": (_FIRST_NUMBER,),
     "edition": (_FIRST_NUMBER,),
     "year": ((r"(?s)^.*?\b([12]\d{3})\b.*", r"\1"),),
-    **dict.fromkeys(("measure", "price", "amount"), _NUMERIC),
-    "number": _NUMERIC[::2],  # its final zeros may count, as in version 3.10
-    "code": _NUMERIC[2:],
+    **dict.fromkeys(("measure", "price", "amount"), (_THOUSANDS, _FINAL_ZEROS, _NEGATIVE)),
+    "number": (_THOUSANDS, _NEGATIVE),  # its final zeros may count, as in version 3.10
+    "code": (_NEGATIVE,),
 }
 _WORDS = {
     "given-name": vocabulary.PERSONS,

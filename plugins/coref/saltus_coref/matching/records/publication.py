@@ -7,7 +7,7 @@ import numpy as np
 from saltus import kernel
 from saltus_coref.matching.arrays import Array
 from saltus_coref.matching.kinds.catalogue import Role
-from saltus_coref.matching.records.column import Column, naming_column
+from saltus_coref.matching.records.column import Column, naming_role
 from saltus_formats import Table, is_blank
 
 NOTICE, PREPRINT, PUBLISHED = 1, 2, 4  # flags. A reference with no venue is neither of the last two
@@ -39,8 +39,7 @@ def are_other_works(one: int, other: int) -> bool:
 
 
 def publication_status(table: Table, columns: Sequence[Column]) -> Array:
-    naming = naming_column(columns)
-    stage = _stage(table) if naming is not None and columns[naming].role == Role.TITLE else 0
+    stage = _stage(table) if naming_role(columns) == Role.TITLE else 0
     status: Array = (NOTICE * _notices(table, columns) + stage).astype(np.uint8)
     return status
 

@@ -47,18 +47,14 @@ class Decoys(NamedTuple):
 def leaders(levels: Array, columns: Sequence[Column]) -> Array:
     """Return, for each field, the one that it follows from among random pairs, or else itself."""
     equal, filled = (levels[:, :-1].T == EQUAL) * 1.0, (levels[:, :-1].T != BLANK) * 1.0
-    shared, leader = (
-        np.array([each.role not in UNIQUE for each in columns]),
-        np.arange(len(columns)),
-    )
+    fields = np.arange(len(columns))
+    leader = fields.copy()
     usual = equal.sum(axis=1) / (filled.sum(axis=1) + 1)
     # Of the pairs that agree in the first field, the share that do in the second beyond chance.
     follows = ((equal @ equal.T) / (equal @ filled.T + UNSEEN) - usual) / (1 - usual) > FOLLOWS
-    for field in (each for each in np.argsort(usual, kind="stable") if shared[each]):
-        if leader[field] == field:
-            leader[
-                follows[field] & (usual >= usual[field]) & (leader == np.arange(len(leader)))
-            ] = field
+    for field in np.argsort(usual, kind="stable"):
+        if leader[field] == field and columns[field].role not in UNIQUE:
+            leader[follows[field] & (usual >= usual[field]) & (leader == fields)] = field
     return np.asarray(leader[leader])
 
 

@@ -86,10 +86,8 @@ class _Alike(NamedTuple):
         rows, fields = sample.rows[alike], list(enumerate(columns))
         differing = np.array([differs(rows, field, column, kind) for field, column in fields])
         slips = np.array([miswritten(rows, field, column, kind) for field, column in fields])
-        random, origins = (
-            sample.chance.random.levels,
-            [f for f, e in fields if e.meaning == "origin"],
-        )
+        random = sample.chance.random.levels
+        origins = [field for field, column in fields if column.meaning == "origin"]
         source = -1 if random[-1].any() or not origins else origins[0]
         sources = levels_of(rows)[:, source]
         sources[sources > EQUAL] = DIFFERENT
