@@ -8,7 +8,8 @@ import saltus
 import toys
 from reference import PRIMITIVES
 from saltus import Option
-from saltus.discovery.race import Race
+from saltus.discovery.measures import WorkToTarget
+from saltus.discovery.plan import Plan
 from saltus.discovery.ranking import Candidate
 from saltus.discovery.selection import Selection
 
@@ -200,9 +201,12 @@ def test_an_option_that_leaves_runs_stuck_is_dropped():
         saltus.accuracy_metric("ones", variables=toys.cells, truth=lambda _: np.ones(40)),
     ]
     with toys.installed(*parts):
-        race = Race([toys.problem(table)], {"proposers": "step-up", "metric": "ones"}, 1.0, seed=1)
-        option, selection = Option("step-up", "any-one", "leap"), Selection(race)
+        settings = {"proposers": "step-up", "metric": "ones", "seed": 1}
+        measure = WorkToTarget([toys.problem(table)], Plan(target=1.0), settings)
+        option, selection = Option("step-up", "any-one", "leap"), Selection(measure)
         selection.consider([Candidate(option, 1, 1.0)])
-        assert np.median([run.samples for run in race.runs((option,), 9, 1000)]) < 10
+        assert (
+            np.median([run.samples for run in measure.racer.runs((option,), range(9), 1000)]) < 10
+        )
     assert selection.kept == ()
     assert selection.candidates[option].verdict == "leaves runs stuck"

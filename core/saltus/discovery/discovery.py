@@ -9,7 +9,8 @@ import numpy as np
 
 from saltus.arguments import check_types, list_of
 from saltus.discovery.chains import count_chains
-from saltus.discovery.closed_loop import BUDGETED, by_metric, by_score, recorded
+from saltus.discovery.closed_loop import closed_loop, recorded
+from saltus.discovery.measures import BUDGETED, ScoreAtEqualWork, WorkToTarget
 from saltus.discovery.outcome import Discovery
 from saltus.discovery.plan import DISCOVERY_SETTINGS, MAX_LENGTH, METHODS, Plan, usable_mappings
 from saltus.discovery.ranking import Candidate, rank
@@ -51,19 +52,22 @@ def discover_in(problems: Sequence[Problem], **settings: Any) -> Discovery:
     plan = Plan(**{name: settings.pop(name) for name in DISCOVERY_SETTINGS if name in settings})
     if plan.method not in METHODS:
         raise unknown("method", plan.method, METHODS)
-    domain, method = problems[0].domain, _paper if plan.method == "paper" else by_metric
-    if method is by_metric and _races_on_score(domain, settings):
-        method = by_score
-    elif "random" in domain.starts:
-        settings.setdefault("start", "random")
+    domain = problems[0].domain
+    on_score = plan.method != "paper" and _races_on_score(domain, settings)
     given = settings.keys() | ({"learner"} if plan.learner else set())
-    for name in sorted(given & set(_STEADY if method is by_score else BUDGETED)):
-        raise InputError(f"'{name}' has no effect on {_RACES[method is by_score]}. Leave it out.")
-    if domain.weights is not None and method is not by_score:
+    for name in sorted(given & set(_STEADY if on_score else BUDGETED)):
+        raise InputError(f"'{name}' has no effect on {_RACES[on_score]}. Leave it out.")
+    if "random" in domain.starts and not on_score:
+        settings.setdefault("start", "random")
+    if domain.weights is not None and not on_score:
         settings.setdefault("search", "metropolis")
     settings.setdefault("options", ())
     with progress("Discovering options"):
-        return method(problems, plan, _given_trajectories(plan, problems[0]), settings)
+        trajectories = _given_trajectories(plan, problems[0])
+        if plan.method == "paper":
+            return _paper(problems, plan, trajectories, settings)
+        measure = ScoreAtEqualWork if on_score else WorkToTarget
+        return closed_loop(problems, plan, trajectories, settings, measure)
 
 
 _STEADY = ("samples", "max_samples", "search", "temperature")

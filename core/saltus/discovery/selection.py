@@ -1,131 +1,134 @@
-"""Keeps the candidates that measurably save work, and retracts those that stop doing so."""
+"""Keeps the candidates that measurably help, and retracts those that stop doing so."""
 
-import itertools
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import attrs
 import numpy as np
 
-from saltus.compiler.layout import Array
-from saltus.discovery.race import SEEDS, Options, Race
+from saltus.discovery.measures import Measure, Options
 from saltus.discovery.ranking import Candidate
-from saltus.moves.option import Option
+from saltus.moves.option import Option, interleave
+from saltus.racing.racer import standard_error
 
-HEATS = ((1, 10), (3, 5), (5, 3))  # runs each, and how many candidates go through
-CHEAP, MORE = 1.5e5, 5  # runs of less work than this are made more often, up to so many times
-SLACK = 8  # a run is given up at this many times the kept options' samples
-GAIN = 0.05  # the least saving, in log work, that is worth another option
-CONFIDENCE = 2.0  # standard errors by which it must show
-BUDGET = 8e8  # work, after which no new candidate is tried
-FINAL = 1.5e6  # work for each side of a final
+FIRST_HEAT, SECOND_HEAT = (1, 8), (3, 3)  # seeds each, and how many candidates go through
+CHEAP, MORE = 0.1, 5  # runs below this share of a final's work are repeated, up to so many times
+HEAT_SEED = 1000  # Heats have seeds of their own, or the luck that won one would win the final too.
+SLACK = 6  # a run is given up at this many times the typical samples of its rival
+SLOW = 50  # samples a variable, above which the first heat gives up sooner
+WIDEST = 25.0  # the most that one bad run can count for in a heat
+CONFIDENCE, LEAST_SEEDS = 2.0, 4  # a lead must show by so many standard errors, on so many seeds
 
 
 class Selection:
-    """`kept` is the set so far, and `candidates` holds the latest word on each one considered."""
+    """`kept` is the set so far, and `leaders` the best of the latest round, kept or not."""
 
-    def __init__(self, race: Race) -> None:
-        self.race, self.round = race, 0
+    def __init__(self, measure: Measure) -> None:
+        self.measure = measure
+        self.racer = measure.racer
+        self.round = 0
         self.kept: Options = ()
+        self.leaders: dict[Option, float] = {}
         self.candidates: dict[Option, Candidate] = {}
-
-    @property
-    def exhausted(self) -> bool:
-        return self.race.spent > BUDGET
 
     def consider(self, candidates: Sequence[Candidate]) -> bool:
         """Race candidates against the kept set. Tell whether that set has changed."""
-        before, self.round = self.kept, self.round + 1
+        before = self.kept
+        self.round += 1
         for each in candidates:
             untried = attrs.evolve(each, round=self.round, verdict="not tried")
             self.candidates.setdefault(each.option, untried)
-        for option in self._heats([each.option for each in candidates]):
-            self._final(option)
-        for option in self.kept:
-            if len(self.kept) > 1:
-                self._review(option)
+        self.leaders = self._heats([c.option for c in candidates if c.option not in self.kept])
+        for option, gain in self.leaders.items():
+            if gain > 0:
+                self._final(option)
         return self.kept != before
 
-    def _note(self, option: Option, log_ratio: float | None, verdict: str) -> None:
-        self.candidates[option] = attrs.evolve(
-            self.candidates[option],
-            effect=None if log_ratio is None else math.exp(log_ratio),
-            round=self.round,
-            kept=option in self.kept,
-            verdict=verdict,
-        )
-
-    def _heats(self, options: list[Option]) -> list[Option]:
-        """Successive halving. Slow searches start on a short leash, as most candidates lose."""
-        race = self.race
-        typical = race.typical_samples(self.kept)
-        times = int(np.clip(CHEAP / np.exp(self._log_work(self.kept).mean()), 1, MORE))
-        cap = typical / 16 if typical > 50 * race.size else (1 + times) * typical + 10
-        while not (ratios := self._heat(options, times, cap, True)) and cap < 2 * typical:
-            cap = min(4 * cap, 2 * typical)
-        for (_, places), (count, _) in itertools.pairwise(HEATS):
-            leaders = sorted(ratios, key=ratios.__getitem__)[:places]
-            ratios = self._heat(leaders, min(times * count, SEEDS), 4 * cap, False)
-        finalists = sorted(ratios, key=ratios.__getitem__)[: HEATS[-1][1]]
-        return [each for each in finalists if ratios[each] < 0]
+    def _heats(self, options: list[Option]) -> dict[Option, float]:
+        """Successive halving. Return the gains of the finalists, the best first."""
+        typical = self.measure.typical_samples(self.kept)
+        is_slow = typical > SLOW * max(each.size for each in self.measure.problems)
+        # Most candidates lose, so a slow race raises its cap only until some candidate finishes.
+        for times in (1 / 16, 1 / 4, 1, 2) if is_slow else (SLACK,):
+            cap = times * typical + 10
+            if gains := self._heat(options, self.kept, cap, is_first=True):
+                return self._heat(list(gains), self._with(next(iter(gains))), 4 * cap, False)
+        return {}
 
     def _heat(
-        self, options: list[Option], count: int, cap: float, first: bool
+        self, options: list[Option], best: Options, cap: float, is_first: bool
     ) -> dict[Option, float]:
-        """Return the log ratio of work for each option that arrives in all its runs."""
-        race, ratios = self.race, {}
-        incumbent = self._log_work(self.kept).mean()
+        """The cheaper the runs of the `best` set so far, the more seeds a heat can afford."""
+        measure = self.measure
+        count, places = FIRST_HEAT if is_first else SECOND_HEAT
+        repeats = measure.affordable(best, CHEAP * measure.final_work, 1, MORE)
+        seeds = range(HEAT_SEED, HEAT_SEED + count * repeats)
+        incumbent = self.racer.values(self.kept, *self._terms(self.kept)).mean(1, keepdims=True)
+        gains = {}
         for option in options:
-            if self.exhausted and first:
-                break
-            entry = (*self.kept, option)
-            if all(run.reached for run in race.runs(entry, count, cap)):
-                ratios[option] = ratio = race.log_work(entry, count, cap).mean() - incumbent
-                self._note(option, ratio, "outrun" if ratio < -GAIN else "no gain")
+            finished = [run.finished for run in self.racer.runs(self._with(option), seeds, cap)]
+            if any(finished) if is_first else all(finished):
+                leads = self.racer.values(self._with(option), seeds, cap) - incumbent
+                gains[option] = gain = float(np.maximum(leads, -WIDEST).mean())
+                self._note(option, gain, "outrun" if gain > measure.least_gain else "no gain")
             else:
-                self._note(option, None, "outrun" if first else "leaves runs stuck")
-        return ratios
+                self._note(option, None, "outrun" if is_first else measure.harm)
+            if is_first and measure.spent > measure.budget:
+                break
+        return {each: gains[each] for each in sorted(gains, key=lambda o: -gains[o])[:places]}
 
-    def saving(self, entry: Options, without: Options) -> tuple[float, bool]:
-        """Return the mean log ratio of work, and whether it is a clear saving."""
-        mine, theirs = (self._log_work(options) for options in (entry, without))
-        ratio = float(mine.mean() - theirs.mean())
-        error = math.sqrt(sum(np.var(each, ddof=1) / len(each) for each in (mine, theirs)))
-        return ratio, ratio < -max(GAIN, CONFIDENCE * error)
+    def _with(self, option: Option) -> Options:
+        """An option takes the place of one that it carries on from, or is a variant of."""
+        shape = _shape(option)
+        return (*(e for e in self.kept if _shape(e) != shape[: len(_shape(e))]), option)
 
-    def _log_work(self, options: Options) -> Array:
-        race = self.race
-        cap = SLACK * race.typical_samples(self.kept) + 100 if options else math.inf
-        return race.log_work(options, race.affordable_runs(options, FINAL, cap), cap)
-
-    def _stuck(self, options: Options) -> bool:
-        return self.race.stuck(options, self.race.affordable_runs(options, 2 * FINAL))
+    def _terms(self, rival: Options) -> tuple[range, float]:
+        """Return the seeds of a final against a rival, and the samples at which a run gives up."""
+        seeds = range(self.measure.affordable(rival, self.measure.final_work, LEAST_SEEDS))
+        return seeds, SLACK * self.measure.typical_samples(rival) + 100
 
     def _final(self, option: Option) -> None:
-        """Try an option beside the kept ones, and in place of any that it carries on from."""
-        beside = (*self.kept, option)
-        instead = (*(each for each in self.kept if each not in option.steps), option)
-        trials = {entry: self.saving(entry, self.kept) for entry in (beside, instead)}
-        entry = min(trials, key=trials.__getitem__)
-        ratio, saves = trials[entry]
-        if saves and self._stuck(entry):
-            self._note(option, ratio, "leaves runs stuck")
-            return
-        replaced = [each for each in self.kept if saves and each not in entry]
-        self.kept = entry if saves else self.kept
-        self._note(option, ratio, "kept" if saves else "unproven" if ratio < -GAIN else "no gain")
-        for each in replaced:
-            self.candidates[each] = attrs.evolve(
-                self.candidates[each], kept=False, verdict="built on"
-            )
+        entry = self._with(option)
+        least = self.measure.least_gain
+        seeds, cap = self._terms(self.kept)
+        leads = self.racer.leads(entry, self.kept, seeds[: len(seeds) // 2], cap)
+        if leads.mean() > 0:  # One that trails at half time will hardly win clearly.
+            leads = self.racer.leads(entry, self.kept, seeds, cap)
+        gain = float(leads.mean())
+        if gain <= max(least, CONFIDENCE * standard_error(leads)):
+            return self._note(option, gain, "unproven" if gain > least else "no gain")
+        for each in entry[:-1]:  # The newcomer may leave an older option with nothing to do.
+            rest = tuple(other for other in entry if other != each)
+            if self.racer.leads(entry, rest, *self._terms(entry)).mean() < least / 2:
+                entry = rest
+        if self.measure.harms(entry, self.kept):
+            return self._note(option, gain, self.measure.harm)
+        for each in set(self.kept) - set(entry):
+            is_part = each in option.steps or each not in self._with(option)
+            verdict = "built on" if is_part else "retracted"
+            self.candidates[each] = attrs.evolve(self.candidates[each], kept=False, verdict=verdict)
+        self.kept = entry
+        return self._note(option, gain, "kept")
 
-    def _review(self, option: Option) -> None:
-        rest = tuple(each for each in self.kept if each != option)
-        # A glance is enough when the rest are far slower without it.
-        cap = SLACK * self.race.typical_samples(self.kept) + 10
-        if not any(run.reached for run in self.race.runs(rest, 3, cap)):
-            return
-        ratio, _ = self.saving(self.kept, rest)
-        if ratio > -GAIN / 2 and not self._stuck(rest):
-            self.kept = rest
-        self._note(option, ratio, "kept" if option in self.kept else "retracted")
+    def _note(self, option: Option, gain: float | None, verdict: str) -> None:
+        shown = {"effect": None} if gain is None else self.measure.report(gain)
+        latest = attrs.evolve(self.candidates[option], round=self.round, verdict=verdict, **shown)
+        self.candidates[option] = attrs.evolve(latest, kept=option in self.kept)
+
+    def lead(self) -> float:
+        """Return the mean lead of the kept set over no options."""
+        return float(self.racer.leads(self.kept, (), *self._terms(())).mean())
+
+    def ranked(self) -> list[Candidate]:
+        """Return the kept candidates first, then those that were measured, the best first."""
+        return sorted(self.candidates.values(), key=_rank)
+
+
+def _rank(each: Candidate) -> tuple[bool, float, float]:
+    cost = (each.effect or math.inf) if each.gain is None else -each.gain
+    return not each.kept, cost, -each.savings
+
+
+def _shape(option: Option) -> list[Any]:
+    return interleave(option.steps, [m if isinstance(m, str) else m.kind for m in option.mappings])

@@ -1,6 +1,6 @@
 """Gives each entrant the same budget on the same seeds, and compares their scores."""
 
-import math
+import itertools
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -12,6 +12,7 @@ from saltus.files.plots import plot_scores
 from saltus.files.reading import FilePath
 from saltus.inference.result import Result
 from saltus.progress import progress
+from saltus.racing.racer import Racer, Run, standard_error
 from saltus.summaries import html_table
 
 POINTS, EARLIEST = 60, 1e-3  # of a curve, and its first as a share of the longest run
@@ -60,26 +61,29 @@ def _interval(values: Array) -> tuple[float | None, float | None]:
     if (count := len(values)) < 2:
         return (float(values[0]) if count else None), None
     factor = _STUDENT[count - 2] if count - 1 <= len(_STUDENT) else 1.96 + 2.5 / (count - 1)
-    return float(values.mean()), factor * float(values.std(ddof=1)) / math.sqrt(count)
+    return float(values.mean()), factor * standard_error(values)
 
 
 def run_race(entrants: Mapping[str, Search], seeds: range) -> Race:
     """The entrants take turns, so that a busy spell of the machine falls on all of them."""
-    runs: dict[str, list[tuple[float, Array, Array]]] = {name: [] for name in entrants}
-    longest = 0.0
+    traces: dict[str, list[tuple[Array, Array]]] = {name: [] for name in entrants}
+    lengths = []
+
+    def measure(name: str, _instance: int, seed: int, _cap: float) -> Run:
+        result = entrants[name](seed)
+        scores = result.trace["score"] + (result._whole[0] - result.gain)
+        traces[name].append((result.trace["seconds"], scores))
+        lengths.append(result.seconds)
+        return Run(result.score, result.work, result.samples)
+
+    racer = Racer(measure, instances=1, first=0)
     with progress("Racing", len(entrants) * len(seeds)) as advance:
-        for seed in seeds:
-            for name, search in entrants.items():
-                result = search(seed)
-                scores = result.trace["score"] + (result._whole[0] - result.gain)
-                runs[name].append((result.score, result.trace["seconds"], scores))
-                longest = max(longest, result.seconds)
-                advance(1)
-    seconds = np.geomspace(EARLIEST * longest, longest, POINTS)
+        for seed, name in itertools.product(seeds, entrants):
+            racer.run(name, 0, seed)
+            advance(1)
+    seconds = np.geomspace(EARLIEST * max(lengths), max(lengths), POINTS)
     curves = {
-        name: np.array([s[np.maximum(t.searchsorted(seconds, "right") - 1, 0)] for _, t, s in own])
-        for name, own in runs.items()
+        name: np.array([s[np.maximum(t.searchsorted(seconds, "right") - 1, 0)] for t, s in own])
+        for name, own in traces.items()
     }
-    return Race(
-        {name: np.array([e[0] for e in own]) for name, own in runs.items()}, seconds, curves
-    )
+    return Race({name: racer.values(name, seeds)[0] for name in entrants}, seconds, curves)
