@@ -115,11 +115,11 @@ class WorkToTarget(Measure):
         """Tell whether the entry leaves a run below the target that arrives without options."""
         cap = max(STUCK * self.typical_samples(entry), 2 * self.typical_samples(()))
         seeds = self.affordable(entry, 2 * self.final_work, FEW)
-        return any(
-            not self.racer.run(entry, at, seed, cap).finished
-            and self.racer.run((), at, seed, cap).finished
-            for at, seed in np.ndindex(len(self.problems), seeds)
-        )
+        starts = np.ndindex(len(self.problems), seeds)
+        failed = ((at, s) for at, s in starts if not self.racer.run(entry, at, s, cap).finished)
+        plain = (self.racer.run((), at, seed, cap) for at, seed in failed)
+        # A remembered run may have arrived only because it had a higher cap.
+        return any(run.finished and run.samples <= cap for run in plain)
 
     def record(self, kept: Options, round_: int) -> dict[Problem, list[Result]]:
         if round_ == 2:  # The first options may show that the plain searches were cut short.

@@ -12,7 +12,7 @@ from saltus.discovery.ranking import Candidate
 from saltus.moves.option import Option, interleave
 from saltus.racing.racer import standard_error
 
-FIRST_HEAT, SECOND_HEAT = (1, 8), (3, 3)  # seeds each, and how many candidates go through
+FIRST_HEAT, SECOND_HEAT = (1, 10), (3, 3)  # seeds each, and how many candidates go through
 CHEAP, MORE = 0.1, 5  # runs below this share of a final's work are repeated, up to so many times
 HEAT_SEED = 1000  # Heats have seeds of their own, or the luck that won one would win the final too.
 SLACK = 6  # a run is given up at this many times the typical samples of its rival
