@@ -28,6 +28,7 @@ EASIEST = 2e4  # where every seed reaches the same score, the work is cut, but n
 PLAIN = 6  # seeds that measure the spread without options
 FINAL_RUNS, SEARCHES = 12, 220  # for each side of a final, and of each instance in the whole race
 LONGER, LONGER_SEEDS = 4, 4  # times the work at which a winner must not lose, and on how many seeds
+CLEARLY = 3.0  # standard errors behind, at which one instance decides against an option
 BREACH = 100.0  # typical changes in score that a broken constraint counts as
 RECORDED, WARMTH = 60_000, 0.25  # recorded samples, and their temperature in typical changes
 
@@ -155,7 +156,8 @@ class ScoreAtEqualWork(Measure):
                     break
                 self.work[at] /= 4
                 self.racer.known.clear()
-            self.racer.units[at] = max(np.std(plain, ddof=1), 0.01 * problem._scorer.typical)
+            spread = float(np.std(plain, ddof=1))
+            self.racer.units[at] = max(spread, 0.01 * problem._scorer.typical)
         self.final_work = FINAL_RUNS * float(np.median(self.work))
         self.budget = self.spent + SEARCHES * sum(self.work)
         self.longer = Racer(partial(self.run, times=LONGER), len(problems), self.seed)
@@ -170,7 +172,7 @@ class ScoreAtEqualWork(Measure):
     def harms(self, entry: Options, kept: Options) -> bool:
         """Tell whether more work puts the entry behind overall, or clearly on one instance."""
         behind = self.longer.leads(kept, entry, range(LONGER_SEEDS)) - self.least_gain
-        clearly = any(each.mean() > 3 * standard_error(each) for each in behind)
+        clearly = any(each.mean() > CLEARLY * standard_error(each) for each in behind)
         return clearly or behind.mean() > standard_error(behind)
 
     def record(self, kept: Options, round_: int) -> dict[Problem, list[Result]]:

@@ -22,7 +22,9 @@ class Racer:
     Seeds count from `first`. A run is made once, unless it was given up under a lower cap.
     """
 
-    def __init__(self, measure: Callable[[Any, int, int, float], Run], instances: int, first: int):
+    def __init__(
+        self, measure: Callable[[Any, int, int, float], Run], instances: int, first: int
+    ) -> None:
         self.measure = measure
         self.first = first
         self.units = np.ones((instances, 1))  # of value, so that the instances weigh alike
@@ -40,8 +42,8 @@ class Racer:
 
     def values(self, entrant: Hashable, seeds: range, cap: float = math.inf) -> Array:
         """Return float[instance, seed]."""
-        values = [run.value for run in self.runs(entrant, seeds, cap)]
-        return np.reshape(values, (-1, len(seeds))) / self.units
+        values: Array = np.array([run.value for run in self.runs(entrant, seeds, cap)])
+        return values.reshape(-1, len(seeds)) / self.units
 
     def leads(self, one: Hashable, other: Hashable, seeds: range, cap: float = math.inf) -> Array:
         return self.values(one, seeds, cap) - self.values(other, seeds, cap)
