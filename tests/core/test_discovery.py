@@ -8,10 +8,11 @@ import saltus
 import toys
 from reference import PRIMITIVES
 from saltus import Option
-from saltus.discovery.measures import WorkToTarget
+from saltus.discovery.measures import ScoreAtEqualWork, WorkToTarget
 from saltus.discovery.plan import Plan
 from saltus.discovery.ranking import Candidate
 from saltus.discovery.selection import Selection
+from saltus.racing.racer import Run
 
 SETS = ("exact", "any-one", "any-two", "any-all", "random-subset")
 
@@ -210,3 +211,34 @@ def test_an_option_that_leaves_runs_stuck_is_dropped():
         )
     assert selection.kept == ()
     assert selection.candidates[option].verdict == "leaves runs stuck"
+
+
+A, B = Option("a", "any-one", "a"), Option("b", "any-one", "b")
+A_AND_ON = Option("a", "any-one", "a", "any-one", "b")
+
+
+@pytest.mark.parametrize(
+    ("second", "scores", "with_more_work", "verdicts"),
+    [
+        (B, {(A, B): 3, (B,): 2}, {}, ["kept", "kept"]),
+        (B, {(A, B): 3, (B,): 3}, {}, ["retracted", "kept"]),
+        (B, {(A, B): 3, (B,): 2}, {(A, B): 0}, ["kept", "ends worse"]),
+        (B, {(A, B): 1}, {}, ["kept", "no gain"]),
+        (A_AND_ON, {(A_AND_ON,): 2}, {}, ["built on", "kept"]),
+    ],
+)
+def test_verdicts_follow_from_the_scores_of_the_sets(second, scores, with_more_work, verdicts):
+    scores = {(): 0, (A,): 1} | scores
+
+    class Scripted(ScoreAtEqualWork):
+        def run(self, options, instance, seed, cap, times=1):
+            return Run((scores if times == 1 else scores | with_more_work)[options], 100.0, 1)
+
+    with toys.installed():
+        selection = Selection(Scripted([toys.problem(np.eye(3))], Plan(), {"work": 100}))
+        for option in (A, second):
+            selection.consider([Candidate(option, 1, 1.0)])
+    assert [each.verdict for each in selection.candidates.values()] == verdicts
+    assert selection.kept == tuple(
+        o for o, c in selection.candidates.items() if c.verdict == "kept"
+    )

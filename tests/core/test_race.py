@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import saltus
+from saltus.racing.racer import Racer, Run, standard_error
 
 EDGES = Path(__file__).parents[2] / "docs/examples/test.edges"
 
@@ -70,3 +71,23 @@ def test_a_notebook_gets_summaries_in_which_text_stays_text():
     )
     assert result.plot().axes[0].lines[0].get_ydata()[-1] == pytest.approx(result.gain)
     assert "Kept 0 of 0" in saltus.Discovery("graph", [], (), [])._repr_html_()
+
+
+def test_a_run_is_made_again_only_if_it_was_given_up_under_a_lower_cap():
+    caps = []
+
+    def measure(entrant, instance, seed, cap):
+        caps.append(cap)
+        return Run(0.0, 1.0, min(cap, 50), finished=cap >= 50)
+
+    racer = Racer(measure, instances=1, first=0)
+    finished = [racer.run("a", 0, 0, cap).finished for cap in (20, 10, 20, 60, 90)]
+    assert finished == [False, False, False, True, True]
+    assert caps == [20, 60]
+
+
+def test_a_lead_that_differs_only_between_instances_has_no_error():
+    racer = Racer(lambda step, at, seed, _: Run(seed**2 + step * at, 1.0, 1), instances=2, first=7)
+    leads = racer.leads(3, 1, range(2))
+    assert leads.tolist() == [[0, 0], [2, 2]]
+    assert standard_error(leads) == 0
