@@ -1,9 +1,12 @@
-"""Reads and writes tables, references, graphs and files of strings, for any plugin."""
+"""Reads and writes tables, references, graphs, routes and files of strings, for any plugin."""
 
 from saltus_formats.files import read_text, write_text
 from saltus_formats.graphs.network import Network
 from saltus_formats.graphs.objects import as_network
 from saltus_formats.graphs.reading import read_graph
+from saltus_formats.routes.reading import as_stops, read_stops
+from saltus_formats.routes.solutions import read_routes, write_routes
+from saltus_formats.routes.stops import Stops
 from saltus_formats.string_files import read_strings, write_json_lines
 from saltus_formats.strings import TokenString, as_strings
 from saltus_formats.tables.blanks import is_blank
@@ -18,10 +21,12 @@ from saltus_formats.tables.writing import check_format, table_format, write_tabl
 __all__ = [
     "ListFile",
     "Network",
+    "Stops",
     "Table",
     "TokenString",
     "as_network",
     "as_references",
+    "as_stops",
     "as_strings",
     "as_table",
     "check_format",
@@ -30,12 +35,15 @@ __all__ = [
     "locate_table",
     "parquet_parts",
     "read_graph",
+    "read_routes",
+    "read_stops",
     "read_strings",
     "read_table",
     "read_tables",
     "read_text",
     "table_format",
     "write_json_lines",
+    "write_routes",
     "write_table",
     "write_text",
     "write_values",

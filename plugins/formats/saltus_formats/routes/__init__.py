@@ -1,0 +1,1 @@
+"""Reads the stops of tours and vehicle routes, and reads and writes the routes."""
