@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from saltus import InputError
 from saltus_formats.routes.clock import clock_minutes
@@ -43,6 +46,19 @@ def texts(table: Table, column: str) -> list[str]:
 
 def as_name(value: object) -> str:
     return unicodedata.normalize("NFC", str(value).strip())
+
+
+def positions(labels: Sequence[str], names: Sequence[str]) -> NDArray[np.int64]:
+    """Find each label among the names, or give -1. Case and spacing count only to settle a tie."""
+
+    def loose(name: str) -> str:
+        return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+    counts = Counter(map(loose, names))
+    near = {loose(name): at for at, name in enumerate(names) if counts[loose(name)] == 1}
+    index = {label: near.get(loose(label), -1) for label in set(labels)}
+    index |= {name: at for at, name in enumerate(names)}
+    return np.array([index[label] for label in labels], np.int64)
 
 
 def numbers(table: Table, column: str, what: str, blank: float) -> Floats:

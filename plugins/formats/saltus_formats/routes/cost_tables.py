@@ -34,21 +34,22 @@ def read(data: Any, draft: Draft) -> dict[str, Floats | None]:
     if _column(table, _FROM) and _column(table, _TO):
         return _long(table, names, draft.time_unit)
     header = [columns.as_name(column) for column in table.columns]
-    first = columns.texts(table, table.columns[0]) if header else []
-    is_labelled = set(first) >= set(names) and header[0] not in names
-    if len(table) == len(header) and set(header) >= set(names) and not is_labelled:
-        # No column names the rows. A pandas frame's index does, or else they follow the header.
-        index = [columns.as_name(label) for label in getattr(data, "axes", [header])[0]]
-        labels = index if set(index) == set(header) else header
-    elif set(header[1:]) & set(names):
-        labels = first
-        header[0] = ""
-    else:
+    ends = columns.positions(header, names)
+    if not (ends >= 0).any():
         raise InputError(
             f"{table.name}: this is not a table of costs. Give it the columns from, to and cost, "
             f"or put the stops' names, such as '{names[0]}', in its header and first column."
         )
-    return {"costs": _square(table, names, labels, header), "times": None}
+    corner = int((ends < 0).argmax())
+    labels = columns.texts(table, table.columns[corner])
+    is_labelled = ends[corner] < 0 and set(columns.positions(labels, names)) >= set(ends) - {-1}
+    if len(table) == len(header) and not is_labelled:
+        # No column names the rows. A pandas frame's index does, or else they follow the header.
+        index = [columns.as_name(label) for label in getattr(data, "axes", [header])[0]]
+        labels = index if set(index) == set(header) else header
+    else:
+        ends[corner] = -1
+    return {"costs": _square(table, names, labels, ends), "times": None}
 
 
 def is_array(data: Any) -> bool:
@@ -65,10 +66,11 @@ def _column(table: Table, keys: Sequence[str]) -> str | None:
     return next((each for key in keys for each in table.columns if columns.key(each) == key), None)
 
 
-def _positions(labels: Sequence[str], names: Sequence[str]) -> NDArray[np.int64]:
-    """A place that is not a stop gets -1, as one table of costs may serve many days' stops."""
-    index = {name: at for at, name in enumerate(names)}
-    return np.array([index.get(label, -1) for label in labels], np.int64)
+def _stranger(table: Table, labels: list[str], found: NDArray[np.int64]) -> str:
+    """Point at a name that may be misspelt. It is no error, as costs may cover other places."""
+    for row in np.flatnonzero(found < 0)[:1].tolist():
+        return f" No stop is named {labels[row][:60]!r}, as on {table.place(row, short=True)}."
+    return ""
 
 
 def _long(table: Table, names: list[str], unit: float | None) -> dict[str, Floats | None]:
@@ -82,9 +84,10 @@ def _long(table: Table, names: list[str], unit: float | None) -> dict[str, Float
                 f"{table.name}: the column '{column}' is not supported, as a trip has only one "
                 "cost and one time. Remove it to solve without it."
             )
-    start, end = (
-        _positions(columns.texts(table, _column(table, keys) or ""), names) for keys in (_FROM, _TO)
-    )
+    origins, targets = (columns.texts(table, _column(table, keys) or "") for keys in (_FROM, _TO))
+    start = columns.positions(origins, names)
+    end = columns.positions(targets, names)
+    hint = _stranger(table, origins, start) or _stranger(table, targets, end)
     rows = np.flatnonzero((start >= 0) & (end >= 0) & (start != end))
     start = start[rows]
     end = end[rows]
@@ -100,7 +103,7 @@ def _long(table: Table, names: list[str], unit: float | None) -> dict[str, Float
                 f"{trips.place(row)}: a later row gives another {what} from "
                 f"'{names[start[row]]}' to '{names[end[row]]}'. Keep one."
             )
-        return _completed(square, names, table.name, what)
+        return _completed(square, names, table.name, what, hint)
 
     times = None
     if timed:
@@ -113,8 +116,9 @@ def _long(table: Table, names: list[str], unit: float | None) -> dict[str, Float
     return {"costs": times, "times": times}
 
 
-def _square(table: Table, names: list[str], labels: list[str], header: list[str]) -> Floats:
-    start = _positions(labels, names)
+def _square(table: Table, names: list[str], labels: list[str], ends: NDArray[np.int64]) -> Floats:
+    start = columns.positions(labels, names)
+    hint = _stranger(table, labels, start)
     trips = table.take(start >= 0)
     start = start[start >= 0]
     first: dict[int, int] = {}
@@ -122,12 +126,12 @@ def _square(table: Table, names: list[str], labels: list[str], header: list[str]
         if first.setdefault(at, row) != row:
             raise InputError(f"{trips.place(row)}: '{names[at]}' has a second row. Keep one.")
     square = np.full((len(names), len(names)), np.nan)
-    for column, end in zip(table.columns, _positions(header, names), strict=True):
+    for column, end in zip(table.columns, ends, strict=True):
         if end >= 0:
             values = columns.numbers(trips, column, f"the cost to '{column}'", np.nan)
             _check_signs(np.where(start == end, 0, values), trips.place, "cost")
             square[start, end] = values
-    return _completed(square, names, table.name, "cost")
+    return _completed(square, names, table.name, "cost", hint)
 
 
 def _check_signs(values: Floats, place: Callable[[int], str], what: str) -> None:
@@ -135,14 +139,14 @@ def _check_signs(values: Floats, place: Callable[[int], str], what: str) -> None
         raise InputError(f"{place(row)}: the {what} {values[row]:g} is negative. Give 0 or more.")
 
 
-def _completed(square: Floats, names: list[str], source: str, what: str) -> Floats:
+def _completed(square: Floats, names: list[str], source: str, what: str, hint: str) -> Floats:
     """A pair that is given in one direction is the same in the other."""
     square = np.where(np.isnan(square), square.T, square)
     np.fill_diagonal(square, 0)
     if (is_missing := np.isnan(square)).any():
         start, end = divmod(int(is_missing.argmax()), len(names))
         raise InputError(
-            f"{source}: there is no {what} between '{names[start]}' and '{names[end]}'. Add it, "
-            "with the names spelt as in the stops."
+            f"{source}: there is no {what} between '{names[start]}' and '{names[end]}'.{hint} "
+            "Add the pair, with the names spelt as in the stops."
         )
     return square

@@ -80,7 +80,7 @@ def read_routes(path: FilePath, stops: Stops) -> list[list[int]]:
     for where, route, name in visits:
         if name not in index:
             raise InputError(
-                f"{where}: there is no stop '{name[:60]}'. Correct it, or give the stops that "
+                f"{where}: there is no stop {name[:60]!r}. Correct it, or give the stops that "
                 "these routes were made for."
             )
         routes.setdefault(route, []).append((index[name], where))
@@ -109,11 +109,9 @@ def _from_depot(visits: list[tuple[int, str]], stops: Stops, seen: set[int]) -> 
 
 
 def _of_table(table: Table) -> Iterator[Visit]:
-    routes = table.column("route")
+    routes = table.numbers("route", "the route's number")
     for row, name in enumerate(columns.texts(table, "stop")):
-        if not routes[row].strip():
-            raise InputError(f"{table.place(row)}: the route is blank. Fill it in.")
-        yield table.place(row), routes[row].strip(), name
+        yield table.place(row), str(routes[row]), name
 
 
 def _of_text(text: str, path: Path, names: list[str]) -> Iterator[Visit]:

@@ -122,6 +122,11 @@ def _names(table: Table, roles: dict[str, str]) -> list[str]:
     is_distinct = all(names) and len(set(names)) == len(names)
     if not named and (column in roles.values() or not is_distinct):
         return [str(row) for row in range(1, len(table) + 1)]
+    if names[-1].casefold().rstrip(":") in ("total", "totals", "grand total", "sum"):
+        raise InputError(
+            f"{table.place(len(names) - 1)}: this looks like a row of totals. Remove it, or "
+            "rename the stop."
+        )
     if "" in names:
         raise InputError(f"{table.place(names.index(''))}: '{column}' is blank. Name the stop.")
     return names
