@@ -23,9 +23,9 @@ from saltus.cli.main import launcher
 from saltus.discovery.plan import Plan
 from saltus.hooks import specs
 from saltus.hooks.loading import Entry
-from saltus.inference.settings import Search
 from saltus.parts.setting import RESERVED
 from saltus.sampling.plan import SamplingPlan
+from saltus.search.settings import SearchSettings
 from saltus_coref.deduplication.settings import Settings
 from saltus_coref.domain import instance as records
 from saltus_segmentation import instance
@@ -34,8 +34,13 @@ SNAPSHOT = Path(__file__).with_name("api.txt")
 MODULES = (saltus, saltus_coref, saltus_devkit, saltus_formats, saltus_mrf, saltus_parsing)
 # Only saltus makes these, so their constructors are private.
 GIVEN = "Candidate Chain Discovery Features Link Move Outcome Result Training Trajectory Executor"
-GIVEN += " Posterior Constituent Race"
-KEYWORDS = {"a search": Search, "discover": Plan, "sample": SamplingPlan, "dedupe": Settings}
+GIVEN += " Posterior Constituent Race Action Loop Rater Struct Sampling Scorer Search State"
+KEYWORDS = {
+    "a search": SearchSettings,
+    "discover": Plan,
+    "sample": SamplingPlan,
+    "dedupe": Settings,
+}
 INSTANCES = {
     "coref": (records.Instance, "clusters pairs texts table entities start matching"),
     "segmentation": (
@@ -155,12 +160,20 @@ def demands(line):
     return line, set()
 
 
+def is_now_any_value(line, now):
+    """A flag that took one of a few names may come to take any."""
+    flag = re.fullmatch(r"(\$ .* --[\w-]+) \S+", line)
+    return flag is not None and f"{flag[1]} VALUE" in now
+
+
 def lost():
     """Return the recorded lines that no longer hold. To require less is no break."""
-    now = [demands(line) for line in facts()]
+    lines = facts()
+    now = [demands(line) for line in lines]
     return sorted(
         line
-        for line in recorded() - facts()
+        for line in recorded() - lines
+        if not is_now_any_value(line, lines)
         for subject, required in [demands(line)]
         if not any(each == subject and needs <= required for each, needs in now)
     )

@@ -54,5 +54,5 @@ def test_the_core_names_no_domain():
     domains = {e.name for e in saltus.installed() if e.kind == "domain" and e.package == "saltus"}
     names = (domains - {"graph"}) | {"saltus_graph", "modularity"}  # a factor graph is a graph too
     words = re.compile("|".join([*names, "dedupe", "mention", "parser", "dask"]), re.I)
-    assert len(domains) == 6
+    assert len(domains) == 7
     assert [p.name for p in (ROOT / "core").rglob("*.py") if words.search(p.read_text())] == []

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-NAMES = "tutorial/README options coref dedupe segmentation citations parsing graph mrf"
+NAMES = "tutorial/README options coref dedupe segmentation citations parsing graph mrf routing"
 PAGES = ["README.md", *(f"docs/{name}.md" for name in NAMES.split())]
-KINDS = ("proposer", "mapping", "template", "learner", "metric", "domain")
+KINDS = ("proposer", "mapping", "template", "learner", "metric", "domain", "structure", "strategy")
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +62,7 @@ FIRST_RUNS = [
     'graph run "$X/test.edges" --direction directed',
     'mrf run "$X/asia.uai"',
     'mrf sample "$X/asia.uai"',
+    'routing run "$X/stops.csv" --capacity 40 --speed 30 --work 1e6',
     "parsing run - <<< 'The dog barked.'",
 ]
 

@@ -48,6 +48,7 @@ MODELS = {
     "segmentation-1": (REFERENCES[:1], "aabcccddd"),
     "citations-1": (REFERENCES, "aab"),
     "graph-2": ([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (4, 5), (3, 5)], "aaabbb"),
+    "routing-3": ([(0, 0), (0, 1), (5, 0), (5, 1)], None),
     "parser-1": (["The dog slept."], None),
     "parser-lstm-1": (["The dog slept."], None),
     "citations-fields-1": (REFERENCES, "aab"),
@@ -167,6 +168,16 @@ def test_options_with_agendas_still_run():
     assert options[0].mappings[0].policy == (1, 0.25, 0, -0.5, -1, 1, 0.125, 0)
     result = saltus.run("graph", MODELS["graph-2"][0], options=options)
     assert result.score == pytest.approx(5 / 14)
+
+
+def test_options_that_are_trees_still_run():
+    options = saltus.load_options(SAMPLES / "options-3.json", "routing")
+    chain = saltus.Agenda("follow", 10, over="open-end", breadth=(5, 3))
+    assert options[1].mappings[1] == saltus.Agenda("settle", 200, over=chain)
+    assert options[0].pass_on and options[0].mappings[0].over == "runs"
+    assert list(saltus.Model.load(SAMPLES / "routing-3.saltus").options) == list(options)
+    result = saltus.run(SAMPLES / "routing-3.saltus", MODELS["routing-3"][0], start="random")
+    assert result.score == -12
 
 
 def rewritten(name, path, change):

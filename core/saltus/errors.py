@@ -1,4 +1,4 @@
-"""The two errors that a user may meet."""
+"""The errors that a user may meet."""
 
 import difflib
 from collections.abc import Iterable
@@ -10,6 +10,10 @@ class InputError(Exception):
 
 class PluginError(Exception):
     """A plugin failed. The message names it, and its own exception is the cause."""
+
+
+class UnlistedValueError(PluginError):
+    """A variable took a value that its gain table does not hold."""
 
 
 def unknown(what: str, name: str, known: Iterable[str], advice: str = "") -> InputError:

@@ -19,23 +19,6 @@ from saltus.files.documents import located
 from saltus.files.model import Model
 from saltus.files.reading import FilePath, noting_reads
 from saltus.hooks.registry import find, serving
-from saltus.inference.budgeted import is_budgeted
-from saltus.inference.models import as_model, own_model
-from saltus.inference.options_in_use import chosen_options
-from saltus.inference.parallel_chains import search_on_cluster, search_on_threads
-from saltus.inference.problem import Problem, read_data
-from saltus.inference.result import Result
-from saltus.inference.settings import (
-    RACING_SETTINGS,
-    SEARCH_SETTINGS,
-    TRAINING_SETTINGS,
-    blaming_settings,
-    domain_settings,
-    name_list,
-    search_settings,
-    take_settings,
-)
-from saltus.inference.shards import search_apart, search_shards
 from saltus.learning.fitting import fit_policy, fit_state
 from saltus.learning.stages import fit_weights, given_weights
 from saltus.metrics.metric import Metric
@@ -46,7 +29,24 @@ from saltus.parts.learner import Learner
 from saltus.racing.race import Race, run_race
 from saltus.sampling.plan import SAMPLING_SETTINGS, SamplingPlan
 from saltus.sampling.posterior import Posterior
-from saltus.sampling.sampler import sample_model
+from saltus.sampling.sampling import sample_model
+from saltus.search.budgeted import is_budgeted
+from saltus.search.models import as_model, own_model
+from saltus.search.options_in_use import chosen_options
+from saltus.search.parallel_chains import search_on_cluster, search_on_threads
+from saltus.search.problem import Problem, read_data
+from saltus.search.result import Result
+from saltus.search.settings import (
+    RACING_SETTINGS,
+    SEARCH_SETTINGS,
+    TRAINING_SETTINGS,
+    blaming_settings,
+    domain_settings,
+    name_list,
+    search_settings,
+    take_settings,
+)
+from saltus.search.shards import search_apart, search_shards
 
 Names = str | Iterable[str]  # a list, or one string with commas
 BROKEN = "The best state found breaks %d of the hard constraints. A larger budget may mend that."

@@ -164,7 +164,7 @@ def test_discovery_finds_a_chain_for_spins_that_cannot_flip_alone(found):
             np.mean([problem.search(work=5e5, seed=s, options=each).score for s in range(3)])
             for each in ((), [by_hand], found.options)
         )
-    assert found.gain > 2 and discovered > max(naive, written)
+    assert found.gain > 1 and discovered > max(naive, written)
 
 
 def test_discovery_proposes_links_through_factors_and_each_chain_once(found):

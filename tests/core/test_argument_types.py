@@ -6,8 +6,8 @@ import pytest
 import saltus
 import saltus_coref
 from saltus.discovery.plan import DISCOVERY_SETTINGS
-from saltus.inference.settings import RACING_SETTINGS, SEARCH_SETTINGS, TRAINING_SETTINGS
 from saltus.sampling.plan import SAMPLING_SETTINGS
+from saltus.search.settings import RACING_SETTINGS, SEARCH_SETTINGS, TRAINING_SETTINGS
 from saltus_mrf import FactorGraph
 
 EDGES = [(0, 1), (1, 2), (2, 0), (3, 4)]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import saltus
-from saltus.inference.rounds import Rounds
+from saltus.search.annealing import Annealer
 
 
 class Tour(NamedTuple):
@@ -58,13 +58,13 @@ def test_it_finds_the_shortest_of_all_paths():
 
 
 def test_a_budget_is_not_cut_into_rounds_too_short_to_anneal(monkeypatch):
-    lengths, cool = [], Rounds.cool
+    lengths, cool = [], Annealer._round
 
-    def noting(self, plan, end):
+    def noting(self, start, hot, end, **more):
         lengths.append(end - self.budget.spent())
-        return cool(self, plan, end)
+        return cool(self, start, hot, end, **more)
 
-    monkeypatch.setattr(Rounds, "cool", noting)
+    monkeypatch.setattr(Annealer, "_round", noting)
     saltus.run("tour", distances(100), work=1e7)
     assert max(lengths) > 0.7
 

@@ -201,7 +201,7 @@ def test_domains_with_weights_compose_into_one_with_weights():
         ({"seconds": "1"}, "seconds must be a number"),
         ({"work": -1}, "work must be a number"),
         ({"workers": 0}, "workers must be a whole number"),
-        ({"until": 0.5}, "has no metric"),
+        ({"until": "high"}, "until must be a number"),
     ],
 )
 def test_a_setting_that_makes_no_sense_is_refused(given, message):

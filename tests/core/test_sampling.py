@@ -13,9 +13,9 @@ import pytest
 import saltus
 import spins
 import toys
-from saltus.sampling import plan, record, tallies
-from saltus.sampling.diagnostics import rhat_and_ess
-from saltus.sampling.history import History, stacked
+from saltus_strategies.tempering import lengths, record, tallies
+from saltus_strategies.tempering.diagnostics import rhat_and_ess
+from saltus_strategies.tempering.history import History, stacked
 
 CHANCES = np.array([[0.2, 0.3, 0.5], [0.7, 0.1, 0.2], [1, 1e-30, 1e-30]])
 WORTH = np.log(CHANCES)
@@ -88,7 +88,7 @@ def test_how_often_two_items_are_together_matches_enumeration(model, citations, 
     monkeypatch.setattr(tallies, "PENDING", 100)
     records = [{"id": f"r{at}", "text": each["text"]} for at, each in enumerate(citations[:5])]
     problem, together, total = saltus.Problem(model, records, id="id"), np.zeros((5, 5)), 0
-    heat = np.abs(problem._scorer.weights).sum()  # so that every partition has a chance
+    heat = np.abs(problem._graph.weights).sum()  # so that every partition has a chance
     for labels in itertools.product(*(range(at + 1) for at in range(5))):
         if all(labels[each] == each for each in labels):
             problem.instance.clusters.assign(labels)
@@ -174,11 +174,11 @@ def test_marginals_that_cannot_be_trusted_are_written_only_when_asked(row, cli):
 
 
 def test_without_a_budget_the_chains_go_on_until_they_agree_or_reach_the_cap(row, monkeypatch):
-    monkeypatch.setattr(plan, "DEFAULT_DRAWS", (2, 2))
+    monkeypatch.setattr(lengths, "DEFAULT_DRAWS", (2, 2))
     found = saltus.sample("row", WORTH)
     assert found.trusted and not found.warnings and found.stats["draws"] >= 400
     assert found.marginals[1][0] == pytest.approx(0.7, abs=0.06)
-    monkeypatch.setattr(plan, "MOST_DRAWS", 2)
+    monkeypatch.setattr(lengths, "MOST_DRAWS", 2)
     assert not saltus.sample("row", WORTH).trusted
 
 

@@ -29,7 +29,7 @@ def test_a_long_search_ends_once_its_gains_dwindle(monkeypatch):
     problem, cap = toys.problem(table), 600_000
     given = {"temperature": 0, "max_samples": cap}
     assert problem.search(**given | {"max_samples": 100_000}).samples == 100_000  # not long yet
-    monkeypatch.setattr("saltus.inference.search.LONG_WORK", 0)
+    monkeypatch.setattr("saltus.search.steady.LONG_WORK", 0)
     result = problem.search(**given)
     assert result.samples == 8 * 5000
     assert result.gain == pytest.approx((table.max(axis=1) - table[:, 0]).sum(), rel=1e-4)
@@ -39,7 +39,7 @@ def test_clearing_a_random_start_away_does_not_make_later_gains_look_small(monke
     """Each cell leaves its start at once, and then needs about 20,000 tries for its best value."""
     table = np.zeros((40, 20_000))
     table[:, 0], table[:, 1:] = -1000, np.linspace(0, 1, 19_999) ** 5000
-    monkeypatch.setattr("saltus.inference.search.LONG_WORK", 0)
+    monkeypatch.setattr("saltus.search.steady.LONG_WORK", 0)
     starts = dict.fromkeys(("zeros", "random"), lambda row, rng: row.cell.assign(0))
     monkeypatch.setattr(problem := toys.problem(table), "domain", toys.domain(starts=starts))
     cut, whole = (problem.search(temperature=0, start=each) for each in starts)
@@ -155,16 +155,16 @@ def test_a_seed_fixes_the_result(model, unseen, mix):
 
 def test_the_learned_mix_makes_big_moves_early_and_small_ones_late(model, unseen):
     problem = saltus.Problem(model, unseen)
-    picks = np.zeros((2, 4))
+    work = np.zeros((2, 4))
     for seed in range(5):
         chain = problem.chain(proposers=PRIMITIVES, mix="learned", start="random", seed=seed)
         for sample in range(1500):
             if chain.propose():
                 chain.accept() if chain.score_delta > 0 else chain.reject()
             if sample < 40 or sample >= 1000:
-                picks[int(sample >= 1000), chain._action] += 1
-    early, late = picks / picks.sum(axis=1, keepdims=True)
-    assert early[PRIMITIVES.index("shatter")] > 0.35
+                work[int(sample >= 1000), chain._action] += chain._work
+    early, late = work / work.sum(axis=1, keepdims=True)
+    assert early[PRIMITIVES.index("shatter")] > 1 / len(PRIMITIVES)
     assert late[PRIMITIVES.index("shatter")] < 0.1
 
 
@@ -179,7 +179,7 @@ def test_values_that_would_be_misread_are_refused():
         problem.variables["cell"].assign([0.7, 1.9])
     problem.variables["cell"].assign([0.0, 2.0])
     assert problem.variables["cell"].values().tolist() == [0, 2]
-    with pytest.raises(saltus.InputError, match="start='current'"):
+    with pytest.raises(saltus.InputError, match="an earlier Result"):
         problem.search(start=np.array([0, 1]))
 
 

@@ -10,9 +10,9 @@ import saltus
 import toys
 from saltus.cli.verbs import domain_group
 from saltus.discovery.plan import DISCOVERY_SETTINGS
-from saltus.inference.settings import SEARCH_SETTINGS
 from saltus.parts.setting import RESERVED
 from saltus.sampling.plan import SAMPLING_SETTINGS
+from saltus.search.settings import SEARCH_SETTINGS
 
 TABLE = np.array([[0.0, 1.0]] * 4)
 LATER = ["draws_only", "levels", "more", "no_levels", "seconds", "work"]  # than the reserved names

@@ -101,7 +101,7 @@ def test_a_change_of_label_compares_only_its_own_cluster(joint):
     problem = saltus.Problem(joint, citations(40, np.random.default_rng(2)))
     problem.search()
     chain = problem.chain(start="current", proposers="relabel-token")
-    bridge = next(t.data for t in problem._scorer.templates if t.part.name == "aligned-labels")
+    bridge = next(t.data for t in problem._graph.templates if t.part.name == "aligned-labels")
     stamps, labels = bridge.row_stamps.copy(), problem.variables["token"].values()
     assert chain.propose()
     (token,) = np.flatnonzero(labels != problem.variables["token"].values())

@@ -1,7 +1,9 @@
 """Each check has a faulty plugin here that fails it."""
 
 import random
+import types
 
+import attrs
 import numpy as np
 import pytest
 
@@ -9,6 +11,8 @@ import saltus
 import saltus_devkit
 import toys
 from saltus import FactorTemplate, Learner, Mapping, Metric, Proposer
+from saltus_devkit.checks import strategies
+from saltus_routing import examples, objective
 
 
 def silent(world, row, move):
@@ -168,7 +172,80 @@ def test_the_pytest_helper_raises_for_faults_only():
 
 def test_all_our_own_plugins_pass_every_check(cli):
     status, out, _ = cli("plugins check saltus")
-    assert status == 0 and out.splitlines()[-1].endswith(" passed, 0 failed, 0 skipped")
+    assert status == 0 and out.splitlines()[-1].endswith(" passed, 0 failed, 3 skipped")
+    skipped = {line.split("'")[1] for line in out.splitlines() if line.startswith("skipped")}
+    assert skipped == {"routing.open-end", "variables"}  # the next two tests give them a domain
+    assert "'routing.travel', score-change-is-right: scored before the move" in out
+
+
+def statuses(name):
+    return {each.status for each in saltus_devkit.check(name)}
+
+
+def test_the_mapping_for_tours_passes_on_a_tour():
+    routing = next(e.part for e in saltus.installed() if (e.kind, e.name) == ("domain", "routing"))
+    ring = saltus.Domain(
+        "ring",
+        "",
+        build=lambda world, stops, _: objective.make_routes(world, stops, None),
+        starts={"random": routing.starts["random"]},
+        structure="lists",
+        item="stop",
+        proposers=["reverse"],
+        templates=[],
+        weights={},
+        example=lambda size, rng: (examples.tour(size, rng), {}),
+    )
+    with saltus.using(ring):
+        assert statuses("ring.open-end") == {"passed"}
+
+
+def test_the_structure_of_plain_variables_passes_and_a_faulty_one_does_not():
+    coins = attrs.evolve(strategies.COINS, example=lambda size, rng: (size, {}))
+    with saltus.using(coins, strategies.LEAN):
+        assert statuses("variables") == {"passed"}
+
+    def silently(world, coins, move):
+        coins[move.arguments[0]] = 1 - coins[move.arguments[0]]
+
+    faulty = saltus.Structure("faulty", saltus.Variables, [Proposer("set", ["item"], silently)])
+    with saltus.using(attrs.evolve(coins, structure="faulty"), strategies.LEAN, faulty):
+        assert "Call move.report" in failures("faulty")["parts-keep-their-contracts"]
+
+
+def overrunning(search):
+    return lambda: search.loop(search.steps).run(5 * search.budget.likely_work())
+
+
+def boasting(search):
+    state = search.present()
+    return lambda: search.offer(saltus.State(state.score + 1, 0, state.cells))
+
+
+def erratic(search):
+    return lambda: search.loop(search.steps).run(random.uniform(1e3, 1e5))
+
+
+@pytest.mark.parametrize(
+    ("plan", "check", "fix"),
+    [
+        (overrunning, "keeps-the-budget", "search.budget.spent()"),
+        (boasting, "offers-true-states", "search.present()"),
+        (erratic, "follows-the-seed", "search.world"),
+    ],
+)
+def test_a_faulty_strategy_fails_its_check(plan, check, fix):
+    with saltus.using(saltus.Strategy("faulty", plan, rank=-1, domain="graph")):
+        assert fix in failures("faulty")[check]
+
+
+def test_a_sampler_with_wrong_marginals_fails_its_check():
+    def plan(sampling):
+        fair = {"coin": np.full((4, 2), 0.5)}
+        return lambda: types.SimpleNamespace(probabilities=fair, warnings=())
+
+    with saltus.using(saltus.Strategy("faulty", plan, rank=-1, samples=True)):
+        assert "Metropolis-Hastings" in failures("faulty")["draws-the-right-marginals"]
 
 
 def test_an_unknown_name_is_bad_input(cli):

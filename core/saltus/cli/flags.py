@@ -60,6 +60,14 @@ def _reading(domain: Domain, verb: str) -> list[click.Parameter]:
     ]
 
 
+def _start(domain: Domain, verb: str) -> click.Option:
+    names = list(domain.starts)
+    if domain.read_state and verb == "run":
+        text = f"The state to start from: {', '.join(names)}, or an earlier output."
+        return flag("--start", text, "NAME|FILE")
+    return flag("--start", "The state to start from.", type=click.Choice(names))
+
+
 def common(domain: Domain, verb: str) -> list[click.Parameter]:
     return [
         *_reading(domain, verb),
@@ -68,7 +76,7 @@ def common(domain: Domain, verb: str) -> list[click.Parameter]:
         flag("--proposers", "Proposers to use, with commas.", "NAMES"),
         flag("--options", "An options file to use, or 'none'.", "FILE"),
         flag("--mappings", "Mappings that options may use. Default: all.", "NAMES"),
-        flag("--start", "The state to start from.", type=click.Choice(list(domain.starts))),
+        _start(domain, verb),
         flag("--mix", "How to pick the next move.", type=click.Choice(MIXES)),
         flag("--metric", "The metric to learn from, trace or race to.", "NAME"),
     ]
@@ -80,8 +88,13 @@ def searching(domain: Domain, verb: str) -> list[click.Parameter]:
         model(domain),
         *common(domain, verb),
         flag("--max-samples", "Stop here, if the search has not converged.", "N", type=COUNT),
-        flag("--search", "The search to use. Default: the model's.", "NAME"),
-        flag("--temperature", "Hold the temperature here.", "T", type=float),
+        flag("--search", "The search or the strategy to use.", "NAME"),
+        flag(
+            "--temperature",
+            "Hold the temperature here or, under a budget, start from it.",
+            "T",
+            type=float,
+        ),
         flag("--templates", "Use only these of the model's templates.", "NAMES"),
         *yielding(
             domain,
@@ -96,13 +109,14 @@ def applying(domain: Domain, verb: str) -> list[click.Parameter]:
         *searching(domain, verb),
         flag("--time-limit", "Stop searching after this long.", "SECONDS", type=AMOUNT),
         *yielding(domain, flag("--seconds", "Search for this long.", "S", type=AMOUNT)),
+        flag("--until", "Stop once the metric, or else the score, reaches this.", "X", type=float),
         flag("--scheduler", "Search shards, or under a budget chains, on a cluster.", "ADDRESS"),
     ]
 
 
 def racing(domain: Domain) -> list[click.Parameter]:
     """Return the flags of `run` that a search under a budget heeds."""
-    steady = ("model", "samples", "max_samples", "search", "temperature", "scheduler", "metric")
+    steady = ("model", "samples", "max_samples", "scheduler", "metric", "until")
     unheeded = {*steady, "time_limit", *(each.name for each in domain.settings if each.writes)}
     return [each for each in applying(domain, "run") if each.name not in unheeded]
 

@@ -10,10 +10,10 @@ import click
 from saltus.cli.terminal import print_table
 from saltus.compiler.routine import call_plugin
 from saltus.discovery.outcome import Discovery
-from saltus.inference.result import Result
 from saltus.parts.domain import Domain
 from saltus.racing.race import Race
 from saltus.sampling.posterior import Posterior
+from saltus.search.result import Result
 
 SHOWN = 15  # candidates listed besides the kept ones
 TRACED = ("samples", "calls", "accepted", "seconds", "metric")

@@ -24,12 +24,12 @@ from saltus.files.plots import check_plot
 from saltus.files.reading import noting_reads
 from saltus.files.transaction import transaction
 from saltus.hooks.writers import table_writer
-from saltus.inference.models import own_model
-from saltus.inference.result import Result
-from saltus.inference.trajectory_file import save_trajectories
 from saltus.parts.domain import Domain
 from saltus.sampling.marginals import check_marginals
 from saltus.sampling.posterior import Posterior
+from saltus.search.models import own_model
+from saltus.search.result import Result
+from saltus.search.trajectory_file import save_trajectories
 
 
 def _files_among(settings: dict[str, Any]) -> list[str]:
@@ -103,7 +103,8 @@ def _run(
     def write(result: Result) -> None:
         with transaction(replace=write_replace):
             result.write(output, anyway=write_anyway)
-            _write_json(stats, reports.totals(result, scored))
+            how = {"strategy": result.strategy, "paths": result.paths} if result.strategy else {}
+            _write_json(stats, reports.totals(result, scored) | how)
 
     model, scheduler = verbs._in_use(model, settings.pop("templates")), settings.pop("scheduler")
     result = verbs._search("run", model, data, scheduler, settings, write)[1]

@@ -17,7 +17,7 @@ from saltus.compiler.cache import use_cache
 from saltus.compiler.callees import INLINE
 from saltus.compiler.calls import ENTRY, as_float, call_compiled, call_python, record_at, unpack
 from saltus.compiler.digest import compiler_digest, function_digest, globals_of, shape_digest
-from saltus.compiler.kernel import is_unchecked
+from saltus.compiler.kernel import is_unchecked, rarely
 from saltus.compiler.layout import Layout
 from saltus.compiler.records import add_method, numba_type, type_class
 from saltus.compiler.routine import Routine
@@ -37,7 +37,7 @@ def _invoke(address: int) -> Any:
 
 
 def _run(self: Routine) -> Any:
-    return call_compiled(self) if self._address else call_python(self._arguments)
+    return call_python(self._arguments) if rarely(not self._address) else call_compiled(self)
 
 
 add_method(type_class(Routine), "run", _run)

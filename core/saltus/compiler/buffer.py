@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from saltus.compiler.kernel import rarely
 from saltus.compiler.layout import Array, PointerTo, Scalar
 from saltus.compiler.routine import Routine
 from saltus.compiler.struct import Struct, python_only, struct
@@ -22,7 +23,7 @@ class _Buffer(Struct):
 
     def push(self, value: float) -> None:
         at = self.length
-        if at == self.capacity:
+        if rarely(at == self.capacity):
             self._grow.run()
         self.items[at] = value
         self.length = at + 1

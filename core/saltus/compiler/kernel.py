@@ -31,6 +31,11 @@ def unchecked_kernel(function: Function) -> Function:
     return function
 
 
+def rarely(condition: Any) -> bool:
+    """Mark a test that is nearly always false, so that the usual path gets the registers."""
+    return bool(condition)
+
+
 def is_kernel(function: object) -> bool:
     return isinstance(function, FunctionType) and vars(function).get("_saltus_kernel") is function
 

@@ -13,6 +13,7 @@ from numba.core.typing import templates
 
 from saltus.compiler.callees import INLINE
 from saltus.compiler.digest import shape_digest
+from saltus.compiler.kernel import rarely
 from saltus.compiler.layout import ArrayOf, Field, Layout, PointerTo, Shape
 from saltus.compiler.struct import methods
 
@@ -31,7 +32,51 @@ class RecordType(types.Type):  # type: ignore[misc]
         super().__init__(f"{layout.name}#{shape_digest(layout)[0][:12]}")
 
 
+class PointerType(types.CPointer):  # type: ignore[misc]
+    """Bare memory, which never holds a record's field."""
+
+
 extending.register_model(RecordType)(extending.models.OpaqueModel)
+extending.register_model(PointerType)(extending.models.PointerModel)
+
+
+def _tagged(access: Any, name: str) -> Any:
+    """Accesses with different names never overlap, so LLVM may keep a field in a register."""
+    add = access.module.add_metadata
+    own = add([name, add(["saltus"]), _WORD(0)])
+    access.set_metadata("tbaa", add([own, own, _WORD(0)]))
+    return access
+
+
+def _get_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    index = context.cast(builder, arguments[1], signature.args[1], types.intp)
+    return _tagged(builder.load(builder.gep(arguments[0], [index], inbounds=True)), "[]")
+
+
+def _set_item(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    index = context.cast(builder, arguments[1], signature.args[1], types.intp)
+    value = context.cast(builder, arguments[2], signature.args[2], signature.args[0].dtype)
+    _tagged(builder.store(value, builder.gep(arguments[0], [index], inbounds=True)), "[]")
+
+
+extending.lower_builtin(operator.getitem, PointerType, types.Integer)(_get_item)
+extending.lower_builtin(operator.setitem, PointerType, types.Integer, types.Any)(_set_item)
+
+
+def _expect_false(_: Any, condition: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        truth, bit = context.is_true(builder, condition, arguments[0]), ir.IntType(1)
+        kind = ir.FunctionType(bit, [bit, bit])
+        expect = cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1")
+        return builder.call(expect, [truth, bit(0)])
+
+    return types.boolean(condition), emit
+
+
+_unexpected = extending.intrinsic(_expect_false)
+extending.overload(rarely, inline="always")(
+    lambda condition: lambda condition: _unexpected(condition)
+)
 
 
 @functools.cache
@@ -39,7 +84,7 @@ def numba_type(shape: Shape) -> Any:
     if isinstance(shape, Layout):
         return (RecordType if shape.owner is None else type_class(shape.owner))(shape)
     if isinstance(shape, PointerTo):
-        return types.CPointer(numba_type(shape.item))
+        return PointerType(numba_type(shape.item))
     if isinstance(shape, ArrayOf):
         return types.Array(from_dtype(np.dtype(shape.dtype)), shape.ndim, shape.order)
     return types.none if shape.dtype == "none" else from_dtype(np.dtype(shape.dtype))
@@ -90,7 +135,7 @@ def load_field(context: Any, builder: Any, record: Any, field: Field) -> Any:
         value = builder.load(source)
         if field.constant:
             value.set_metadata("invariant.load", module.add_metadata([]))
-        return value
+        return value if field.constant else _tagged(value, field.name)
 
     if isinstance(field.shape, ArrayOf):
         # The owner stays a literal null, so reference counting compiles to nothing.
@@ -119,7 +164,8 @@ def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) 
         raise TypeError(f"'{name}' cannot be assigned to")
     wanted = numba_type(field.shape)
     value = context.cast(builder, arguments[1], given, wanted)
-    context.pack_value(builder, wanted, value, field_pointer(context, builder, arguments[0], field))
+    stored = context.data_model_manager[wanted].as_data(builder, value)
+    _tagged(builder.store(stored, field_pointer(context, builder, arguments[0], field)), name)
 
 
 extending.lower_getattr_generic(RecordType)(_get)

@@ -25,9 +25,10 @@ def loading_seconds() -> float:
 
 @struct
 class Routine(Struct):
-    """One entry of the call table. `blame` is the plugin part that its errors name.
+    """A function bound to its arguments. `run` calls it, from Python or from a kernel.
 
-    `guard`, if set, hears of an exception that leaves the compiled function for Python.
+    `blame` is the plugin part that its errors name. `guard`, if set, hears of an exception that
+    leaves the compiled function for Python.
     """
 
     _address: Constant  # of the machine code; 0 for plain Python
@@ -45,6 +46,10 @@ class Routine(Struct):
             began = time.perf_counter()
             if self._compile(function, arguments, blame):
                 _loaded[0] += time.perf_counter() - began
+
+    @property
+    def is_compiled(self) -> bool:
+        return bool(self._address)
 
     @python_only
     def _compile(self, function: Any, arguments: tuple[Any, ...], blame: str) -> bool:

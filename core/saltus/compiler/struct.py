@@ -16,11 +16,20 @@ from saltus.compiler.layout import (
     array_words,
 )
 
+
+def pointer(dtype: str) -> PointerTo:
+    """Mark a Struct's field as bare memory: `Annotated[Any, pointer("int32")]`.
+
+    Assigning an array to the field shares it, or a converted copy. No index is checked.
+    """
+    return PointerTo(Scalar(np.dtype(dtype).name))
+
+
 # Python reads these fields as memoryviews, which yield plain numbers and so cannot overflow.
-Int8Pointer = Annotated[Any, PointerTo(Scalar("int8"))]
-Int32Pointer = Annotated[Any, PointerTo(Scalar("int32"))]
-Int64Pointer = Annotated[Any, PointerTo(Scalar("int64"))]
-FloatPointer = Annotated[Any, PointerTo(Scalar("float64"))]
+Int8Pointer = Annotated[Any, pointer("int8")]
+Int32Pointer = Annotated[Any, pointer("int32")]
+Int64Pointer = Annotated[Any, pointer("int64")]
+FloatPointer = Annotated[Any, pointer("float64")]
 Int32Array = Annotated[Any, ArrayOf("int32")]
 Int64Array = Annotated[Any, ArrayOf("int64")]
 FloatArray = Annotated[Any, ArrayOf("float64")]

@@ -13,12 +13,12 @@ from saltus.composition.weighted import weighted_metric
 from saltus.errors import InputError, unknown
 from saltus.hooks.inheritance import WEIGHTED, inherited_name
 from saltus.hooks.registry import find
-from saltus.inference.settings import name_list
 from saltus.moves.option import renamed
 from saltus.parts.domain import Domain
 from saltus.parts.part import NAME
 from saltus.parts.setting import Setting
 from saltus.parts.stage import Stage
+from saltus.search.settings import name_list
 
 
 def compose(

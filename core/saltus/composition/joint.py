@@ -15,9 +15,9 @@ from saltus.factors.template import FactorTemplate
 from saltus.files.model import Model
 from saltus.hooks.registry import find, serving
 from saltus.hooks.writers import table_writer
-from saltus.inference.problem import read_data
 from saltus.parts.domain import Domain, Settings
 from saltus.parts.part import field_name
+from saltus.search.problem import read_data
 from saltus.state.world import World
 
 Split = Callable[[Any, Settings], Mapping[str, tuple[Any, Settings]]]
@@ -86,7 +86,7 @@ class Joint:
     def start(self, names: Mapping[str, str], joint: Any, rng: np.random.Generator) -> None:
         """A domain takes its default start if none is named, or if its variables are held."""
         for domain in self.domains:
-            held = any(kind._is_held() for kind in joint.kinds[domain.name].values())
+            held = any(kind.is_held() for kind in joint.kinds[domain.name].values())
             name = next(iter(domain.starts)) if held else names.get(domain.name)
             start = domain.starts[name or next(iter(domain.starts))]
             call_plugin(str(domain), start, getattr(joint, field_name(domain.name)), rng)

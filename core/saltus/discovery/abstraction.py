@@ -10,10 +10,10 @@ from saltus.compiler.layout import Array
 from saltus.compiler.routine import Routine, execute
 from saltus.compiler.struct import Struct, struct
 from saltus.discovery.dependencies import Dependencies
-from saltus.inference.trajectory import Ragged, Trajectory
 from saltus.moves.mapping import Link, Mapping
 from saltus.moves.move import Move
 from saltus.parts.part import Binder
+from saltus.search.trajectory import Ragged, Trajectory
 from saltus.state.variables import Variables
 from saltus.state.world import World, value_in
 

@@ -12,13 +12,13 @@ from saltus.discovery.duplicates import distinct
 from saltus.discovery.proposals import pooled, propose, propose_jointly
 from saltus.discovery.ranking import Candidate
 from saltus.discovery.transfer import installed_options
-from saltus.factors.adjacency import adjacency_of
-from saltus.inference.problem import Problem
-from saltus.inference.settings import Search
-from saltus.inference.trajectory import Trajectory
+from saltus.factors.adjacency import Adjacency
 from saltus.moves.agenda import Agenda
 from saltus.moves.mapping import Mapping
-from saltus.moves.option import Option, Step, nested, primitives
+from saltus.moves.option import Option, Step, mappings_in, nested, primitives
+from saltus.search.problem import Problem
+from saltus.search.settings import SearchSettings
+from saltus.search.trajectory import Trajectory
 
 
 def _views(problem: Problem) -> list[Callable[[Step], bool] | None]:
@@ -35,10 +35,10 @@ def _views(problem: Problem) -> list[Callable[[Step], bool] | None]:
 
 
 def _near(problem: Problem) -> Near:
-    edges = problem._scorer.edges(joint=True)
+    edges = problem._graph.edges(joint=True)
     cells = [kind._first + np.reshape(pairs, (-1, 2)).astype(np.int64) for kind, pairs, _ in edges]
     pairs = np.concatenate([np.zeros((0, 2), np.int64), *cells])
-    found = adjacency_of(len(problem.world._cells), pairs, np.zeros(len(pairs)))
+    found = Adjacency.of(len(problem.world._cells), pairs, np.zeros(len(pairs)))
     return Near(np.array(found.start), np.array(found.other, np.int64))
 
 
@@ -48,7 +48,7 @@ class Casting:
     def __init__(
         self,
         problem: Problem,
-        search: Search,
+        search: SearchSettings,
         mappings: Sequence[Mapping],
         *,
         loops: bool,
@@ -65,12 +65,11 @@ class Casting:
 
     def _is_usable(self, option: Option) -> bool:
         names = {each.name for each in self.mappings}
-        return all(
+        return mappings_in(option) <= names and all(
             self.loops and self.problem._actions.can_repeat(step)
-            if isinstance(link, Agenda)
-            else link in names
             for each in nested(option)
             for link, step in zip(each.mappings, each.steps[1:], strict=True)
+            if isinstance(link, Agenda)
         )
 
     def add(self, problem: Problem, trajectories: Sequence[Trajectory]) -> None:

@@ -8,10 +8,10 @@ import numpy as np
 from saltus.compiler.layout import Array
 from saltus.discovery.abstraction import Explainer, most_specific
 from saltus.discovery.dependencies import Near, dependencies
-from saltus.inference.trajectory import Trajectory
 from saltus.moves.mapping import Mapping
 from saltus.moves.option import Step
 from saltus.parts.part import Binder
+from saltus.search.trajectory import Trajectory
 
 
 class Tally(NamedTuple):

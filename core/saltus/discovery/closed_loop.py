@@ -14,11 +14,11 @@ from saltus.discovery.ranking import Candidate
 from saltus.discovery.selection import Selection
 from saltus.errors import InputError
 from saltus.hooks.registry import find
-from saltus.inference.problem import Problem
-from saltus.inference.settings import search_settings
-from saltus.inference.trajectory import Trajectory
 from saltus.moves.option import Option
 from saltus.parts.learner import Learner
+from saltus.search.problem import Problem
+from saltus.search.settings import search_settings
+from saltus.search.trajectory import Trajectory
 
 
 def recorded(results: Iterable[Any]) -> list[Trajectory]:

@@ -7,7 +7,7 @@ import numpy as np
 from saltus.compiler.kernel import kernel
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import execute
-from saltus.inference.trajectory import Trajectory
+from saltus.search.trajectory import Trajectory
 
 
 class Dependencies(NamedTuple):

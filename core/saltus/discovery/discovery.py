@@ -17,14 +17,14 @@ from saltus.discovery.ranking import Candidate, rank
 from saltus.errors import InputError, unknown
 from saltus.files.documents import located
 from saltus.hooks.registry import serving
-from saltus.inference.problem import Problem
-from saltus.inference.settings import name_list, search_settings
-from saltus.inference.trajectory import Trajectory
-from saltus.inference.trajectory_file import load_trajectories
 from saltus.metrics.metric import Metric
 from saltus.moves.option import primitives
 from saltus.parts.domain import Domain
 from saltus.progress import progress
+from saltus.search.problem import Problem
+from saltus.search.settings import name_list, search_settings
+from saltus.search.trajectory import Trajectory
+from saltus.search.trajectory_file import load_trajectories
 
 PAPER_RUNS, PAPER_KEEPS = 10, 2  # the paper kept its top two
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from saltus.compiler.layout import Array
 from saltus.discovery.ranking import Candidate
-from saltus.inference.problem import Problem
 from saltus.moves.option import Option, primitives
+from saltus.search.problem import Problem
 from saltus.state.world import World
 
 TRIES = 48

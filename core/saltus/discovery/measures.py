@@ -10,11 +10,11 @@ import numpy as np
 
 from saltus.compiler.layout import Array
 from saltus.discovery.plan import Plan
-from saltus.inference.problem import Problem
-from saltus.inference.result import Result
-from saltus.inference.settings import search_settings
 from saltus.moves.option import Option
 from saltus.racing.racer import Racer, Run, standard_error
+from saltus.search.problem import Problem
+from saltus.search.result import Result
+from saltus.search.settings import search_settings
 
 Options = tuple[Option, ...]
 FEW, MOST_RUNS = 3, 24  # the seeds that show a typical run, and the most runs of one comparison

@@ -5,8 +5,8 @@ import attrs
 from saltus.discovery.ranking import Candidate
 from saltus.discovery.transfer import save_options
 from saltus.files.reading import FilePath
-from saltus.inference.trajectory import Trajectory
 from saltus.moves.option import Option
+from saltus.search.trajectory import Trajectory
 from saltus.summaries import html_table
 
 

@@ -9,9 +9,9 @@ import attrs
 from saltus.errors import InputError
 from saltus.files.reading import FilePath
 from saltus.hooks.registry import find, serving
-from saltus.inference.settings import name_list
-from saltus.inference.trajectory import Trajectory
 from saltus.moves.mapping import Mapping
+from saltus.search.settings import name_list
+from saltus.search.trajectory import Trajectory
 
 METHODS = ("closed-loop", "paper")
 MAX_LENGTH = 4

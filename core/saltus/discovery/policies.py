@@ -10,15 +10,14 @@ from saltus.compiler.kernel import kernel
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import Routine, call_plugin
 from saltus.errors import PluginError
-from saltus.inference.chain import Chain
-from saltus.inference.problem import Problem
-from saltus.inference.settings import search_settings
 from saltus.moves.agenda import FEATURES, PLAIN, Agenda
 from saltus.moves.mix import Mix
 from saltus.moves.option import Option, interleave
 from saltus.parts.learner import Learner
 from saltus.parts.process import DecisionProcess, Episode
-from saltus.state.effort import ACCESSES_PER_CALL, work
+from saltus.search.chain import Chain
+from saltus.search.problem import Problem
+from saltus.search.settings import search_settings
 
 CASES = 400  # of each instance; a case is a seed
 SAMPLES = 16  # in a case
@@ -27,13 +26,16 @@ SCALE = 0.3
 
 
 def follows(option: Option) -> bool:
-    return any(isinstance(link, Agenda) and link.kind == "follow" for link in option.mappings)
+    return any(
+        isinstance(link, Agenda) and link.kind == "follow" and not link.over
+        for link in option.mappings
+    )
 
 
 def with_policy(option: Option, weights: Any) -> Option:
     links = [
         attrs.evolve(link, policy=weights)
-        if isinstance(link, Agenda) and link.kind == "follow"
+        if isinstance(link, Agenda) and link.kind == "follow" and not link.over
         else link
         for link in option.mappings
     ]
@@ -48,7 +50,7 @@ def _play(chain: Chain, samples: Array, totals: Array) -> None:
         if chain.propose():
             totals[0] += max(chain.score_delta, 0.0)
             chain.reject()
-        totals[1] += work(1, chain.length, chain._accesses)
+        totals[1] += chain._work
 
 
 class Arena:
@@ -60,7 +62,8 @@ class Arena:
         steps = (with_policy(option, PLAIN),)
         problem._begin(steps, search_settings({"start": "current"}), None, learning=False)
         actions = problem._preparer.prepare(steps, True, True)
-        self.chain = Chain(actions, [actions.bind(steps[0])], Mix(1, False), None)
+        bound = [actions.bind(steps[0])]
+        self.chain = Chain(actions.scorer, actions.graph.weights, bound, Mix(1, False), None)
         self.priorities = actions.priorities
         self._samples, self._totals = np.zeros(1, np.int64), np.zeros(2)
         self._play = Routine(_play, self.chain, self._samples, self._totals)
@@ -80,21 +83,17 @@ class Arena:
 
     def explore(self, weights: Array, oracle: float, seed: int) -> Episode:
         """An action is credited with the new best that it led to, less its work."""
-        shaped, gradients, effort = (
-            [np.zeros(0)],
-            [np.zeros((0, len(FEATURES)))],
-            self.chain._effort,
-        )
+        shaped, gradients = [np.zeros(0)], [np.zeros((0, len(FEATURES)))]
         for sample in range(SAMPLES):
             for each in self.priorities:
                 each.exploring, each.oracle, each.log.length = True, oracle, 0
             gain = self.totals(weights, seed * SAMPLES + sample, 1)[0]
             for each in self.priorities:
-                rows, each.exploring = each.log.array().reshape(-1, 3 + len(FEATURES)), False
-                ends = np.vstack([rows[:, :3], [gain, effort.calls, effort.accesses]])
-                cost = np.diff(ends[:, 1] + ends[:, 2] / ACCESSES_PER_CALL)
+                rows, each.exploring = each.log.array().reshape(-1, 2 + len(FEATURES)), False
+                ends = np.vstack([rows[:, :2], [gain, self.chain.world.work()]])
+                cost = np.diff(ends[:, 1])
                 shaped.append(np.diff(np.maximum(ends[:, 0], 0)) / self.gain - cost / self.work)
-                gradients.append(rows[:, 3:])
+                gradients.append(rows[:, 2:])
         rewards = np.concatenate(shaped)
         return Episode(float(rewards.sum()), rewards, np.concatenate(gradients))
 

@@ -17,6 +17,8 @@ from saltus.compiler.struct import (
 
 @struct
 class Adjacency(Struct):
+    """Variable v has the neighbours `other[start[v] : start[v + 1]]`, each with a `weight`."""
+
     count: Constant  # variables
     start: Int64Pointer  # count + 1 offsets into the two below
     other: Int32Pointer
@@ -24,6 +26,20 @@ class Adjacency(Struct):
 
     def __init__(self, start: Array, other: Array, weight: Array) -> None:
         self.count, self.start, self.other, self.weight = len(start) - 1, start, other, weight
+
+    @staticmethod
+    def of(count: int, pairs: Array, weights: Array) -> "Adjacency":
+        """List each pair at both its ends. Loops are left out."""
+        if not (two_ended := pairs[:, 0] != pairs[:, 1]).all():
+            pairs, weights = pairs[two_ended], weights[two_ended]
+        start, order = incidence(ends := pairs.ravel(), count)
+        return Adjacency(start, ends[order ^ 1], weights[order >> 1])
+
+    @staticmethod
+    def pairs_in(scopes: Array) -> Array:
+        """Return every two variables that share a row of `scopes`: a block for each two places."""
+        places = list(itertools.combinations(range(scopes.shape[1]), 2))
+        return np.concatenate([np.zeros((0, 2), np.int32), *(scopes[:, each] for each in places)])
 
 
 def incidence(owner: Array, count: int) -> tuple[Array, Array]:
@@ -36,17 +52,3 @@ def incidence(owner: Array, count: int) -> tuple[Array, Array]:
     order.sort()
     order &= 0xFFFFFFFF
     return start, order
-
-
-def adjacency_of(count: int, pairs: Array, weights: Array) -> Adjacency:
-    """List each pair at both its ends. Loops are left out."""
-    if not (two_ended := pairs[:, 0] != pairs[:, 1]).all():
-        pairs, weights = pairs[two_ended], weights[two_ended]
-    start, order = incidence(ends := pairs.ravel(), count)
-    return Adjacency(start, ends[order ^ 1], weights[order >> 1])
-
-
-def pairs_in(scopes: Array) -> Array:
-    """Return every two variables that share a row of `scopes`: a block for each two places."""
-    places = list(itertools.combinations(range(scopes.shape[1]), 2))
-    return np.concatenate([np.zeros((0, 2), np.int32), *(scopes[:, each] for each in places)])

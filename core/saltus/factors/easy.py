@@ -12,11 +12,10 @@ from numpy.typing import ArrayLike
 
 from saltus.compiler.kernel import is_kernel, kernel
 from saltus.compiler.layout import Array
-from saltus.factors.adjacency import incidence, pairs_in
+from saltus.factors.adjacency import Adjacency, incidence
 from saltus.factors.easy_gains import offering
 from saltus.factors.features import Features
-from saltus.factors.gains import Gains
-from saltus.factors.tabulation import checked_indices
+from saltus.factors.gains import Gains, checked_indices
 from saltus.factors.template import Edges, FactorTemplate
 from saltus.state.variables import Variables
 from saltus.state.world import World
@@ -26,13 +25,17 @@ Pick = Callable[[Any], Variables]
 Table = Callable[[Any], ArrayLike]
 
 
-def easy_template(
-    name: str, size: Size, features: Any, given: str, whole: Any, delta: Any, **more: Any
-) -> FactorTemplate:
+def check_features(name: str, features: Any, given: str) -> None:
     try:
         inspect.signature(features).bind(*given.split(", "))
     except TypeError:
         raise TypeError(f"the features of '{name}' must be a function of ({given})") from None
+
+
+def easy_template(
+    name: str, size: Size, features: Any, given: str, whole: Any, delta: Any, **more: Any
+) -> FactorTemplate:
+    check_features(name, features, given)
     if is_kernel(features):
         whole, delta = kernel(whole), kernel(delta)
     own_size = (lambda data: size(data.instance)) if callable(size) else size
@@ -277,6 +280,8 @@ def joint_factors(
 def _joint_edges(data: _Joint) -> list[Edges]:
     found = []
     for kind in {id(each): each for each in data.kinds}.values():
-        pairs = pairs_in(data.cells[:, [each is kind for each in data.kinds]] - kind._first)
+        pairs = Adjacency.pairs_in(
+            data.cells[:, [each is kind for each in data.kinds]] - kind._first
+        )
         found.append(Edges(kind, pairs, np.ones(len(pairs))))
     return found

@@ -25,9 +25,9 @@ def offering(call: Call) -> Callable[[Any, Array, Variables, Array, Array], Gain
     def fill(instance: Any, numbers: Array, rows: Array, out: Features, scores: Array) -> None:
         for factor in range(len(numbers)):
             for at in range(len(rows)):
-                out._score = 0.0
+                out._open()
                 call(instance, numbers[factor] + 0, rows[at], out)
-                scores[factor, at] = out._score
+                scores[factor, at] = out._priced()
 
     if is_kernel(call):
         kernel(fill)

@@ -1,274 +1,301 @@
-"""Scores the factors that a move touches, across all of a model's templates."""
+"""Scores a change, across all of a model's templates, and takes it back."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from saltus.compiler.layout import Array
+from saltus.compiler.kernel import kernel
 from saltus.compiler.routine import Routine, call_plugin
-from saltus.compiler.struct import Int32Pointer, Int64Pointer, Struct, python_only, struct
-from saltus.errors import InputError, PluginError
+from saltus.compiler.struct import (
+    Constant,
+    FloatPointer,
+    Int32Pointer,
+    Struct,
+    python_only,
+    struct,
+)
+from saltus.errors import PluginError
 from saltus.factors.features import FeatureLog, Features
-from saltus.factors.precision import Magnitudes, differences_in
-from saltus.factors.tabulation import Table, catch_up, checked, fingerprint, make_table, roll_back
-from saltus.factors.template import Edges, FactorTemplate, list_neighbours
+from saltus.factors.template import FactorTemplate
 from saltus.parts.part import Binder
-from saltus.state.effort import Effort
-from saltus.state.world import World
+from saltus.state.caches import FloatCache
+from saltus.state.edits import Edits
+from saltus.state.world import World, value_in
 
 TIE = 1e-9
-LARGEST = 1e9  # stands for infinity in a weight or a table, where no penalty has been fitted
+CONSTANT = -1
+RESIDUE = 1e-6  # of a constraint's unit: what rounding may leave once nothing is broken
+Mark = tuple[int, float, int]  # the length of the journal, the total, and the features logged
 
 
 @struct
 class BoundTemplate(Struct):
+    index: Constant
     features: Features
-    feature_delta: Routine
-    score_delta: Routine
-    has_score_delta: bool
-    shares_score_delta: bool  # an earlier template's call covers this one
+    whole: Routine
+    whole_features: Features
+    delta: Routine  # `rate`, or else `feature_delta` or `score_delta`
+    returns_score: bool  # it is `score_delta`
+    commit: Routine
+    has_commit: bool
+    structure: Constant  # the number of the edits that it rates, CONSTANT, or else 0
+    unit: float  # the amount of its constraint that a move typically breaks
     gave_nan: bool
 
-    def __init__(self, binder: Binder, part: FactorTemplate, features: Features) -> None:
-        self.part, self.data, self.features = part, binder.data(part), features
-        self.has_score_delta = part.score_delta is not None
+    def __init__(self, binder: Binder, part: FactorTemplate, index: int, features: Features):
+        self.part, self.data, self.index, self.unit = part, binder.data(part), index, 1.0
+        self.features = features
+        self.whole_features = Features(
+            features._weights, features._first, features._count, FeatureLog()
+        )
         self.reset = binder.bind(part, part.reset) if part.reset else None
-        if part.score_delta is None:
-            self.score_delta = self.feature_delta = binder.bind(part, part.feature_delta, features)
-        else:  # only learning needs the features, so only learning compiles them
-            self.score_delta = self.feature_delta = binder.bind(part, part.score_delta)
+        self.whole = self.delta = self.commit = Routine(float)  # compiled code may read any early
+        edits = call_plugin(str(part), part.edits, self.data) if part.edits else None
+        if part.edits and edits is None:
+            self.structure = CONSTANT
+        elif edits is not None and part.rate:
+            self.structure, features._gains = edits._number, edits._gain
+            self.delta = binder.bind(part, part.rate, edits, features)
+            if part.commit:
+                self.commit, self.has_commit = binder.bind(part, part.commit, edits), True
 
 
 @struct
 class Scorer(Struct):
-    """`total` is the change in score since the proposal began. Scores within `tie` are equal.
+    """`total` is the change in score since the move began, as far as `update` has counted it.
 
-    If `tabulated`, a gain table scores in place of the templates.
+    Scores within `tie` are equal, and `typical` is the size of a move's change.
     """
 
     world: World
-    templates: list[BoundTemplate]
-    count: int
-    log: FeatureLog
     total: float
     tie: float
-    effort: Effort
-    metered: bool
-    degree: Int32Pointer  # if metered, the factors that a change to each cell reads
-    tabulated: bool
-    catch_up: Routine
-    roll_back: Routine
-    mark: Int64Pointer  # for `roll_back`
+    typical: float
+    _templates: list[BoundTemplate]
+    _count: Constant
+    _made: list[BoundTemplate]  # those that score a change only once it is made
+    _made_count: Constant
+    _edits: list[Edits]
+    _structures: Constant
+    _log: FeatureLog
+    _violations: FloatCache  # by template: the amount that it breaks
+    _amounts: FloatPointer  # the same, as `whole` last counted them
+    _metered: bool
+    _degree: Int32Pointer  # if metered, the factors that a change to each cell reads
+    _tabulated: bool
+    _may_lag: bool  # the table need not take the change that it is scoring
+    _lags: bool  # it has yet to take part of the move
+    _has_taken: bool  # part of the move
+    _mark: int  # for `_roll_back`
+    _catch_up: Routine
+    _roll_back: Routine
+    _take_lagging: Routine
+    _update: Routine
 
-    def __init__(self, binder: Binder, parts: Sequence[FactorTemplate]) -> None:
-        self.binder, self.world, self.log = binder, binder.world, FeatureLog()
-        sizes = [
-            call_plugin(str(part), part.size, binder.data(part))
-            if callable(part.size)
-            else part.size
-            for part in parts
-        ]
-        self.weights = np.zeros(sum(sizes))
-        self.slices = dict[str, slice]()
-        bound, first, seen = [], 0, set()
-        for part, size in zip(parts, sizes, strict=True):
-            template = BoundTemplate(binder, part, Features(self.weights, first, size, self.log))
-            template.shares_score_delta = (part.score_delta, id(template.data)) in seen
-            seen.add((part.score_delta, id(template.data)))
-            self.slices[part.name] = slice(first, first + size)
-            bound.append(template)
-            first += size
-        self.templates, self.count = bound, len(bound)
-        self.tie, self.effort, self.degree, self.mark = TIE, Effort(), np.zeros(0), np.zeros(1)
-        self.catch_up = self.roll_back = Routine(float)  # compiled code may read any field early
-        self.typical = 1.0  # change in score, where a survey has measured it
-        self.magnitudes = Magnitudes()  # of the factors in the latest gain table
-        self.table: Table | None = None
-        self._bound: Table | None = None  # the one that the two routines serve
-        self.hard, self.penalty = np.zeros(len(self.weights)), math.inf
-        self._made: tuple[bytes, Table | None] = b"", None
+    def __init__(self, world: World, templates: Sequence[BoundTemplate], log: FeatureLog) -> None:
+        self.world, self.tie, self.typical, self._log = world, TIE, 1.0, log
+        self._templates, self._count, self._made = list(templates), len(templates), []
+        self._edits, self._structures = world._edits, len(world._edits)
+        self._violations = FloatCache(world, len(templates))
+        self._amounts, self._degree = np.zeros(len(templates)), np.zeros(0)
+        self._catch_up = self._roll_back = self._take_lagging = Routine(float)
+        self._update = Routine(_update, self)
+        if world._edits:
+            world._make = Routine(_make_held, self)
+
+    def begin(self) -> None:
+        """Start a move, which counts as a sample."""
+        self.world._samples += 1
+        self.total = 0.0
+        self._log.truncate(0)
 
     def update(self) -> float:
-        """Score what has changed since the last checkpoint, and return the new total."""
-        if self.world._touches == 0:
-            return self.total
-        if self.tabulated:
-            self.total += self.catch_up.run()
-        elif self.metered:
-            for at in range(self.world._touches):
-                self.effort.accesses += self.degree[self.world._touched[at]]
-        for at in range(0 if self.tabulated else self.count):
-            template = self.templates[at]
-            if self.log.recording or not template.has_score_delta:
-                template.features._score = 0.0
-                template.feature_delta.run()
-                self.total += template.features._score
-            elif not template.shares_score_delta:
-                self.total += template.score_delta.run()
-            if self.total != self.total:
-                template.gave_nan = True
-                raise FloatingPointError("a score is NaN")
-        self.world._checkpoint()
+        """Score what has changed, and return the new total. A held edit may stay unmade."""
+        if self.world._touches or self.world._held:
+            self._update.run()
         return self.total
 
-    def undo(self, mark: int) -> None:
-        """Take the world back to a checkpoint, and the gain table with it."""
-        if self.tabulated and self.world._journal.length > mark:
-            self.mark[0] = mark
-            self.roll_back.run()
-        self.world._undo(mark)
+    def mark(self) -> Mark:
+        """Score and make all that has changed, and return a point to come back to."""
+        self.world._catch_up()
+        total = self.update()
+        return self.world._journal.length, total, self._log.indices.length
 
-    @python_only
-    def tabulate(self) -> Table | None:
-        """Return the gain table of the present weights, if every template offers its gains."""
-        offers = []
-        for part, data, weights in self._once("gains"):
-            gains = part.gains and call_plugin(str(part), part.gains, data, weights)
-            own = call_plugin(str(part), checked, gains, min(self.penalty, LARGEST))
-            if own is None:
-                return None
-            offers += own
-        if (key := fingerprint(offers)) != self._made[0]:
-            self._made = key, make_table(offers, self.effort)
-            self.magnitudes = Magnitudes().including(differences_in(offers))
-        return self._made[1]
+    def take_back(self, mark: Mark) -> None:
+        """Undo all that has happened since a mark."""
+        self._undo(mark[0])
+        self.total = mark[1]
+        self._log.truncate(mark[2])
 
-    @python_only
-    def use(self, table: Table | None) -> None:
-        """Score with a gain table from now on, or with the templates."""
-        if table is not None and table is not self._bound:
-            self._bound = table
-            self.catch_up = Routine(catch_up, self.world, table)
-            self.roll_back = Routine(roll_back, self.world, table, np.asarray(self.mark))
-        if table is not None:
-            table.load()
-        self.table, self.tabulated = table, table is not None
+    def accept(self) -> None:
+        """Keep the move, which `update` must have scored."""
+        if self._lags:
+            self._take_lagging.run()
+        self._has_taken = self._lags = False
+        self.world._commit()
+        self.world._accepted += 1
 
-    @python_only
-    def _once(self, field: str) -> list[tuple[FactorTemplate, Any, Array]]:
-        """List the templates, less those that share their data and this function with another."""
-        own = [(t.part, t.data, self.weights[self.slices[t.part.name]]) for t in self.templates]
-        return list({(getattr(each[0], field), id(each[1])): each for each in own}.values())
+    def reject(self) -> None:
+        """Undo the whole move."""
+        self._undo(0)
+        self._has_taken = False
 
-    @python_only
-    def edges(self, joint: bool = False) -> list[Edges]:
-        """Return the templates' neighbours. Mappings do not see the `joint` factors'."""
-        found = [
-            call_plugin(str(part), part.neighbours, data, weights)
-            for part, data, weights in self._once("neighbours")
-            if part.neighbours
-        ]
-        more = (t.part._joins(t.data) for t in self.templates if joint and t.part._joins)
-        return found + [edges for each in more for edges in each]
-
-    @python_only
-    def meter(self, metered: bool) -> None:
-        """Count the factors that the templates read as work, or stop doing so."""
-        if metered and len(self.degree) != len(self.world._cells):
-            degree = np.full(len(self.world._cells), self.count)
-            for kind, pairs, _ in self.edges(joint=True):
-                ends = kind._first + np.ravel(pairs).astype(np.int64)
-                degree += 2 * np.bincount(ends, minlength=len(degree))  # before, and after
-            self.degree = degree
-        self.metered = metered
-
-    @python_only
-    def penalise(self, penalty: float) -> None:
-        """Have each broken hard constraint cost so much. Infinity forbids them."""
-        self.penalty = penalty
-        for each in self.templates:
-            each.features._penalty = penalty
-        if self.hard.any():
-            self.weights[self.hard != 0] = self.hard[self.hard != 0] * min(penalty, LARGEST)
-            self.prepare()
-
-    @python_only
-    def has_constraints(self) -> bool:
-        """Tell whether a weight is infinite, or a feature has been."""
-        return bool(self.hard.any()) or any(each.features._infinite for each in self.templates)
-
-    @python_only
-    def whole(self) -> tuple[float, int]:
-        """Return the score from nothing, without hard constraints, and how many are broken."""
-        score, broken = self._weighed(np.where(self.hard, 0.0, self.weights))
-        if self.hard.any():
-            broken += max(math.ceil(-self._weighed(self.hard)[0] - TIE), 0)
+    def whole(self) -> tuple[float, float]:
+        """Return the score from nothing, hard constraints apart, and the amount that is broken."""
+        self.world._catch_up()
+        score = broken = 0.0
+        for at in range(self._count):
+            features = self._templates[at].whole_features
+            features._open()
+            self._templates[at].whole.run()
+            self._amounts[at] = features._broken
+            score += features._score
+            broken += features._broken
         return score, broken
 
-    @python_only
-    def _weighed(self, weights: Array) -> tuple[float, int]:
-        score, infinite = 0.0, 0
-        for each in self.templates:
-            features = Features(weights, each.features._first, each.features._count, FeatureLog())
-            features._penalty = 0.0
-            self.binder.bind(each.part, each.part.features, features).run()
-            score, infinite = score + features._score, infinite + features._infinite
-        return score, infinite
+    def _last_update(self) -> float:
+        """Score a whole move. A gain table takes what it can of it only if it is accepted."""
+        self._may_lag = True
+        self.update()
+        self._may_lag = False
+        return self.total
+
+    def _undo(self, mark: int) -> None:
+        if self._has_taken and self._tabulated and self.world._journal.length > mark:
+            self._mark = mark
+            self._roll_back.run()
+        self._lags = False
+        self.world._undo(mark)
+
+    def _run(self, template: BoundTemplate) -> None:
+        features = template.features
+        features._open()
+        score = template.delta.run()
+        if template.returns_score:
+            features._score = score
+            if abs(score) == np.inf:
+                features._score, features._broken = 0.0, -np.sign(score)
+                features._has_broken = True
+        if features._broken:
+            amount = self._violations[template.index] + features._broken
+            is_left = abs(amount) > RESIDUE * template.unit
+            self._violations[template.index] = amount if is_left else 0.0
+        self.total += features._priced()
+        if self.total != self.total:
+            template.gave_nan = True
+            raise FloatingPointError("a score is NaN")
+
+    def _rate_held(self) -> None:
+        """The edit is hidden meanwhile, or a template that reads the structure would make it."""
+        world = self.world
+        number, world._held = world._held, 0
+        self._edits[number - 1]._select_held()
+        for at in range(0 if world._rated else self._count):
+            if self._templates[at].structure == number:
+                self._run(self._templates[at])
+        world._held, world._rated = number, True
+        world._reads += 4 * self._count
+
+    def _rate_all(self, template: BoundTemplate) -> None:
+        """Have a template add its score to the gain of each edit that waits."""
+        logged, template.features._batched = self._log.indices.length, True
+        template.delta.run()
+        template.features._batched = False
+        self._log.truncate(logged)
 
     @python_only
-    def record_features(self, recording: bool) -> None:
-        self.log.recording = recording
-        for each in self.templates:
-            if recording and each.feature_delta is each.score_delta and each.has_score_delta:
-                part = each.part
-                each.feature_delta = self.binder.bind(part, part.feature_delta, each.features)
+    def _use(self, table: Any) -> None:
+        self._catch_up, self._take_lagging, self._roll_back = (
+            Routine(each, self, table) for each in (_catch_up, _take_lagging, _roll_back)
+        )
 
     @python_only
-    def learn_only(self, names: Sequence[str]) -> None:
-        """Hide the other templates' features from the learner. They still score."""
-        for each in self.templates:
-            each.features._log = self.log if each.part.name in names else FeatureLog()
-
-    @python_only
-    def load(self, weights: Mapping[str, Array], source: str) -> None:
-        for name, values in weights.items():
-            mine = self.weights[self.slices[name.rpartition(".")[2]]]
-            if len(values) != len(mine):
-                raise InputError(
-                    f"{source}: it has {len(values)} weights for the template '{name}', which "
-                    f"needs {len(mine)} here. Train the model again, or mend the domain's weights."
-                )
-            mine[:] = values
-        self.hard = np.where(np.isinf(self.weights), np.sign(self.weights), 0.0)
-        self.weights[self.hard != 0] = self.hard[self.hard != 0] * LARGEST
-        self.prepare()
-
-    @python_only
-    def prepare(self) -> None:
-        """Bring the tables that depend on the weights up to date."""
-        own = [(each.part, each.data, self.slices[each.part.name]) for each in self.templates]
-        for part, data, mine in own:
-            if part.prepare:
-                call_plugin(str(part), part.prepare, data, self.weights[mine])
-        list_neighbours(self.edges())
-
-    @python_only
-    def reset(self) -> None:
-        for each in self.templates:
-            if each.reset:
-                each.reset.run()
-        self.world._commit()
-
-    @python_only
-    def whole_features(self) -> Array:
-        """Return the features of the whole world, recomputed from nothing."""
-        log = FeatureLog()
-        log.recording = True
-        for each in self.templates:
-            features = Features(self.weights, each.features._first, each.features._count, log)
-            self.binder.bind(each.part, each.part.features, features).run()
-        return np.bincount(log.indices.array(), log.values.array(), len(self.weights))
-
-    @python_only
-    def recover(self, error: BaseException) -> None:
+    def _recover(self, error: BaseException) -> None:
         """Undo the move that an error cut short. If it was a NaN, name the template."""
         self.world._undo(0)
-        for each in self.templates:
+        self._may_lag = self._lags = False
+        for edits in self._edits:
+            edits._count = 0
+        for each in self._templates:
+            each.features._batched = False
             if each.gave_nan:
                 each.gave_nan = False
                 raise PluginError(
                     f"{each.part} gave a NaN score. Look for 0/0, log(0) or a missing value in "
                     "its features."
                 ) from None
+
+
+@kernel
+def _update(scorer: Scorer) -> None:
+    world = scorer.world
+    if world._held and scorer._made_count:
+        world._make.run()
+    elif world._held:
+        scorer._rate_held()
+    if not world._touches:
+        return
+    if scorer._tabulated:
+        scorer.total += scorer._catch_up.run()
+    if scorer._metered:
+        for at in range(world._touches):
+            world._reads += scorer._degree[world._touched[at]]
+    for at in range(scorer._made_count):
+        scorer._run(scorer._made[at])
+    world._checkpoint()
+
+
+@kernel
+def _make_held(scorer: Scorer) -> None:
+    world = scorer.world
+    scorer._rate_held()
+    number, world._held, written = world._held, 0, world._journal.length
+    scorer._edits[number - 1]._make.run()
+    for at in range(scorer._count):
+        template = scorer._templates[at]
+        if template.has_commit and template.structure == number:
+            template.commit.run()
+    world._reads += world._journal.length - written
+    if not scorer._made_count and not scorer._tabulated:
+        world._checkpoint()
+
+
+@kernel
+def _catch_up(scorer: Scorer, table: Any) -> float:
+    """Give a gain table what has changed since the last checkpoint, and return its score."""
+    world, items, total, last = scorer.world, table.items, 0.0, -1
+    for at in range(world._touches):
+        cell = world._touched[at]
+        item, value = cell - items._first, world._cells[cell] + 0
+        if items._holds(cell) and table.value(item) != value:
+            if last >= 0 and not (scorer._may_lag and table.stands_alone(last)):
+                table.commit(last, items[last])
+                scorer._has_taken = True
+            total += table.gain(item, value)
+            last = item
+    if last >= 0 and scorer._may_lag:
+        scorer._lags = True
+    elif last >= 0:
+        table.commit(last, items[last])
+        scorer._has_taken = True
+    return total
+
+
+@kernel
+def _take_lagging(scorer: Scorer, table: Any) -> None:
+    items, journal = table.items, scorer.world._journal
+    for at in range(journal.length):
+        item = (journal.items[at] >> 32) - items._first
+        if 0 <= item < len(items) and table.value(item) != items[item]:
+            table.commit(item, items[item])
+
+
+@kernel
+def _roll_back(scorer: Scorer, table: Any) -> None:
+    """Commit the values that undoing the journal to the mark is about to restore."""
+    items, journal = table.items, scorer.world._journal
+    for at in range(journal.length - 1, scorer._mark - 1, -1):
+        cell, value = journal.items[at] >> 32, value_in(journal.items[at])
+        if items._holds(cell) and table.value(cell - items._first) != value:
+            table.commit(cell - items._first, value)

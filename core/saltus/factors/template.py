@@ -11,6 +11,7 @@ from saltus.factors.adjacency import incidence
 from saltus.factors.features import Features
 from saltus.factors.gains import Gains
 from saltus.parts.part import KernelPart
+from saltus.state.edits import Edits
 from saltus.state.variables import Variables
 from saltus.state.world import World
 
@@ -34,21 +35,40 @@ class FactorTemplate(KernelPart):
     that `prepare(data, weights)` fills; templates that share it and their data are scored by
     one call. `reset` rebuilds caches before a search. `neighbours(data, weights)` lists edges.
     `gains(data, weights)` gives the same factors as numbers, for a gain table, or None.
+
+    A template on a structure that holds its writes has `edits(data)`, which returns that
+    structure's, and `rate(world, data, edits, out)` in place of `feature_delta`. It says what
+    each would change, before it is made. `commit(world, data, edits)` follows one that was made.
+    If `edits` returns None, the template is the same in every state of this instance.
     """
 
     kind: ClassVar[str] = "template"
     size: int | Callable[[Any], int]
     features: Callable[[World, Any, Features], object]
-    feature_delta: Callable[[World, Any, Features], object]
+    feature_delta: Callable[[World, Any, Features], object] | None = None
+    edits: Callable[[Any], Edits | None] | None = attrs.field(default=None, kw_only=True)
+    rate: Callable[[World, Any, Edits, Features], object] | None = attrs.field(
+        default=None, kw_only=True
+    )
+    commit: Callable[[World, Any, Edits], object] | None = attrs.field(default=None, kw_only=True)
     score_delta: Callable[[World, Any], float] | None = attrs.field(default=None, kw_only=True)
     prepare: Callable[[Any, Array], object] | None = attrs.field(default=None, kw_only=True)
     reset: Callable[[World, Any], object] | None = attrs.field(default=None, kw_only=True)
     neighbours: Callable[[Any, Array], Edges] | None = attrs.field(default=None, kw_only=True)
     gains: Callable[[Any, Array], Gains | None] | None = attrs.field(default=None, kw_only=True)
+    # Is told whether its weight is minus infinity, so that a structure can heed its limits.
+    _enforce: Callable[[Any, bool], object] | None = attrs.field(
+        default=None, kw_only=True, alias="_enforce"
+    )
     # Edges that an agenda follows, though mappings do not.
     _joins: Callable[[Any], list[Edges]] | None = attrs.field(
         default=None, kw_only=True, alias="_joins"
     )
+
+    def __attrs_post_init__(self) -> None:
+        is_rated = self.rate is not None and self.edits is not None
+        if is_rated == (self.feature_delta is not None) or (self.commit and not is_rated):
+            raise TypeError(f"{self} needs either `feature_delta`, or `edits` and `rate`")
 
 
 def list_neighbours(edge_sets: list[Edges]) -> None:

@@ -91,9 +91,9 @@ def total_factors(
         out = Features(weights, 0, len(weights), FeatureLog())
 
         def score(total: float) -> float:
-            out._score = 0.0
+            out._open()
             features(data.instance, total, out)
-            return out._score
+            return out._priced()
 
         try:
             return _as_affinities(data, score)

@@ -7,10 +7,7 @@ from typing import Any
 
 from saltus.errors import InputError
 from saltus.files.reading import FilePath, read_bytes
-from saltus.moves.agenda import FEATURES, REACH, Agenda
-from saltus.moves.option import Option, Step, interleave
 
-MAX_DEPTH = 16
 _REQUIRED: Any = object()
 _WORDS = {str: "text", list: "a list", dict: "an object", bool: "true or false", float: "a number"}
 
@@ -76,55 +73,3 @@ def check_format(document: Any, path: object, what: str, newest: int) -> None:
             f"{path}: it has format version {version}, and this saltus reads up to {newest}. "
             "Upgrade saltus."
         )
-
-
-def _link_to_json(link: str | Agenda) -> dict[str, Any]:
-    if isinstance(link, str):
-        return {"mapping": link}
-    policy = {"policy": dict(zip(FEATURES, link.policy, strict=True))} if link.policy else {}
-    return {"agenda": link.kind, "reach": link.reach} | policy
-
-
-def _link_from_json(entry: Any) -> str | Agenda:
-    if (kind := field(entry, "agenda", str, None)) is None:
-        return str(field(entry, "mapping", str))
-    policy = field(entry, "policy", dict, None)
-    weights = None if policy is None else [field(policy, name, float) for name in FEATURES]
-    return Agenda(kind, entry.get("reach", REACH), policy=weights)
-
-
-def option_to_json(option: Option) -> dict[str, Any]:
-    steps = [
-        {"proposer": step} if isinstance(step, str) else {"option": option_to_json(step)}
-        for step in option.steps
-    ]
-    linked = [_link_to_json(m) | step for m, step in zip(option.mappings, steps[1:], strict=True)]
-    return {
-        "steps": [steps[0], *linked],
-        "termination": option.termination,
-        "pass_on": option.pass_on,
-        "best_prefix": option.best_prefix,
-    }
-
-
-def option_from_json(document: Any, depth: int = 0) -> Option:
-    entries = field(document, "steps", list)
-    if depth > MAX_DEPTH:
-        raise InputError(f"options nest at most {MAX_DEPTH} deep")
-    if not entries:
-        raise InputError("'steps' is empty")
-    steps = [step_from_json(entry, depth) for entry in entries]
-    return Option(
-        *interleave(steps, [_link_from_json(entry) for entry in entries[1:]]),
-        termination=field(document, "termination", float, 0.0),
-        pass_on=field(document, "pass_on", bool, False),
-        best_prefix=field(document, "best_prefix", bool, False),
-    )
-
-
-def step_from_json(entry: Any, depth: int = 0) -> Step:
-    inner = field(entry, "option", dict, None)
-    step: Step = (
-        field(entry, "proposer", str) if inner is None else option_from_json(inner, depth + 1)
-    )
-    return step

@@ -17,13 +17,14 @@ from saltus.errors import InputError
 from saltus.files import documents
 from saltus.files.documents import field
 from saltus.files.drafts import replacing
+from saltus.files.option_trees import saved_option, step_to_json
 from saltus.files.reading import FilePath, read_bytes
 from saltus.moves.option import Option
 from saltus.parts.domain import Domain
 from saltus.parts.schedule import Schedule
 from saltus.summaries import html_table
 
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 2**31  # unpacked
 _FIX = "Train the model again, or get a whole copy."
 
@@ -81,7 +82,7 @@ class Model:
             "schedule": attrs.asdict(self.schedule),
             "templates": list(self.weights),
             "proposers": list(self.proposers),
-            "options": [documents.option_to_json(option) for option in self.options],
+            "options": [step_to_json(option) for option in self.options],
             "settings": {k: v for k, v in self.settings.items() if k not in fitted},
             "arrays": {name: _described(each.shape, each.dtype) for name, each in arrays.items()},
         }
@@ -109,11 +110,12 @@ class Model:
                 for name, array in arrays.items()
                 if name.startswith("settings/")
             }
+            options = field(manifest, "options", list)
             saved = cls(
                 domain=field(manifest, "domain", str),
                 weights=weights,
                 proposers=documents.names(manifest, "proposers"),
-                options=tuple(map(documents.option_from_json, field(manifest, "options", list))),
+                options=tuple(saved_option(e, manifest["version"]) for e in options),
                 settings=field(manifest, "settings", dict) | fitted,
                 schedule=_schedule(field(manifest, "schedule", dict)),
                 learner=field(manifest, "learner", str),

@@ -9,10 +9,11 @@ import attrs
 from saltus.files import documents
 from saltus.files.documents import field
 from saltus.files.drafts import replacing
+from saltus.files.option_trees import saved_option, step_to_json
 from saltus.files.reading import FilePath
 from saltus.moves.option import Option
 
-VERSION = 2
+VERSION = 3
 _FIX = "Correct the file, or run discover again."
 
 
@@ -29,7 +30,7 @@ def write_options(path: FilePath, content: OptionsFile) -> None:
         "version": VERSION,
         "domain": content.domain,
         "roles": dict(content.roles),
-        "options": [{"name": str(o)} | documents.option_to_json(o) for o in content.options],
+        "options": [{"name": str(o)} | step_to_json(o) for o in content.options],
     }
     with replacing(path) as draft:
         draft.write_text(json.dumps(document, indent=2) + "\n", "utf-8")
@@ -44,5 +45,5 @@ def read_options(path: FilePath) -> OptionsFile:
     options = []
     for number, entry in enumerate(entries, 1):
         with documents.located(f"{path}, option {number}", _FIX):
-            options.append(documents.option_from_json(entry))
+            options.append(saved_option(entry, document["version"]))
     return OptionsFile(domain, options, roles)

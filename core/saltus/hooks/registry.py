@@ -31,7 +31,21 @@ def _load() -> tuple[list[Entry], dict[str, str]]:
 
 def installed() -> list[Entry]:
     """Return every part and command: its `kind`, `domain`, `name`, `package` and `part`."""
-    return sorted(_load()[0] + _added, key=lambda e: (e.kind, e.domain or "", e.name, e.package))
+    entries = _load()[0] + _added
+    entries += _of_structures(entries)
+    return sorted(entries, key=lambda e: (e.kind, e.domain or "", e.name, e.package))
+
+
+def _of_structures(entries: list[Entry]) -> list[Entry]:
+    """Return the parts that domains have from their structures, unless they have their own."""
+    structures = {e.name: e.part for e in entries if e.kind == "structure"}
+    own = {(e.kind, e.domain, e.name) for e in entries}
+    found = []
+    for each in (e for e in entries if e.kind == "domain" and e.part.structure in structures):
+        given = structures[each.part.structure]._parts_for(each.part)
+        parts = (p for p in given if (p.kind, p.domain, p.name) not in own)
+        found += [Entry(p.kind, p.domain, p.name, each.package, p) for p in parts]
+    return found
 
 
 @contextmanager

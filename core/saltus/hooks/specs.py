@@ -13,6 +13,8 @@ from saltus.parts.column_kind import ColumnKind
 from saltus.parts.domain import Domain
 from saltus.parts.executor import Scheduler
 from saltus.parts.learner import Learner
+from saltus.parts.strategy import Strategy
+from saltus.parts.structure import Structure
 from saltus.parts.table_writer import TableWriter
 
 hookspec = pluggy.HookspecMarker("saltus")
@@ -22,6 +24,16 @@ hookimpl = pluggy.HookimplMarker("saltus")
 @hookspec
 def saltus_domains() -> Iterable[Domain]:  # type: ignore[empty-body]
     """Return domains. Each gets the verbs train, run, evaluate and discover."""
+
+
+@hookspec
+def saltus_structures() -> Iterable[Structure]:  # type: ignore[empty-body]
+    """Return structures, whose proposers and mappings serve the domains that name them."""
+
+
+@hookspec
+def saltus_strategies() -> Iterable[Strategy]:  # type: ignore[empty-body]
+    """Return strategies, which spend a budget."""
 
 
 @hookspec
@@ -71,6 +83,8 @@ def saltus_commands() -> Iterable[click.Command]:  # type: ignore[empty-body]
 
 GIVES: dict[str, type] = {
     "saltus_domains": Domain,
+    "saltus_structures": Structure,
+    "saltus_strategies": Strategy,
     "saltus_proposers": Proposer,
     "saltus_mappings": Mapping,
     "saltus_factor_templates": FactorTemplate,

@@ -13,11 +13,11 @@ from saltus.errors import PluginError
 from saltus.factors.template import FactorTemplate
 from saltus.files.model import Model
 from saltus.hooks.registry import find
-from saltus.inference.settings import Search
 from saltus.parts.domain import Domain, Settings
 from saltus.parts.learner import Learner
 from saltus.parts.process import DecisionProcess
 from saltus.parts.setting import RESERVED
+from saltus.search.settings import SearchSettings
 
 
 def fit_state(domain: Domain, data: Any, settings: Settings) -> dict[str, Any]:
@@ -28,7 +28,12 @@ def fit_state(domain: Domain, data: Any, settings: Settings) -> dict[str, Any]:
 
 
 def fit_policy(
-    model: Model, domain: Domain, learner: Learner, data: Any, settings: Settings, search: Search
+    model: Model,
+    domain: Domain,
+    learner: Learner,
+    data: Any,
+    settings: Settings,
+    search: SearchSettings,
 ) -> Model:
     """Let the domain set up its decision processes. Its factors count as they stand."""
 

@@ -10,13 +10,13 @@ from saltus.compiler.routine import call_plugin
 from saltus.errors import PluginError
 from saltus.factors.template import FactorTemplate
 from saltus.hooks.registry import find
-from saltus.inference.problem import Problem
-from saltus.inference.settings import Search
 from saltus.learning.training import Training
 from saltus.parts.domain import Domain
 from saltus.parts.learner import Learner
 from saltus.parts.stage import Stage
 from saltus.progress import progress
+from saltus.search.problem import Problem
+from saltus.search.settings import SearchSettings
 
 SAMPLE_RANGE = (50_000, 3_000_000)  # of a stage, by default
 
@@ -30,9 +30,9 @@ def given_weights(domain: Domain, templates: Sequence[FactorTemplate]) -> dict[s
     return {part.full_name: np.array(given[part.name], float) for part in templates}
 
 
-def fit_weights(problem: Problem, learner: Learner, search: Search) -> dict[str, Array]:
+def fit_weights(problem: Problem, learner: Learner, search: SearchSettings) -> dict[str, Array]:
     """Return each template's weights. One that no stage names is fitted in the last."""
-    scorer, plan = problem._scorer, _plan(problem.domain, problem._templates)
+    graph, plan = problem._graph, _plan(problem.domain, problem._templates)
     for variables in problem.variables.values():
         variables._release()
     budgets = [_budget(problem, stage, learner) for stage in plan]
@@ -42,22 +42,22 @@ def fit_weights(problem: Problem, learner: Learner, search: Search) -> dict[str,
     with progress("Training", sum(budgets)) as advance:
         for stage, samples in zip(plan, budgets, strict=True):
             for name, given in {**dict.fromkeys(stage.templates or (), 0.0), **stage.given}.items():
-                scorer.weights[scorer.slices[name]] = given
+                graph.weights[graph.slices[name]] = given
             if not stage.templates:
-                scorer.prepare()
+                graph.prepare()
                 continue
-            kept = scorer.weights.copy()
-            scorer.learn_only(stage.templates or ())
+            kept = graph.weights.copy()
+            graph.learn_only(stage.templates or ())
             training = Training(problem, _search_of(stage, search), samples, str(learner), advance)
             training.rate = stage.rate
             weights = np.array(call_plugin(str(learner), learner.fit, training), float)
             if weights.shape != kept.shape or not np.isfinite(weights).all():
                 raise PluginError(f"{learner} must return {len(kept)} finite weights.")
             for name in stage.templates or ():
-                kept[scorer.slices[name]] = stage.scale * weights[scorer.slices[name]]
-            scorer.weights[:] = kept
-            scorer.prepare()
-    return {part.full_name: scorer.weights[scorer.slices[part.name]] for part in problem._templates}
+                kept[graph.slices[name]] = stage.scale * weights[graph.slices[name]]
+            graph.weights[:] = kept
+            graph.prepare()
+    return {part.full_name: graph.weights[graph.slices[part.name]] for part in problem._templates}
 
 
 def _plan(domain: Domain, templates: Sequence[FactorTemplate]) -> list[Stage]:
@@ -94,7 +94,7 @@ def _budget(problem: Problem, stage: Stage, learner: Learner) -> int:
     return int(learner.budget * np.clip(stage.samples * size, *SAMPLE_RANGE))
 
 
-def _search_of(stage: Stage, search: Search) -> Search:
+def _search_of(stage: Stage, search: SearchSettings) -> SearchSettings:
     start, metric = search.start or stage.start, stage.metric or search.metric
     search = attrs.evolve(search, start=start, metric=metric)
     if stage.proposers is None:

@@ -7,11 +7,11 @@ import numpy as np
 
 from saltus.compiler.kernel import is_kernel, kernel
 from saltus.compiler.routine import Routine
-from saltus.inference.chain import Chain
-from saltus.inference.problem import Problem
-from saltus.inference.settings import Search
-from saltus.inference.slices import slice_sizes, undoing
 from saltus.progress import Advance
+from saltus.search.chain import Chain
+from saltus.search.problem import Problem
+from saltus.search.settings import SearchSettings
+from saltus.search.slices import slice_sizes, undoing
 
 
 @kernel
@@ -31,7 +31,7 @@ class Training:
     """
 
     def __init__(
-        self, problem: Problem, search: Search, samples: int, blame: str, advance: Advance
+        self, problem: Problem, search: SearchSettings, samples: int, blame: str, advance: Advance
     ) -> None:
         self._problem, self._blame, self._advance = problem, blame, advance
         self._metric = problem._metric(search.metric)
@@ -46,7 +46,7 @@ class Training:
         Tables that depend on the weights, such as the neighbours, are refreshed.
         """
         start = start or self._start or ("random" if "random" in self.starts else None)
-        self._problem._scorer.prepare()
+        self._problem._graph.prepare()
         self._problem._start(start, int(self._seeds.integers(2**62)), self._metric)
         self.chain._remembered = -1
 

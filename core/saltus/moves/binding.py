@@ -1,27 +1,27 @@
 """Binds proposers and options to a world."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from saltus.compiler.kernel import kernel
 from saltus.compiler.routine import Routine
 from saltus.errors import InputError, PluginError
-from saltus.factors.adjacency import Adjacency, adjacency_of
-from saltus.factors.scorer import Scorer
-from saltus.factors.tabulation import Table, checked_indices
-from saltus.factors.value_table import ValueTable
+from saltus.factors.adjacency import Adjacency
+from saltus.factors.gains import checked_indices
+from saltus.factors.graph import FactorGraph
+from saltus.moves import choice_loops, loops
 from saltus.moves.action import Action, Program, run_option
 from saltus.moves.agenda import Agenda
+from saltus.moves.choices import Choices, draw_choices, holding
 from saltus.moves.frontier import Frontier
-from saltus.moves.loops import LOOPS
 from saltus.moves.mapping import Link, Mapping
 from saltus.moves.move import Move
 from saltus.moves.option import Option, Step
 from saltus.moves.priority import Priority, choose
 from saltus.moves.proposer import Proposer
-from saltus.moves.raters import EFFECTS, MOVE, GroupRater, Rater, TrialRater, ValueRater
+from saltus.moves.raters import Rater, TrialRater
 from saltus.moves.relations import Relations
 from saltus.state.variables import Variables
 
@@ -32,7 +32,8 @@ TRIES = 8  # factors to try for one that leads out of a group
 class Manner(NamedTuple):
     """What a search knows beyond the parts themselves."""
 
-    table: Table | None = None
+    table: Any = None  # a gain table
+    rater: Any = None  # returns its rater of an action, or None
     single: frozenset[str] = frozenset()  # the proposers that change only their own argument
     guided: bool = False  # two arguments are drawn from the two ends of a factor
 
@@ -54,18 +55,18 @@ def _draw_along_a_factor(link: Link) -> bool:
 
 
 class Actions:
-    """Binds proposers and options, which it finds by name, to one scorer's world."""
+    """Binds proposers and options, which it finds by name, to one factor graph."""
 
     def __init__(
         self,
-        scorer: Scorer,
+        graph: FactorGraph,
         proposer: Callable[[str], Proposer],
         mapping: Callable[[str], Mapping],
         manner: Manner | None = None,
     ) -> None:
-        self.scorer, self.binder, self.effort = scorer, scorer.binder, scorer.effort
+        self.graph, self.scorer, self.binder = graph, graph.scorer, graph.binder
         self.proposer, self.mapping, self.manner = proposer, mapping, manner or Manner()
-        self.relations = Relations(scorer.world)
+        self.relations = Relations(graph.world)
         self.priorities: list[Priority] = []
         self.trials: list[TrialRater] = []
         self._bound: dict[Step, Action] = {}
@@ -93,9 +94,9 @@ class Actions:
             first = first.steps[0]
         part = self.proposer(first)
         if part.draw is not None:
-            action.choose, action.has_choose = self.binder.bind(part, part.draw, action.move), True
+            action._draw_by(self.binder.bind(part, part.draw, action.move))
         elif self.manner.guided and (link := self._along_factors(action)):
-            action.choose, action.has_choose = Routine(_draw_along_a_factor, link), True
+            action._draw_by(Routine(_draw_along_a_factor, link))
         self._bound[step] = action
         return action
 
@@ -113,82 +114,121 @@ class Actions:
     def can_repeat(self, step: Step) -> bool:
         return self._link(self._body(step)) is not None
 
-    def rater(self, step: Step) -> Rater:
-        """Return a step bound for rating: from the gain table, if that knows what the step does."""
+    def tabled(self, step: Step) -> Rater | None:
+        """Return the gain table's rater of a proposer, if the table knows what that does."""
+        table, action = self.manner.table, self._body(step)
+        link = self._link(action)
+        if not isinstance(step, str) or table is None or not link or table.items is not link.items:
+            return None
+        part = self.proposer(step)
+        # A proposer's own draw may keep it from some variables, which a rater would not.
+        action.role, action.changes_one = part.role, step in self.manner.single and not part.draw
+        rater: Rater | None = self.manner.rater and self.manner.rater(table, action)
+        return rater
+
+    def _rater(self, step: Step) -> Rater:
+        """Return a step bound for rating: from the gain table, if that holds the whole model."""
         action = self._body(step)
         if (link := self._link(action)) is None:
             raise InputError(
                 f"An agenda cannot repeat '{step}'. Its step must take one or two variables of one "
                 "kind, or their groups."
             )
-        if (rater := self._from_table(step, action)) is not None:
+        if not self.scorer._made_count and (rater := self.tabled(step)) is not None:
             return rater
-        self.trials.append(TrialRater(action, self.scorer, link, self.edges(link.items)))
+        self.trials.append(TrialRater(action, link, self.edges(link.items)))
         return self.trials[-1]
 
-    def swept(self, step: Step) -> GroupRater | ValueRater | None:
-        """Return a proposer bound for sweeps, if it gives one variable any other value."""
-        rater = self._from_table(step, self._body(step)) if isinstance(step, str) else None
-        return None if isinstance(rater, GroupRater) and rater.effect != MOVE else rater
-
-    def _from_table(self, step: Step, action: Action) -> GroupRater | ValueRater | None:
-        table, link = self.manner.table, self._link(action)
-        if not isinstance(step, str) or table is None or not link or table.items is not link.items:
-            return None
-        if isinstance(table, ValueTable):
-            # A proposer's own draw may keep it from some variables, which a sweep would not.
-            is_free = step in self.manner.single and self.proposer(step).draw is None
-            return ValueRater(action, self.scorer, table) if is_free else None
-        shape = "".join("i" if each is table.items else "g" for each in action.move._kinds)
-        effect = EFFECTS.get((self.proposer(step).role or "", shape))
-        return None if effect is None else GroupRater(action, self.scorer, table, effect)
-
     def edges(self, items: Variables) -> Adjacency:
-        """Return the variables' factor neighbours, the strongest first."""
-        if id(items) not in self._edges:
-            own = [each for each in self.scorer.edges(joint=True) if each.variables is items]
-            pairs = [np.zeros((0, 2), np.int32), *(np.reshape(e.pairs, (-1, 2)) for e in own)]
-            strength = np.concatenate([np.zeros(0), *(each.strength for each in own)])
+        """Return the variables' factor neighbours, the strongest first, or else their nearest."""
+        if id(items) in self._edges:
+            return self._edges[id(items)]
+        if own := [each for each in self.graph.edges(joint=True) if each.variables is items]:
+            pairs = np.concatenate([np.reshape(each.pairs, (-1, 2)) for each in own])
+            strength = np.concatenate([each.strength for each in own])
             order = np.argsort(-strength, kind="stable")
-            ends = checked_indices(np.concatenate(pairs), items)[order]
-            self._edges[id(items)] = adjacency_of(len(items), ends, strength[order])
-        return self._edges[id(items)]
+            found = Adjacency.of(len(items), checked_indices(pairs, items)[order], strength[order])
+        else:
+            near = items._neighbours
+            found = Adjacency(items._neighbour_start, near, np.ones(len(near)))
+        return self._edges.setdefault(id(items), found)
 
-    def _loop(self, agenda: Agenda, step: Step, seeds: Move) -> Action:
-        action, rater = Action(), self.rater(step)
-        action.move, action.is_option, action.is_loop = Move([]), True, True
-        frontier = Frontier(rater.items, seeds, action.move, agenda.reach)
-        if agenda.policy:
-            self.priorities.append(Priority(agenda.policy, self.effort))
-            frontier.policy = Routine(choose, frontier, self.priorities[-1])
-            frontier.has_policy = True
-        action.choose = action.propose = Routine(LOOPS[agenda.kind], frontier, rater)
+    def _loop(self, agenda: Agenda, step: Step, changes: Move, previous: Move) -> Action:
+        """`changes` has all that the option has changed, and `previous` what its last step did."""
+        action = Action(Move([]), self.scorer)
+        action.is_option = action._is_loop = True
+        if agenda.over is None:
+            rater = self._rater(step)
+            frontier = Frontier(rater.items, changes, action.move, agenda.reach)
+            if agenda.policy:
+                self.priorities.append(Priority(agenda.policy))
+                frontier.policy = Routine(choose, frontier, self.priorities[-1])
+                frontier.has_policy = True
+            action._run_by(Routine(loops.LOOPS[agenda.kind], frontier, rater))
+        else:
+            seeds = changes if agenda.kind == "settle" else previous
+            action._run_by(self._over_choices(agenda, step, seeds, action.move)[0])
         return action
 
-    def _body(self, step: Step) -> Action:
-        action = Action()
-        action.move, action.is_option = Move(self.kinds(step)), isinstance(step, Option)
+    def _over_choices(
+        self, agenda: Agenda, step: Step, seeds: Move, report: Move
+    ) -> tuple[Routine, choice_loops.Path]:
+        own = (Move([]), Move([])) if agenda.kind == "settle" else (seeds, report)
+        if isinstance(agenda.over, Agenda):
+            if agenda.over.kind == "settle":
+                raise InputError("An agenda that settles cannot be over another that does.")
+            inner, path = self._over_choices(agenda.over, step, *own)
+        else:
+            path = choice_loops.Path(agenda, self._choices(str(agenda.over), step), *own)
+            inner = Routine(choice_loops.LOOPS[agenda.kind], path)
+        if agenda.kind != "settle":
+            return inner, path
+        frontier = Frontier(path.choices.link.items, seeds, report, agenda.reach)
+        repeats = isinstance(agenda.over, Agenda)
+        return Routine(choice_loops.settle, frontier, path, inner, repeats), path
+
+    def _choices(self, name: str, step: Step) -> Choices:
+        part, action = self.mapping(name), self._body(step)
+        if not 1 <= action.move._arity <= 2:
+            raise InputError(
+                f"An agenda cannot repeat '{step}': it must take one or two variables."
+            )
+        link = Link(self.scorer.world, Move([]), action.move)
+        choices = Choices(link, action, part.ranked)
+        if part.choices:
+            choices._list = self.binder.bind(part, part.choices, link)
+        else:
+            choices._list = Routine(draw_choices, link, self.binder.bind(part, part.choose, link))
         if isinstance(step, Option):
-            action.propose = Routine(run_option, self._program(step, action.move))
+            choices._hold_each = Routine(holding(), self.scorer.world, action, choices)
+        else:
+            proposer = self.proposer(step)
+            choices._hold_each = self.binder.bind(proposer, holding(proposer.propose), choices)
+        return choices
+
+    def _body(self, step: Step) -> Action:
+        action = Action(Move(self.kinds(step)), self.scorer)
+        if isinstance(step, Option):
+            action.is_option = True
+            action._run_by(Routine(run_option, self._program(step, action.move)))
         else:
             part = self.proposer(step)
-            action.propose = self.binder.bind(part, part.propose, action.move)
-        action.choose = action.propose  # never called, but compiled code may read any field early
+            action._run_by(self.binder.bind(part, part.propose, action.move))
         return action
 
     def _program(self, option: Option, move: Move) -> Program:
         steps = [self._body(option.steps[0])]
         for name, following in zip(option.mappings, option.steps[1:], strict=True):
             if isinstance(name, Agenda):
-                steps.append(self._loop(name, following, move))
+                steps.append(self._loop(name, following, move, steps[-1].move))
                 continue
             part, step = self.mapping(name), self._body(following)
             link = Link(self.scorer.world, steps[-1].move, step.move)
-            step.choose, step.has_choose = self.binder.bind(part, part.choose, link), True
+            step._draw_by(self.binder.bind(part, part.choose, link))
             steps.append(step)
         program = Program()
         program.steps, program.length, program.move = steps, len(steps), move
         program.termination = option.termination
         program.pass_on, program.best_prefix = option.pass_on, option.best_prefix
-        program.scorer, program.relations, program.effort = self.scorer, self.relations, self.effort
+        program.scorer, program.relations = self.scorer, self.relations
         return program

@@ -1,10 +1,10 @@
-"""The loops of an agenda. Each is a step of an option, which it carries on from."""
+"""The loops of an agenda over factor neighbours. Each carries on from an option's first step."""
 
 import math
+from typing import Any
 
 from saltus.compiler.kernel import kernel
 from saltus.moves.frontier import DONE, RANKED, Frontier
-from saltus.moves.raters import Rater
 from saltus.state.world import value_in
 
 MAX_STEPS = 512  # of "follow"
@@ -12,24 +12,24 @@ VISITS = 16  # of "settle", for each variable, which bounds it if rounding makes
 
 
 @kernel
-def _aim(agenda: Frontier, rater: Rater) -> None:
+def _aim(agenda: Frontier, rater: Any) -> None:
     """Point the step the way that the latest change went."""
     rater.source, journal = -1, agenda.world._journal
     for at in range(journal.length - 1, -1, -1):
         if agenda.written(at) >= 0:
-            rater.aim(agenda.written(at), value_in(journal.items[at]))
+            rater._aim(agenda.written(at), value_in(journal.items[at]))
             return
 
 
 @kernel
-def follow(agenda: Frontier, rater: Rater) -> None:
+def follow(agenda: Frontier, rater: Any) -> None:
     """Kernighan-Lin over a flip, and Fiduccia-Mattheyses over a move between two groups."""
     scorer, journal, seeds = rater.scorer, agenda.world._journal, agenda.seeds._changed
+    best = scorer.mark()
     agenda.open()
     _aim(agenda, rater)
-    agenda.reward, agenda.patience, agenda.stale = scorer.update(), agenda.draw_reach(), 0
-    first = mark = journal.length
-    logged, depth, fresh = scorer.log.indices.length, 0, 0
+    agenda.reward, agenda.patience, agenda.stale = best[1], agenda.draw_reach(), 0
+    first, depth, fresh = journal.length, 0, 0
     while agenda.steps < MAX_STEPS:
         # The news is the option's changes at first, and then each step's.
         end = journal.length if agenda.steps else seeds.length
@@ -47,22 +47,22 @@ def follow(agenda: Frontier, rater: Rater) -> None:
         item, depth, fresh = agenda.queue[at] + 0, agenda.depth[at] + 0, journal.length
         agenda.finish(item)
         agenda.steps, agenda.stale = agenda.steps + 1, agenda.stale + 1
-        gain = rater.rate(item) if rater.admits(item) else -math.inf
+        gain = rater.rate(item) if rater._admits(item) else -math.inf
         made = gain > -math.inf and rater.make(item, gain - scorer.tie)
         if made and scorer.total > agenda.reward + scorer.tie:
             agenda.reward, agenda.stale = scorer.total, 0
-            mark, logged = journal.length, scorer.log.indices.length
-    rater.take_back(mark, agenda.reward, logged)
+            best = scorer.mark()
+    scorer.take_back(best)
     agenda.close(first)
 
 
 @kernel
-def _rank_neighbours(agenda: Frontier, rater: Rater, item: int, depth: int) -> None:
+def _rank_neighbours(agenda: Frontier, rater: Any, item: int, depth: int) -> None:
     edges = rater.adjacency()
-    rater.scorer.effort.accesses += edges.start[item + 1] - edges.start[item]
+    agenda.world.spend(edges.start[item + 1] - edges.start[item])
     for edge in range(edges.start[item], edges.start[item + 1]):
         other, rating = edges.other[edge] + 0, math.nan
-        if not rater.admits(other):
+        if not rater._admits(other):
             continue
         if agenda.seen[other] != agenda.run:
             if agenda.length == RANKED:
@@ -84,7 +84,7 @@ def _rank_neighbours(agenda: Frontier, rater: Rater, item: int, depth: int) -> N
 
 
 @kernel
-def _choose(agenda: Frontier, rater: Rater) -> int:
+def _choose(agenda: Frontier, rater: Any) -> int:
     """Return the entry to take, or -1 to stop."""
     if agenda.stale >= agenda.patience and not agenda.has_policy:
         return -1
@@ -93,17 +93,16 @@ def _choose(agenda: Frontier, rater: Rater) -> int:
         agenda.gain[at] = agenda.rating[at] + rater.offset(agenda.queue[at])
         if agenda.gain[at] > best:
             best, chosen = agenda.gain[at], at
-    rater.scorer.effort.accesses += agenda.length
+    agenda.world.spend(agenda.length)
     return int(agenda.policy.run()) if agenda.has_policy and chosen >= 0 else chosen
 
 
 @kernel
-def spread(agenda: Frontier, rater: Rater) -> None:
+def spread(agenda: Frontier, rater: Any) -> None:
     """Take the step on a ball of variables: for a partition, within the group just left."""
-    edges, seeds, first = rater.adjacency(), agenda.seeds._changed, agenda.world._journal.length
+    edges, seeds, first = rater.adjacency(), agenda.seeds._changed, rater.scorer.mark()[0]
     agenda.open()
     _aim(agenda, rater)
-    rater.scorer.update()
     for at in range(seeds.length):
         if agenda.seed(at) >= 0:
             agenda.push(agenda.seed(at))
@@ -112,7 +111,7 @@ def spread(agenda: Frontier, rater: Rater) -> None:
     while agenda.length:
         item = agenda.pop()
         agenda.steps += 1
-        if agenda.steps > changed and rater.admits(item) and rater.rate(item) > -math.inf:
+        if agenda.steps > changed and rater._admits(item) and rater.rate(item) > -math.inf:
             rater.make(item, -math.inf)
         degree = edges.start[item + 1] - edges.start[item]
         turn = agenda.world.randint(max(degree, 1))
@@ -120,23 +119,23 @@ def spread(agenda: Frontier, rater: Rater) -> None:
             if agenda.steps + agenda.length >= room:
                 break
             other = edges.other[edges.start[item] + (at - degree if at >= degree else at)] + 0
-            rater.scorer.effort.accesses += 1
-            if rater.admits(other):
+            agenda.world.spend(1)
+            if rater._admits(other):
                 agenda.push(other)
     agenda.close(first)
 
 
 @kernel
-def _wake(agenda: Frontier, rater: Rater, item: int) -> None:
+def _wake(agenda: Frontier, rater: Any, item: int) -> None:
     edges = rater.adjacency()
-    rater.scorer.effort.accesses += edges.start[item + 1] - edges.start[item]
+    agenda.world.spend(edges.start[item + 1] - edges.start[item])
     for edge in range(edges.start[item], edges.start[item + 1]):
         if rater.wakes(item, edges.other[edge], edges.weight[edge]):
             agenda.push(edges.other[edge])
 
 
 @kernel
-def _queue_seeds(agenda: Frontier, rater: Rater) -> None:
+def _queue_seeds(agenda: Frontier, rater: Any) -> None:
     """Queue the changes in a random order, behind their neighbours if those are to answer them."""
     seeds, queue = agenda.seeds._changed, agenda.queue
     for turn in range(2 if rater.gathers else 0, 3):
@@ -158,18 +157,17 @@ def _queue_seeds(agenda: Frontier, rater: Rater) -> None:
 
 
 @kernel
-def settle(agenda: Frontier, rater: Rater) -> None:
+def settle(agenda: Frontier, rater: Any) -> None:
     """The second half of ruin and recreate."""
     scorer, journal, items = rater.scorer, agenda.world._journal, agenda.items
-    first, rater.source = journal.length, -1
+    first, rater.source = scorer.mark()[0], -1
     agenda.open()
-    scorer.update()
     _queue_seeds(agenda, rater)
     while agenda.length and agenda.steps < VISITS * len(items):
         item, groups = agenda.pop(), rater.step.move._kinds[0]
         agenda.seen[item] = 0
         agenda.steps += 1
-        if rater.takes_group:
+        if rater._takes_group:
             group = groups._group_of(items, item)
             if agenda.rated[group] == agenda.run or groups[group] > agenda.reach:
                 continue
@@ -179,7 +177,7 @@ def settle(agenda: Frontier, rater: Rater) -> None:
             continue
         for at in range(mark, journal.length):
             changed = agenda.written(at)
-            if changed >= 0 and rater.takes_group:
+            if changed >= 0 and rater._takes_group:
                 agenda.rated[groups._group_of(items, changed)] = 0
                 agenda.push(changed)
             elif changed >= 0:

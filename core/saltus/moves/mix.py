@@ -5,49 +5,97 @@ import math
 import numpy as np
 
 from saltus.compiler.struct import Constant, FloatPointer, Struct, struct
-from saltus.state.effort import work
 from saltus.state.world import World
 
 MIXES = ("uniform", "learned")
-MEMORY = 0.98  # share of an action's record that outlasts its next try
-EXPLORATION = 0.03  # share of the picks that stay uniform
+MEMORY = 0.97  # share of the records that outlasts a gain
+IDLE, IDLE_MEMORY = 3.0, 0.8  # the same, each time that a gain is so many times overdue
+SMOOTHING = 8  # gains that the usual one, and the usual wait for one, are taken over
+WINDFALL = 8.0  # usual gains that one counts for, at most
+HOPE = 0.05  # the credit, in usual gains, of an action that has none
+# With shares that go as this power of the credit, they settle at the square of the rate of gain.
+POWER = 2 / 3
 
 
 @struct
 class Mix(Struct):
-    """The learned policy is a bandit whose state is each action's recent gain and work.
+    """Gives each action a share of the work, or else draws them uniformly.
 
-    An action's record fades only as it is tried. One that has been left alone therefore keeps
-    its old rate while the others' fall, and so gets its turn again.
+    An action is credited only for a new peak of the score, as far as it has itself gained since
+    the last. So undoing a loss earns nothing, and a move that only loses dwindles to a trickle.
     """
 
     count: Constant
     learned: bool
-    gain: FloatPointer
-    work: FloatPointer
-    preference: FloatPointer
+    by_work: bool
+    prior: FloatPointer  # 0 for an action that is not in use
+    credit: FloatPointer
+    share: FloatPointer
+    spent: FloatPointer  # work, over its share
+    net: FloatPointer  # its accepted changes since the last peak
+    below: float  # the peak less the present score
+    usual: float  # gain
+    interval: float  # the usual work from one gain to the next
+    waited: float
+    overdue: float
 
-    def __init__(self, count: int, learned: bool) -> None:
-        self.count, self.learned = count, learned
-        self.gain, self.work, self.preference = np.ones((3, count))
+    def __init__(self, count: int, learned: bool, by_work: bool = False) -> None:
+        self.count, self.learned, self.by_work = count, learned, by_work or learned
+        self.prior, self.credit, self.share, self.spent, self.net = np.zeros((5, count))
+        np.asarray(self.prior)[:], self.interval = 1.0, 10.0 * count
+        self.open()
+
+    def open(self) -> None:
+        """Take the present score for the peak, and heed a change in the priors."""
+        least = math.inf
+        for at in range(self.count):
+            least = min(least, self.spent[at] if self.prior[at] > 0 else math.inf)
+        for at in range(self.count):
+            self.spent[at] = max(self.spent[at] - least, 0.0) if self.prior[at] > 0 else 0.0
+            self.net[at] = min(self.net[at], 0.0)
+        self.below = 0.0
+        self.fade(1.0)
 
     def pick(self, world: World) -> int:
-        if not self.learned or world.random() < EXPLORATION:
+        """Return the action that is furthest behind its share."""
+        if not self.by_work:
             return world.randint(self.count)
-        total = 0.0
+        chosen, least = 0, math.inf
         for at in range(self.count):
-            total += self.preference[at]
-        rest, at = world.random() * total - self.preference[0], 0
-        while rest > 0 and at < self.count - 1:
-            at += 1
-            rest -= self.preference[at]
-        return at
+            if self.prior[at] > 0 and self.spent[at] < least:
+                chosen, least = at, self.spent[at]
+        return chosen
 
-    def reward(self, action: int, score_delta: float, calls: int, accesses: int) -> None:
-        if not self.learned:
+    def record(self, action: int, change: float, work: float) -> None:
+        if not self.by_work:
             return
+        self.spent[action] += work / self.share[action]
+        if self.learned:
+            self.waited += work
+            self.net[action] += change
+            self.below -= change
+            if self.below < 0:
+                self.reward(-self.below)
+            elif self.waited > self.overdue:
+                self.fade(IDLE_MEMORY)
+
+    def reward(self, gain: float) -> None:
         # Gains have a long tail, and one windfall says little about the next try.
-        gain = math.log1p(min(max(score_delta, 0.0), 1e9))
-        self.gain[action] = max(MEMORY * self.gain[action] + gain, 1e-6)
-        self.work[action] = MEMORY * self.work[action] + work(1, calls, accesses)
-        self.preference[action] = (self.gain[action] / self.work[action]) ** 2
+        worth = min(gain / (self.usual or gain), WINDFALL)
+        self.usual = (self.usual or gain) * (1 + (worth - 1) / SMOOTHING)
+        stakes = 1e-300
+        for at in range(self.count):
+            stakes += max(self.net[at], 0.0)
+        for at in range(self.count):
+            self.credit[at] += worth * max(self.net[at], 0.0) / stakes
+            self.net[at] = min(MEMORY * self.net[at], 0.0)
+        self.interval += (self.waited - self.interval) / SMOOTHING
+        self.below = self.waited = 0.0
+        self.fade(MEMORY)
+
+    def fade(self, memory: float) -> None:
+        self.overdue = self.waited + IDLE * self.interval
+        for at in range(self.count):
+            self.credit[at] *= memory
+            claim = (self.credit[at] + HOPE) ** POWER if self.learned else 1.0
+            self.share[at] = self.prior[at] * claim

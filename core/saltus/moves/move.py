@@ -50,6 +50,10 @@ class Move(Struct):
         self.log_q_ratio = 0.0
         self._changed.length = 0
 
+    def _extend(self, other: "Move") -> None:
+        for at in range(other._changed.length):
+            self._changed.push(other._changed.items[at])
+
     def _repeats(self, position: int) -> bool:
         """Tell whether an argument is the same variable as an earlier one."""
         cell = self._kinds[position]._first + self.arguments[position]

@@ -81,6 +81,20 @@ def has_agenda(step: Step) -> bool:
     return any(isinstance(link, Agenda) for each in options for link in each.mappings)
 
 
+def uses_neighbours(step: Step) -> bool:
+    """Tell whether a step has an agenda that rates the factor neighbours."""
+    links = (
+        k for each in (nested(step) if isinstance(step, Option) else ()) for k in each.mappings
+    )
+    return any(isinstance(link, Agenda) and not link.over for link in links)
+
+
+def mappings_in(option: Option) -> set[str]:
+    links = (link for each in nested(option) for link in each.mappings)
+    names = (link if isinstance(link, str) else link.mapping for link in links)
+    return {name for name in names if name}
+
+
 def primitives(step: Step) -> list[str]:
     """Return the primitive proposers that a step runs, in order."""
     return [step] if isinstance(step, str) else [p for s in step.steps for p in primitives(s)]
@@ -88,6 +102,12 @@ def primitives(step: Step) -> list[str]:
 
 def interleave(steps: Any, mappings: Any) -> list[Any]:
     return [steps[0], *(each for pair in zip(mappings, steps[1:], strict=True) for each in pair)]
+
+
+def _relinked(link: str | Agenda, mapping: Callable[[str], str]) -> str | Agenda:
+    if isinstance(link, str):
+        return mapping(link)
+    return attrs.evolve(link, over=_relinked(link.over, mapping)) if link.over else link
 
 
 def renamed(
@@ -99,7 +119,7 @@ def renamed(
         for step in option.steps
     ]
     return Option(
-        *interleave(steps, [mapping(m) if isinstance(m, str) else m for m in option.mappings]),
+        *interleave(steps, [_relinked(each, mapping) for each in option.mappings]),
         termination=option.termination,
         pass_on=option.pass_on,
         best_prefix=option.best_prefix,

@@ -10,7 +10,6 @@ from saltus.compiler.kernel import kernel
 from saltus.compiler.struct import FloatPointer, Struct, struct
 from saltus.moves.agenda import FEATURES
 from saltus.moves.frontier import RANKED, Frontier
-from saltus.state.effort import Effort
 
 WIDTH, HALF = len(FEATURES), len(FEATURES) // 2
 STEPS = 8.0  # of depth or age, that count as one
@@ -21,7 +20,7 @@ SHARPNESS = 4.0  # of the Boltzmann policy, so that the plain weights explore on
 class Priority(Struct):
     """While `exploring` it samples its actions, and adds a row for each to the `log`.
 
-    A row is the best score so far, the calls, the accesses, and the gradient of the action's log
+    A row is the best score so far, the work so far, and the gradient of the action's log
     probability. With chance `oracle` the action is plain best gain's.
     """
 
@@ -29,13 +28,12 @@ class Priority(Struct):
     features: FloatPointer  # [entry, HALF]
     rank: FloatPointer
     halting: FloatPointer  # the features of stopping
-    effort: Effort
     exploring: bool
     oracle: float
     log: FloatBuffer
 
-    def __init__(self, weights: Sequence[float], effort: Effort) -> None:
-        self.weights, self.effort, self.log = np.array(weights), effort, FloatBuffer()
+    def __init__(self, weights: Sequence[float]) -> None:
+        self.weights, self.log = np.array(weights), FloatBuffer()
         self.features, self.rank = np.zeros(RANKED * HALF), np.zeros(RANKED)
         self.halting = np.zeros(HALF)
 
@@ -63,7 +61,7 @@ def _describe(agenda: Frontier, policy: Priority) -> int:
     policy.halting[0], policy.halting[1] = 1.0, (agenda.stale + 0.5) / agenda.patience
     policy.halting[2] = min(agenda.drawdown * count / gains, STEPS)
     policy.halting[3] = top * count / gains
-    policy.effort.accesses += 2 * agenda.length
+    agenda.world.spend(2 * agenda.length)
     return best
 
 
@@ -92,7 +90,7 @@ def _explore(agenda: Frontier, policy: Priority, best: int, halt: float) -> int:
         stops = agenda.stale >= agenda.patience
         for at in range(agenda.length):
             chosen = at if agenda.gain[at] > agenda.gain[chosen] else chosen
-    for value in (agenda.reward, float(policy.effort.calls), float(policy.effort.accesses)):
+    for value in (agenda.reward, world.work()):
         policy.log.push(value)
     for feature in range(HALF):
         mean = 0.0

@@ -6,10 +6,8 @@ from typing import Any, ClassVar
 import attrs
 
 from saltus.moves.move import Move
-from saltus.parts.part import KernelPart
+from saltus.parts.part import KernelPart, check_name
 from saltus.state.world import World
-
-ROLES = ("split", "detach", "merge", "pull", "relabel", "move")
 
 
 def _as_kinds(kinds: Any) -> tuple[str, ...]:
@@ -21,7 +19,8 @@ class Proposer(KernelPart):
     """`propose` changes the world, given arguments of the kinds in `arguments`.
 
     It declines by changing nothing. Arguments are drawn uniformly, unless `draw` sets them;
-    `draw` returns False if it finds none. `role` lets options carry over to other domains.
+    `draw` returns False if it finds none. `role`, any word, lets options carry over to other
+    domains.
     `exact` claims that `move.log_q_ratio` is right, so that the chain has the model's
     distribution.
     """
@@ -30,9 +29,7 @@ class Proposer(KernelPart):
     arguments: tuple[str, ...] = attrs.field(converter=_as_kinds)
     propose: Callable[[World, Any, Move], object]
     role: str | None = attrs.field(
-        default=None,
-        kw_only=True,
-        validator=attrs.validators.optional(attrs.validators.in_(ROLES)),
+        default=None, kw_only=True, validator=attrs.validators.optional(check_name)
     )
     draw: Callable[[World, Any, Move], bool] | None = attrs.field(default=None, kw_only=True)
     exact: bool = attrs.field(default=False, kw_only=True)

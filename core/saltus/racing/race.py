@@ -10,9 +10,9 @@ import numpy as np
 from saltus.compiler.layout import Array
 from saltus.files.plots import plot_scores
 from saltus.files.reading import FilePath
-from saltus.inference.result import Result
 from saltus.progress import progress
 from saltus.racing.racer import Racer, Run, standard_error
+from saltus.search.result import Result
 from saltus.summaries import html_table
 
 POINTS, EARLIEST = 60, 1e-3  # of a curve, and its first as a share of the longest run

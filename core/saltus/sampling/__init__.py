@@ -1,1 +1,1 @@
-"""Draws from a model's distribution, by parallel tempering with exact proposers."""
+"""The verb `sample`: its settings, what a sampling strategy is given, and its result."""

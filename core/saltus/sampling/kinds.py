@@ -10,9 +10,9 @@ import numpy as np
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import call_plugin
 from saltus.errors import PluginError
-from saltus.inference.problem import Problem
 from saltus.parts.domain import Domain
 from saltus.parts.part import field_name
+from saltus.search.problem import Problem
 from saltus.state.variables import Variables
 from saltus.state.world import World
 
@@ -46,9 +46,6 @@ class Kind:
     def called(self, index: int) -> str:
         """Name a variable in a message."""
         return f"{self.name} {self.names[index]!s:.60}"
-
-    def cells(self) -> Array:
-        return self.variables._first + np.arange(len(self.variables))
 
 
 def kinds_of(problem: Problem) -> list[Kind]:

@@ -7,15 +7,8 @@ from typing import Any
 import attrs
 
 from saltus.errors import InputError
-from saltus.inference.settings import check_start, name_list
+from saltus.search.settings import check_start, name_list
 
-DRAWN_VALUES = 200_000  # draws times variables, in a chain that was given no budget
-DEFAULT_DRAWS = (100, 10_000)  # at least and at most
-PLAIN_SLOWDOWN = 20  # parts in plain Python get so many times fewer
-# Without a budget, the chains go on with so many times the draws until they agree, but for no
-# more than so many samples in all, and so many draws each.
-GROWTH, MOST_SAMPLES, MOST_DRAWS = 4, 600_000_000, 20_000_000
-PLAIN_SAMPLES = 5_000_000  # the same, where a part is plain Python
 MOST_CHAINS = MOST_RUNGS = 1024
 
 
@@ -68,18 +61,6 @@ class SamplingPlan:
     def __attrs_post_init__(self) -> None:
         if self.seconds is not None and self.draws is not None:
             raise InputError("seconds and draws are two budgets. Give one of them.")
-
-    def with_budget(self, size: int, compiled: bool) -> "SamplingPlan":
-        if self.seconds is not None or self.draws is not None:
-            return self
-        usual = min(DRAWN_VALUES // size, DEFAULT_DRAWS[1]) // (1 if compiled else PLAIN_SLOWDOWN)
-        return attrs.evolve(self, draws=max(usual, DEFAULT_DRAWS[0]))
-
-    def longer(self, samples: int, compiled: bool) -> "SamplingPlan | None":
-        """Return the next plan of chains that have made so many samples, or None at the cap."""
-        draws = GROWTH * (self.draws or 0)
-        is_over = GROWTH * samples > (MOST_SAMPLES if compiled else PLAIN_SAMPLES)
-        return None if is_over or draws > MOST_DRAWS else attrs.evolve(self, draws=draws)
 
 
 SAMPLING_SETTINGS = tuple(attrs.fields_dict(SamplingPlan))

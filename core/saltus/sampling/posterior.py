@@ -1,7 +1,7 @@
 """What `sample` reports."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,11 @@ from saltus.errors import InputError, PluginError
 from saltus.files.drafts import replacing
 from saltus.files.reading import FilePath
 from saltus.files.transaction import transaction
-from saltus.inference.problem import Problem
 from saltus.parts.table_writer import TableWriter
-from saltus.sampling.convergence import Convergence
 from saltus.sampling.marginals import Marginals, check_marginals, columns_of
-from saltus.sampling.trace_plot import plot_traces
+from saltus.search.problem import Problem
+
+Plot = Callable[[FilePath], object]
 
 
 @attrs.frozen(eq=False, kw_only=True)
@@ -38,10 +38,10 @@ class Posterior:
     scores: Array = attrs.field(repr=False)
     rhat: dict[str, Array] = attrs.field(factory=dict, repr=False)
     ess: dict[str, Array] = attrs.field(factory=dict, repr=False)
-    _counted: tuple[Sequence[Marginals], Convergence] | None = attrs.field(default=None, repr=False)
+    _counted: tuple[Sequence[Marginals], Plot] | None = attrs.field(default=None, repr=False)
     _problem: Problem = attrs.field(repr=False)
 
-    def _counts(self) -> tuple[Sequence[Marginals], Convergence]:
+    def _counts(self) -> tuple[Sequence[Marginals], Plot]:
         if self._counted is None:
             raise InputError("With draws_only nothing is counted or traced. Sample without it.")
         return self._counted
@@ -91,4 +91,4 @@ class Posterior:
 
     def plot(self, path: FilePath) -> None:
         """Draw the traces of the score and of the variables that mixed worst."""
-        plot_traces(self._counts()[1], path)
+        self._counts()[1](path)

@@ -1,5 +1,6 @@
 """Journalled arrays for what a part derives from the variables. Discovery does not see them."""
 
+from saltus.compiler.kernel import rarely
 from saltus.compiler.struct import Constant, Struct, struct
 from saltus.state.world import CACHE, SIGN, World
 
@@ -13,7 +14,7 @@ class _Cache(Struct):
         return self._count
 
     def _check(self, index: int) -> int:
-        if not 0 <= index < self._count:
+        if rarely(not 0 <= index < self._count):
             raise IndexError("the cache has no such index")
         return index
 
@@ -43,7 +44,10 @@ class FloatCache(_Cache):
         self._world, self._count, self._first = world, count, world._allocate(2 * count, CACHE)
 
     def __getitem__(self, index: int) -> float:
-        value: float = self._world._floats[self._first // 2 + self._check(index)]
+        return self._get(self._check(index))
+
+    def _get(self, index: int) -> float:
+        value: float = self._world._floats[(self._first >> 1) + index]
         return value
 
     def __setitem__(self, index: int, value: float) -> None:

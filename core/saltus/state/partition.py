@@ -41,6 +41,7 @@ class Partition(Struct):
         self._head, self._next, self._previous, self._position = (
             world._allocate(count, CACHE) for _ in range(4)
         )
+        self.items._adopt = self.assign
         world._relations.append(self)
         self.assign(np.arange(count))
 
@@ -66,7 +67,7 @@ class Partition(Struct):
     def detach(self, item: int) -> int:
         """Give an item a group of its own, unless it has one. Return that group."""
         if self.groups[self.items[item]] > 1:
-            self.move(item, self._spare())
+            self.move(item, self.spare())
         return self.items[item]
 
     @native
@@ -107,7 +108,37 @@ class Partition(Struct):
             self._resize(emptied, 0)
         return kept
 
-    def _spare(self) -> int:
+    def first_member(self, group: int) -> int:
+        """Return one of a group's items, or -1. `next_member` leads on to the rest."""
+        item: int = self._world._cells[self._head + self.groups._cell(group) - self.groups._first]
+        return item + 0
+
+    def next_member(self, item: int) -> int:
+        """Return the next item of the same group, or -1 after the last."""
+        other: int = self._world._cells[self._next + self.items._cell(item) - self.items._first]
+        return other + 0
+
+    def regroup(self, labels: Any, groups: int) -> None:
+        """Do what `assign` does, in a kernel, for labels that use every number below `groups`."""
+        world, count = self._world, len(self.items)
+        cells, pool, sizes = world._cells, self.groups._pool, self.groups._first
+        cells[pool] = groups
+        for group in range(count):
+            cells[pool + 1 + group] = cells[self._position + group] = group
+            cells[self._head + group], cells[sizes + group] = END, 0
+        for item in range(count):
+            group = self.groups._cell(labels[item]) - sizes
+            head = cells[self._head + group]
+            cells[self._next + item], cells[self._previous + item] = head, END
+            if head != END:
+                cells[self._previous + head] = item
+            cells[self._head + group] = item
+            cells[self.items._first + item] = world._before[self.items._first + item] = group
+            cells[sizes + group] += 1
+        for group in range(count):
+            world._before[sizes + group] = cells[sizes + group]
+
+    def spare(self) -> int:
         """Return the empty group that `detach` would fill. There is one unless all are alone."""
         cells, pool = self._world._cells, self.groups._pool
         group: int = cells[pool + 1 + cells[pool]] + 0

@@ -1,13 +1,16 @@
 """The variables of one kind."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from saltus.compiler.kernel import rarely
 from saltus.compiler.layout import Array
 from saltus.compiler.struct import (
     Constant,
+    FloatPointer,
     Int8Pointer,
     Int32Array,
     Int64Pointer,
@@ -15,9 +18,10 @@ from saltus.compiler.struct import (
     python_only,
     struct,
 )
+from saltus.errors import UnlistedValueError
 from saltus.state.world import SIGN, VARIABLE, World
 
-LINKED, HELD = 1, 2
+LINKED, HELD, LISTED = 1, 2, 3
 
 
 def _checked_sizes(values: ArrayLike, count: int) -> Array:
@@ -44,13 +48,16 @@ class Variables(Struct):
     _count: Constant
     _pool: Constant  # cell that counts the live variables, listed after it; -1 if all are live
     _members: Constant  # for groups, the first cell of their items; otherwise -1
-    _linked: Constant  # LINKED if a direct write would break its groups; HELD if it is ignored
+    _linked: Constant  # LINKED or LISTED if a structure makes the writes; HELD if they are ignored
     _runs: Constant  # 1 for groups that are runs of equal items
     _opens: Int8Pointer  # for those, whether a row starts at each item
     _listed: Int32Array  # scratch for the lists that methods return
+    _declared: bool
     _sizes: Int32Array  # how many values each has; empty if that is not known
     _neighbour_start: Int64Pointer
     _neighbours: Int32Array
+    _priorities: FloatPointer  # [priorities, count]: orders in which an agenda may take them
+    _priority_count: Constant
 
     def __init__(
         self, world: World, kind: str, count: int, *, values: ArrayLike | None = None
@@ -67,6 +74,8 @@ class Variables(Struct):
         self._first = world._allocate(count, VARIABLE)
         self._listed, self._opens = np.zeros(count), np.zeros(0)
         self._neighbour_start, self._neighbours = np.zeros(count + 1), np.zeros(0)
+        self._priorities = np.zeros(0)
+        self._adopt: Callable[[Array], object] = self.assign  # sets all, through their structure
         world._kinds[kind] = self
 
     def __len__(self) -> int:
@@ -81,6 +90,8 @@ class Variables(Struct):
             self._set(index, value)
         elif self._linked == LINKED:
             raise TypeError("a Partition changes only by its move, detach and merge")
+        elif self._linked == LISTED:
+            raise TypeError("Lists change only by their insert, remove and reverse")
 
     def _set(self, index: int, value: int) -> None:
         cell, world = self._cell(index), self._world
@@ -105,6 +116,15 @@ class Variables(Struct):
                 count += 1
         return self._listed[:count]
 
+    def can_take(self, index: int, value: int) -> bool:
+        """Tell whether a value is among a variable's `values`, or those are not declared."""
+        at = self._cell(index) - self._first
+        return not self._declared or bool(0 <= value < self._sizes[at])
+
+    def refuse_value(self) -> None:
+        """For a gain table: a variable has taken a value that its `choices` do not have."""
+        raise UnlistedValueError("A variable took a value outside its `values`. Raise that.")
+
     def live(self) -> int:
         """Return how many variables are in use: for groups, those that have members."""
         count: int = self._count if self._pool < 0 else self._world._cells[self._pool]
@@ -112,8 +132,16 @@ class Variables(Struct):
 
     def draw(self) -> int:
         """Return the index of a live variable, uniformly."""
-        at = self._world.randint(self.live())
-        index: int = at if self._pool < 0 else self._world._cells[self._pool + 1 + at]
+        return self._live_at(self._world.randint(self.live()))
+
+    def live_at(self, rank: int) -> int:
+        """Return the index of one of the `live` variables. Each rank from 0 up gives another."""
+        if not 0 <= rank < self.live():
+            raise IndexError("there are not so many live variables")
+        return self._live_at(rank)
+
+    def _live_at(self, rank: int) -> int:
+        index: int = rank if self._pool < 0 else self._world._cells[self._pool + 1 + rank]
         return index
 
     def neighbours(self, index: int) -> Any:
@@ -132,12 +160,23 @@ class Variables(Struct):
         return first
 
     def _cell(self, index: int) -> int:
-        if not 0 <= index < self._count:
+        if rarely(not 0 <= index < self._count):
             raise IndexError("no variable has this index")
         return self._first + index
 
     def _holds(self, cell: int) -> bool:
         return 0 <= cell - self._first < self._count
+
+    @python_only
+    def choices(self) -> tuple[Array, tuple[int, int]]:
+        """Return how many values each has, if that is known, and what they are if there are two."""
+        return np.asarray(self._sizes), self._pair
+
+    @python_only
+    def add_priority(self, keys: ArrayLike) -> None:
+        """Offer an order, the largest key first, in which a settling agenda may take these."""
+        self._priorities = np.r_[np.asarray(self._priorities), np.broadcast_to(keys, self._count)]
+        self._priority_count += 1
 
     @python_only
     def _suppose(self, pair: tuple[int, int] | None) -> None:
@@ -147,28 +186,35 @@ class Variables(Struct):
     @python_only
     def hold(self) -> None:
         """Keep these at their start, except in training: moves' writes are ignored."""
-        if self._linked == LINKED:
-            raise TypeError("the variables of a Partition cannot be held")
+        if self._linked in (LINKED, LISTED):
+            raise TypeError("the variables of a Partition or of Lists cannot be held")
         self._linked = HELD
 
     @python_only
-    def _is_held(self) -> bool:
+    def is_free(self) -> bool:
+        """Tell whether a proposer may write each of them by itself."""
+        return not self._linked
+
+    @python_only
+    def is_held(self) -> bool:
+        """Tell whether `hold` was called."""
         return self._linked == HELD
 
     @python_only
     def _release(self) -> None:
-        self._linked = 0 if self._is_held() else self._linked
+        self._linked = 0 if self.is_held() else self._linked
 
     @python_only
     def values(self) -> Array:
         """Return a copy of all the values. Not for kernels."""
+        self._world._catch_up()
         return np.array(self._world._cells[self._first : self._first + self._count], np.int64)
 
     @python_only
     def assign(self, values: ArrayLike) -> None:
         """Set all the values, before a search starts. Not for kernels."""
-        if self._linked == LINKED:
-            raise TypeError("call assign on the Partition, not on its variables")
+        if self._linked in (LINKED, LISTED):
+            raise TypeError("call assign on the Partition or the Lists, not on their variables")
         given = np.broadcast_to(values, self._count)
         if given.dtype.kind not in "biu" and (given.astype(float) % 1 != 0).any():
             raise TypeError("a variable takes whole numbers only, so round these values first")

@@ -1,12 +1,14 @@
 """The state of a search: its cells, the journal that undoes writes to them, and its generator."""
 
+import weakref
 from typing import Any
 
 import numpy as np
 
 from saltus.compiler.buffer import IntBuffer
-from saltus.compiler.kernel import kernel
+from saltus.compiler.kernel import kernel, rarely
 from saltus.compiler.layout import Array
+from saltus.compiler.routine import Routine
 from saltus.compiler.struct import (
     FloatPointer,
     Int8Pointer,
@@ -20,6 +22,7 @@ from saltus.compiler.struct import (
 CACHE, VARIABLE, TOUCHED = range(3)  # what a cell is
 MASK = 0xFFFFFFFF
 SIGN = 0x80000000
+READS_PER_CALL = 10.0  # journal writes or factor reads that take about as long as a call
 
 
 @kernel
@@ -43,8 +46,16 @@ class World(Struct):
     _state: Int8Pointer  # CACHE, VARIABLE, or TOUCHED since the last checkpoint
     _touched: Int32Pointer
     _touches: int
+    _size: int
     _journal: IntBuffer  # one word a write: the cell above, its old value below
     _generator: Int64Pointer
+    _held: int  # the number, from 1, of the structure that holds an edit; 0 if none does
+    _rated: bool  # the templates have scored that edit
+    _make: Routine  # makes it
+    _samples: int
+    _accepted: int
+    _calls: int  # runs of a primitive proposer
+    _reads: int  # their writes to the journal and, under a budget or an agenda, factors read
 
     def __init__(self, seed: int = 0) -> None:
         self._cells = self._floats = self._before = self._state = self._touched = np.zeros(0)
@@ -53,6 +64,9 @@ class World(Struct):
         self._kinds = dict[str, Any]()
         self._relations = list[Any]()  # partitions
         self._runs, self._ownerships = list[Any](), list[Any]()
+        self._lists = list[Any]()
+        self._edits = list[Any]()  # of each structure that holds its writes
+        self._make = Routine(_make_unscored, weakref.proxy(self))
         self._scope: tuple[str, ...] = ()  # the composed domains being built, outermost first
         self._seed(seed)
 
@@ -65,6 +79,35 @@ class World(Struct):
     def random(self) -> float:
         """Draw a float strictly between 0 and 1."""
         return (self._draw() + 0.5) / (MASK + 1)
+
+    def spend(self, reads: int) -> None:
+        """Count so many reads of memory as work, of which a budget has only so much."""
+        self._reads += reads
+
+    def work(self) -> float:
+        """Return the work so far. It stands in for time, so that a seed fixes the result."""
+        return self._samples + self._calls + self._reads / READS_PER_CALL
+
+    def cell_count(self) -> int:
+        """Return how many 32-bit integers a copy of the state takes."""
+        return self._size
+
+    def save(self, copies: Any, first: int) -> None:
+        """Copy the state into an array of int32, from the index `first` on. Between moves only."""
+        cells = self._cells
+        for cell in range(self._size):
+            copies[first + cell] = cells[cell]
+
+    def load(self, copies: Any, first: int) -> None:
+        """Go to a state that `save` has copied. A gain table must then be loaded too."""
+        cells, before = self._cells, self._before
+        for cell in range(self._size):
+            cells[cell] = before[cell] = copies[first + cell]
+
+    def _catch_up(self) -> None:
+        """Make the edit that is held, if there is one."""
+        if rarely(self._held):
+            self._make.run()
 
     def _draw(self) -> int:
         # sfc32. No step overflows 63 bits, so Python's integers and the machine's agree.
@@ -115,11 +158,17 @@ class World(Struct):
             entry = entries[at]
             cells[entry >> 32] = before[entry >> 32] = value_in(entry)
         self._journal.length = mark
+        self._held = 0
         self._checkpoint()
 
     def _commit(self) -> None:
+        self._catch_up()
         self._checkpoint()
         self._journal.length = 0
+
+    @python_only
+    def _count_anew(self) -> None:
+        self._samples = self._accepted = self._calls = self._reads = 0
 
     @python_only
     def _seed(self, seed: int) -> None:
@@ -130,6 +179,7 @@ class World(Struct):
         """Add cells and return the first. Blocks are even, so that floats are aligned."""
         first, extra = len(self._cells), (0, count + count % 2)
         self._cells = np.pad(self._cells, extra)
+        self._size = len(self._cells)
         self._floats = np.asarray(self._cells).view(np.float64)
         self._before = np.pad(self._before, extra)
         self._touched = np.pad(self._touched, extra)
@@ -143,6 +193,7 @@ class World(Struct):
 
     @python_only
     def _snapshot(self) -> Array:
+        self._catch_up()
         return np.array(self._cells)
 
     @python_only
@@ -151,3 +202,10 @@ class World(Struct):
         self._commit()
         for target in (self._cells, self._before):
             np.asarray(target)[first : first + len(values)] = values
+
+
+def _make_unscored(world: World) -> None:
+    """Until a scorer takes over, an edit has no templates to tell."""
+    edits, world._held = world._edits[world._held - 1], 0
+    edits._select_held()
+    edits._make.run()

@@ -14,13 +14,18 @@ from saltus_devkit.checks import (
     mappings,
     proposers,
     scores,
+    strategies,
+    structures,
     table_writers,
 )
 from saltus_devkit.checks.case import FITTED, Skip, Violation
 
-CHECKS: dict[str, Sequence[Callable[[Any, saltus.Domain], None]]] = {
+Check = Callable[[Any, saltus.Domain], str | None]  # it may return a remark on a pass
+CHECKS: dict[str, Sequence[Check]] = {
     "domain": domains.CHECKS,
-    "proposer": proposers.CHECKS,
+    "structure": structures.CHECKS,
+    "strategy": strategies.CHECKS,
+    "proposer": (),
     "mapping": mappings.CHECKS,
     "template": scores.TEMPLATE_CHECKS,
     "metric": scores.METRIC_CHECKS,
@@ -70,11 +75,18 @@ def check(name: str | None = None) -> Iterator[Outcome]:
     installed = [entry.part for entry in entries if entry.kind == "domain"]
     FITTED.clear()
     for entry in chosen:
-        exact = proposers.EXACT_CHECKS if entry.kind == "proposer" and entry.part.exact else ()
-        cut = domains.SHARD_CHECKS if getattr(entry.part, "shards", None) else ()
-        offered = (gains.gains_are_right,) if getattr(entry.part, "gains", None) else ()
-        for each in (*CHECKS[entry.kind], *exact, *cut, *offered):
+        for each in _checks_of(entry.part):
             yield _run(each, entry.part, _hosts(entry, installed))
+
+
+def _checks_of(part: Any) -> Sequence[Check]:
+    if part.kind == "proposer":
+        return proposers.checks_of(part)
+    if part.kind == "strategy" and part.samples:
+        return strategies.SAMPLING_CHECKS
+    cut = domains.SHARD_CHECKS if getattr(part, "shards", None) else ()
+    offered = (gains.gains_are_right,) if getattr(part, "gains", None) else ()
+    return (*CHECKS[part.kind], *cut, *offered)
 
 
 def _hosts(entry: Any, installed: list[saltus.Domain]) -> list[saltus.Domain]:
@@ -83,7 +95,10 @@ def _hosts(entry: Any, installed: list[saltus.Domain]) -> list[saltus.Domain]:
         return [learners.SEPARABLE]
     if entry.kind == "domain":
         return [entry.part]
-    return [domain for domain in installed if entry.domain in (None, domain.name)]
+    hosts = [domain for domain in installed if entry.domain in (None, domain.name)]
+    if entry.kind == "strategy":  # a known objective needs no fitting, so it is the quickest
+        hosts.sort(key=lambda domain: domain.weights is None)
+    return hosts
 
 
 def _run(function: Any, part: Any, hosts: list[saltus.Domain]) -> Outcome:
@@ -91,8 +106,7 @@ def _run(function: Any, part: Any, hosts: list[saltus.Domain]) -> Outcome:
     outcome = Outcome(*label, "failed", f"its domain '{part.domain}' is not installed. Install it.")
     for domain in hosts:
         try:
-            function(part, domain)
-            return Outcome(*label, "passed")
+            return Outcome(*label, "passed", function(part, domain) or "")
         except Skip as reason:
             outcome = Outcome(*label, "skipped", str(reason))
         except (Violation, saltus.PluginError, saltus.InputError) as error:

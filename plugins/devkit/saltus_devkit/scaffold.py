@@ -10,6 +10,7 @@ import saltus
 
 _TRAIN = "saltus coref train $sample --truth cluster -o model.saltus"
 _MODEL = "$sample --truth cluster --model model.saltus"
+WITH_DOMAIN = ("domain", "structure")  # the kinds whose package has a domain of its own
 USAGE = {
     "domain": (
         "saltus $name run $sample -o levels.txt",
@@ -19,6 +20,8 @@ USAGE = {
         "saltus $name train labelled.txt -o model.saltus",
         "saltus $name evaluate labelled.txt --model model.saltus",
     ),
+    "structure": ("saltus $name run $sample --size 5 -o chosen.txt",),
+    "strategy": (_TRAIN, f"saltus coref evaluate {_MODEL} --work 200000 --search $name"),
     "proposer": (_TRAIN, f"saltus coref evaluate {_MODEL} --proposers $name,merge-entities"),
     "mapping": (_TRAIN, f"saltus coref discover {_MODEL} --mappings $name -o options.json"),
     "template": (
@@ -36,7 +39,7 @@ def create(folder: Path, kind: str) -> None:
     name = re.sub(r"^saltus[-_]", "", package)
     module = "saltus_" + name.lower().replace("-", "_")
     _check(folder, kind, name, module)
-    sample = "sample.txt" if kind == "domain" else "sample.csv"
+    sample = "sample.txt" if kind in WITH_DOMAIN else "sample.csv"
     words = {"package": package, "name": name, "module": module, "kind": kind, "sample": sample}
     words["usage"] = Template("\n".join(USAGE[kind])).substitute(words)
     files = {
@@ -64,7 +67,7 @@ def _check(folder: Path, kind: str, name: str, module: str) -> None:
         )
     if folder.exists():
         raise saltus.InputError(f"{folder} already exists. Choose another name, or remove it.")
-    rivals = (kind, "command") if kind == "domain" else (kind,)
+    rivals = (kind, "domain", "command") if kind in WITH_DOMAIN else (kind,)
     taken = {e.name.split()[0] for e in saltus.installed() if e.kind in rivals} | {"saltus"}
     if name in taken or importlib.util.find_spec(module):
         raise saltus.InputError(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import saltus
-from saltus_formats import write_values
+from saltus_formats import read_table, write_values
 from saltus_graph.objective import Graph
 
 SHOWN = 10  # sizes
@@ -52,6 +52,19 @@ def numbered(graph: Graph) -> NDArray[np.int64]:
 
 def write(graph: Graph, path: Path) -> None:
     write_values(path, graph.names, numbered(graph))
+
+
+def read(graph: Graph, path: Path) -> None:
+    """Take up an earlier output. The graph may have changed, so a node that it lacks is alone."""
+    table = read_table(path)
+    nodes, values = (table.column(each, "--start") for each in ("variable", "value"))
+    given = dict(zip(nodes, values, strict=True))
+    names = list(map(str, graph.names))
+    if given.keys().isdisjoint(names):
+        raise saltus.InputError(f"{path}: it names no node of this graph. Give an output of it.")
+    numbers = dict[str | int, int]()
+    labels = [given.get(name) or at for at, name in enumerate(names)]
+    graph.communities.assign([numbers.setdefault(each, len(numbers)) for each in labels])
 
 
 def by_name(graph: Graph) -> list[set[Any]]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import saltus
-from saltus_graph import examples, moves
+from saltus_graph import examples
 
 NODES, SEEDS = 1000, 3
 BUDGETS = 0.001 * 2.0 ** np.arange(7)  # seconds
@@ -24,7 +24,8 @@ def demo(seed: int) -> None:
     rng = np.random.default_rng(seed)
     known, unseen = examples.roads(NODES // 2, rng), examples.roads(NODES, rng)
     click.secho("A naive move puts one node of a graph in another community:", bold=True)
-    click.echo(textwrap.indent(inspect.getsource(moves.move_node), "  "))
+    move = next(e.part for e in saltus.installed() if (e.domain, e.name) == ("graph", "move"))
+    click.echo(textwrap.indent(inspect.getsource(move.propose), "  "))
     found = saltus.discover("graph", known, rounds=1, seed=seed, **NAIVE)
     click.secho(
         f"On an invented road map, saltus raced {len(found.candidates)} ways to chain it, "

@@ -12,7 +12,7 @@ import numpy as np
 import saltus
 from saltus import Setting
 from saltus_formats import Network, as_network, read_graph
-from saltus_graph import communities, examples, moves, objective, shipped
+from saltus_graph import communities, examples, objective, shipped
 from saltus_graph.demo import demo
 from saltus_graph.objective import Graph
 
@@ -78,9 +78,11 @@ def saltus_domains() -> list[saltus.Domain]:
         answer=communities.by_name,
         report=communities.sizes,
         starts={"singletons": _start_alone, "random": _start_random},
+        read_state=communities.read,
         item="node",
         group="community",
-        proposers=[each.name for each in moves.PROPOSERS],
+        structure="partition",
+        proposers=["move", "detach", "merge", "shatter"],
         options=shipped.OPTIONS,
         templates=["edges", "chance", "direction"],
         weights={"edges": [1.0], "chance": [1.0], "direction": [1.0]},
@@ -90,11 +92,6 @@ def saltus_domains() -> list[saltus.Domain]:
         example=examples.example,
     )
     return [domain]
-
-
-@saltus.hookimpl
-def saltus_proposers() -> list[saltus.Proposer]:
-    return moves.PROPOSERS
 
 
 @saltus.hookimpl

@@ -12,11 +12,12 @@ import pytest
 import saltus
 import toys
 from saltus import Agenda, Option
-from saltus.inference.levels import Levels
-from saltus.inference.settings import search_settings
-from saltus.inference.walker import Plan
+from saltus.search.budgeted import BudgetedSearch
+from saltus.search.settings import search_settings
 from saltus_devkit.checks.states import groupings
 from saltus_graph import examples
+from saltus_strategies.multilevel.annealing import Climber
+from saltus_strategies.sweeping.walker import Plan
 
 SETTLE = Agenda("settle")
 OPTIONS = [
@@ -78,9 +79,8 @@ def test_every_level_scores_a_change_as_the_whole_graph_does(shape):
         network = examples.planted(120, np.random.default_rng(0), degree=50)
     objective = "signed" if shape.startswith("signed") else "modularity"
     problem = saltus.Problem("graph", network, objective=objective)
-    walker = problem._budgeted(search_settings({"options": OPTIONS})).walker
+    walker = Climber(BudgetedSearch(problem, search_settings({"options": OPTIONS})).search)
     first, levels, sizes = problem.score(), walker.levels, []
-    assert isinstance(levels, Levels)
     for _ in range(3):
         walker.step(Plan(False, True, 0.0), 0.0)
         walker.grain = 2
@@ -89,7 +89,7 @@ def test_every_level_scores_a_change_as_the_whole_graph_does(shape):
         levels.coarsen()
     levels.refine(0)
     assert sizes[0] == 120 > sizes[1] >= sizes[2]
-    assert problem.score() - first == pytest.approx(walker.walk.score)
+    assert first < problem.score() == pytest.approx(walker.loop.score)
 
 
 def test_levels_merge_what_single_moves_cannot():
@@ -145,7 +145,7 @@ def test_the_easy_templates_give_a_partition_its_table_and_levels():
 
     with saltus.using(*parts):
         problem = saltus.Problem("row", edges)
-        assert problem._budgeted(search_settings({})).walker.levels
+        assert problem.search(work=1).strategy == "levels"
         assert problem.search(work=3e5).score == pytest.approx(max(map(score, groupings(8))))
 
 
@@ -234,3 +234,12 @@ def test_a_frame_whose_rows_are_named_as_its_columns_is_a_matrix():
     graph = nx.les_miserables_graph()
     result = saltus.run("graph", nx.to_pandas_adjacency(graph).iloc[::-1], work=1e5)
     assert result.score == pytest.approx(nx.community.modularity(graph, result.answer))
+
+
+def test_a_search_goes_on_from_an_earlier_output_of_a_smaller_graph(tmp_path):
+    edges = [("a", "b"), ("b", "c"), ("a", "c"), ("c", "d"), ("d", "e"), ("e", "f"), ("d", "f")]
+    saltus.run("graph", edges).write(earlier := tmp_path / "earlier.csv")
+    result = saltus.run("graph", [*edges, ("f", "g")], start=earlier, work=0)
+    assert result.answer == [set("abc"), set("def"), {"g"}]
+    with pytest.raises(saltus.InputError, match="names no node"):
+        saltus.run("graph", [(1, 2)], start=earlier)

@@ -7,7 +7,7 @@ def test_the_demo_fits_one_screen_and_shows_a_move_its_option_and_their_curves(c
     status, out, _ = cli("demo")
     lines = out.splitlines()
     assert status == 0 and len(lines) <= 24 and max(map(len, lines)) <= 80
-    assert "def move_node(" in out and "move <follow" in out
+    assert "def move_item(" in out and "move <follow" in out
     drawn = "".join(line.partition("|")[2] for line in lines)
     assert set(drawn) == {" ", "*", "o"}
 

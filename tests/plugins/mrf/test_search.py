@@ -7,9 +7,11 @@ import pytest
 
 import saltus
 from saltus import Agenda, Option
-from saltus.inference.settings import search_settings
+from saltus.search.budgeted import BudgetedSearch
+from saltus.search.settings import search_settings
 from saltus_mrf import examples
 from saltus_mrf.tables import Block, Tables
+from saltus_strategies.recombination.crossover import Crossover
 
 
 def tables(sizes, factors, evidence=()):
@@ -62,12 +64,15 @@ def test_it_finds_the_enumerated_optimum(sizes, zeros, options):
 def crossed(model, mine, theirs):
     """Return the state that a crossover makes, and the gain that it reports."""
     problem = saltus.Problem("mrf", model)
-    walker, variables = problem._budgeted(search_settings({})).walker, problem.instance.variables
+    search, variables = (
+        BudgetedSearch(problem, search_settings({})).search,
+        problem.instance.variables,
+    )
     variables.assign(theirs)
-    other = problem.world._snapshot()
+    other = search.present()
     variables.assign(mine)
-    walker.restore(problem.world._snapshot())
-    gain = walker.crossover.take_from(other)
+    search.restore(search.present())
+    gain = Crossover(search.rater("set")).take_from(other)
     return variables.values(), gain
 
 

@@ -8,13 +8,14 @@ import pytest
 
 import saltus
 from saltus import InputError
-from saltus.sampling import marginals, plan
+from saltus.sampling import marginals
 from saltus_mrf import FactorGraph
+from saltus_strategies.tempering import lengths
 
 
 @pytest.fixture(autouse=True)
 def _with_a_low_cap(monkeypatch):
-    monkeypatch.setattr(plan, "MOST_SAMPLES", 5_000_000)
+    monkeypatch.setattr(lengths, "MOST_SAMPLES", 5_000_000)
 
 
 def test_a_peak_that_no_chain_has_found_is_not_reported_as_impossible():

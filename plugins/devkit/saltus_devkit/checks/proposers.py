@@ -1,6 +1,8 @@
 """Checks of a proposer."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +13,13 @@ from saltus_devkit.checks.case import TINY, Skip, Violation, chains, make_proble
 
 STEPS = 20
 SIGMAS = 5.0  # thousands of pairs of states may be compared, and none should fail by chance
+
+
+def _is_linked(problem: saltus.Problem, kind: str) -> bool:
+    """In Lists, moving an item changes the values of the places around it, which go unreported."""
+    variables = problem.variables[kind]
+    grouped = any(variables is p.items or variables is p.groups for p in problem.partitions)
+    return not (grouped or variables.is_free() or variables.is_held())
 
 
 def reports_changes(proposer: Proposer, domain: Domain) -> None:
@@ -32,6 +41,8 @@ def reports_changes(proposer: Proposer, domain: Domain) -> None:
                 moved = True
                 for kind, after in values(problem).items():
                     is_group = id(problem.variables[kind]) in groups
+                    if _is_linked(problem, kind) and any(each == kind for each, _ in changed):
+                        continue
                     for index in np.flatnonzero(np.not_equal(before[kind], after)).tolist():
                         if (kind, index) not in changed and not (is_group and after[index] == 0):
                             raise Violation(
@@ -101,5 +112,6 @@ def has_the_right_ratio(proposer: Proposer, domain: Domain) -> None:
                 )
 
 
-CHECKS = (reports_changes, writes_through_the_journal, follows_the_seed)
-EXACT_CHECKS = (has_the_right_ratio,)
+def checks_of(proposer: Proposer) -> list[Callable[[Any, Domain], None]]:
+    exact = [has_the_right_ratio] if proposer.exact else []
+    return [reports_changes, writes_through_the_journal, follows_the_seed, *exact]

@@ -51,9 +51,12 @@ def _general_mappings() -> list[str]:
     return [e.name for e in saltus.installed() if e.kind == "mapping" and e.name in wanted]
 
 
-def score_change_is_right(template: FactorTemplate, domain: Domain) -> None:
+def score_change_is_right(template: FactorTemplate, domain: Domain) -> str:
+    """Return the path by which a search under a budget scores it."""
     problem = make_problem(domain, [template.name])
     _compare(problem, "score", problem.score, lambda chain: chain.score_delta)
+    (path,) = problem.search(work=0).paths.values()
+    return f"scored {path}"
 
 
 def feature_change_is_right(template: FactorTemplate, domain: Domain) -> None:

@@ -1,1 +1,0 @@
-"""The sampling loop and what it records."""

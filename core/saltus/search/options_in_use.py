@@ -1,0 +1,60 @@
+"""The options that a search uses: its model's, a list, or those of a file."""
+
+import logging
+import os
+from collections.abc import Sequence
+
+import attrs
+
+from saltus.errors import InputError
+from saltus.files.documents import located
+from saltus.files.options_file import read_options
+from saltus.files.reading import FilePath
+from saltus.hooks.registry import find
+from saltus.hooks.roles import rebuild
+from saltus.moves.mapping import Mapping
+from saltus.moves.option import Option, mappings_in
+from saltus.parts.domain import Domain
+from saltus.search.settings import SearchSettings
+
+
+def load_options(path: FilePath, domain: str) -> list[Option]:
+    """Read options for a domain. Another domain's are rebuilt by role.
+
+    Those that cannot be rebuilt are logged with the reason. It is an error if none can.
+    """
+    content, target = read_options(path), find(Domain, domain)
+    # A domain that is joined several times gets the options for each time.
+    copies = [each.name for each in target._joins if each._installed_name == content.domain]
+    sources = [attrs.evolve(content, domain=each) for each in copies] or [content]
+    options, reasons = list[Option](), []
+    for number, option in enumerate(content.options, 1):
+        try:
+            with located(f"{path}, option {number}"):
+                options += [rebuild(option, each, target) for each in sources]
+        except InputError as error:
+            if content.domain == domain:
+                raise
+            reasons.append(str(error))
+    if reasons and not options:
+        heading = f"{path}: no option of {content.domain} can be rebuilt for {domain}."
+        raise InputError(
+            "\n".join([f"{heading} Run `saltus {domain} discover` instead.", *reasons])
+        )
+    for reason in reasons:
+        logging.getLogger("saltus").warning("Left out: %s", reason)
+    return list(dict.fromkeys(options))
+
+
+def chosen_options(
+    search: SearchSettings, default: Sequence[Option], domain: str
+) -> tuple[Option, ...]:
+    """Return a search's options, less those that need a mapping which it may not use."""
+    given = search.options
+    if isinstance(given, str | os.PathLike):
+        given = () if given == "none" else load_options(given, domain)
+    options = tuple(default if given is None else given)
+    if search.mappings is None:
+        return options
+    allowed = {find(Mapping, name, domain).name for name in search.mappings}
+    return tuple(each for each in options if mappings_in(each) <= allowed)

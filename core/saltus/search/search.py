@@ -1,0 +1,180 @@
+"""One chain's search under a budget, as a strategy sees it."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from saltus.factors.adjacency import Adjacency
+from saltus.moves.action import Action
+from saltus.moves.mix import Mix
+from saltus.moves.option import Step
+from saltus.moves.raters import Rater
+from saltus.search.budget import Budget
+from saltus.search.chain import Chain
+from saltus.search.loop import Loop
+from saltus.search.preparer import Preparer
+from saltus.search.settings import SearchSettings
+from saltus.search.states import State, present_state
+from saltus.state.partition import Partition
+
+LOOKING = 10  # work for each variable, between two looks at whether the goal is reached
+
+
+class Search:
+    """A strategy changes the `world` by its `steps`, and calls `offer` with each good state.
+
+    It returns once the `budget` is spent. `best` is the best state offered, at first the start.
+    `temperature` is the user's, or None. `learned` and `levels` are the settings of those names,
+    and `is_resumed` tells whether the start is an earlier solution.
+    """
+
+    def __init__(
+        self,
+        preparer: Preparer,
+        steps: Sequence[Step],
+        settings: SearchSettings,
+        levels: bool,
+        size: int,
+        is_resumed: bool,
+        budget: Budget,
+    ) -> None:
+        self._preparer, self._graph = preparer, preparer.graph
+        self.world, self.scorer = self._graph.world, self._graph.scorer
+        self.steps, self.size, self.levels = tuple(steps), size, levels and settings.levels
+        self.temperature, self.is_resumed = settings.temperature, is_resumed
+        self.learned = settings.mix == "learned" or "mix" not in settings._given
+        self.budget = budget
+        for each in self._graph.templates:
+            each.features._has_broken = each.whole_features._has_broken = False
+        self._actions = preparer.prepare(steps, True, True)
+        self._graph.recount()
+        self._loop: Loop | None = None
+        self._finest: Any = None
+        self.best = self.present()
+        self._rows = [(0, 0, 0, 0.0, self.best.score)]
+        self._traced = self.best.rank
+        self._goal, self._looked = math.inf, 0.0
+        self._is_good_enough: Callable[[], bool] | None = None
+
+    @property
+    def table(self) -> Any:
+        """The gain table in use, or None."""
+        return self._graph.table
+
+    def untabled(self) -> dict[str, bool]:
+        """Return the templates that the table does not hold, and whether each is a constraint."""
+        return {each.part.name: self._graph.is_hard(each) for each in self._graph.untabled()}
+
+    def has_constraints(self) -> bool:
+        """Tell whether the model has a hard constraint, as far as is known yet."""
+        return self._graph.has_constraints()
+
+    def action(self, step: Step) -> Action:
+        """Return a proposer or an option, bound to the world."""
+        return self._actions.bind(step)
+
+    def rater(self, step: Step) -> Rater | None:
+        """Return the gain table's rater of a step, if it has one."""
+        return self._actions.tabled(step)
+
+    def loop(self, steps: Sequence[Step]) -> Loop:
+        """Return the loop over some of the steps. It takes the place of any earlier one."""
+        mix, bound = Mix(len(steps), self.learned, by_work=True), list(map(self.action, steps))
+        chain = Chain(self.scorer, self._graph.weights, bound, mix, None)
+        self._loop = loop = Loop(chain, self._actions.relations)
+        loop._counts_broken = any(self.untabled().values())
+        loop._stopping.score = self._goal
+        self._resume(self._graph.whole()[0])
+        loop.forget()
+        return loop
+
+    def present(self) -> State:
+        """Return the present state, scored from nothing."""
+        return present_state(self._graph)
+
+    def restore(self, state: State) -> None:
+        """Go back to a state."""
+        self.world._restore(state.cells)
+        if self.table is not None:
+            self.table.load()
+        self.world.spend(self.size if self.table is None else len(self.table.items))
+        self._resume(state.score)
+
+    def restore_noted(self) -> None:
+        """Go back to the best state that the loop has noted."""
+        assert self._loop
+        self._loop.keeping = True
+        self._loop.note()
+        self.restore(State(self._loop.best_score, 0, np.asarray(self._loop._best.cells)))
+
+    def _resume(self, score: float) -> None:
+        if loop := self._loop:
+            own = zip(self.scorer._violations, self._graph.templates, strict=False)
+            loop.score = score - sum(amount * t.features._penalty for amount, t in own if amount)
+            loop._best.is_lost = True
+
+    def offer(self, state: State) -> bool:
+        """Make a state the `best`, if it is better. Tell whether it was."""
+        if is_better := state.beats(self.best, self.scorer.tie):
+            self.best = state
+            self._trace_if_better(state.score, state.broken)
+        self.budget._is_ended |= not self.best.broken and self.best.score >= self._goal
+        return is_better
+
+    def bound(self, score: float) -> None:
+        """Say that no state scores more than this. The search ends if one reaches it."""
+        self._goal = min(self._goal, score - self.scorer.tie)
+        if self._loop:
+            self._loop._stopping.score = self._goal
+
+    def look(self) -> None:
+        """End the search if the present state is good enough. It is cheap, so call it often."""
+        is_due = self.world.work() > self._looked + LOOKING * self.size
+        if self._loop and self._loop.score >= self._goal and (is_due or self._loop._done):
+            self._looked = self.world.work()
+            self.offer(self.present())
+        if self._is_good_enough and is_due and not self.budget._is_ended:
+            self._looked = self.world.work()
+            if self._is_good_enough() and not (state := self.present()).broken:
+                self.best, self.budget._is_ended = state, True
+                self._trace(state.score)
+
+    def penalise(self, times: float) -> None:
+        """Make the penalties so many times their first. Steps and loops must be bound anew."""
+        counts = self.world._samples, self.world._calls, self.world._reads
+        self._actions = self._preparer.prepare(self.steps, True, True, times)
+        self._graph.recount()
+        self.world._samples, self.world._calls, self.world._reads = counts
+
+    def table_at(self, times: float) -> Any:
+        """Return a new gain table, in which the penalties are so many times their present."""
+        penalty = self._graph.penalty
+        self._graph.penalise(times * penalty)
+        table = self._preparer.tabulate(afresh=True)[0]
+        self._graph.penalise(penalty)
+        return table
+
+    def show_level(self, partition: Partition, edges: Adjacency | None) -> None:
+        """Let a partition's first items stand for the nodes of `edges` or, with None, stop that."""
+        items, trials = partition.items, self._actions.trials
+        if self._finest is None:
+            self._finest = len(items), items._neighbour_start, items._neighbours
+        shown = (edges.count, edges.start, edges.other) if edges else self._finest
+        items._count, items._neighbour_start, items._neighbours = shown
+        partition.groups._count = items._count
+        for rater in trials:
+            rater.edges = edges or self._actions.edges(items)
+        self.world._undo(0)
+
+    def _trace_if_better(self, score: float, broken: int = 0) -> None:
+        if (-broken, score) > self._traced:
+            self._traced = -broken, score + self.scorer.tie
+            self._trace(score)
+
+    def _trace(self, score: float) -> None:
+        world = self.world
+        self._rows.append(
+            (world._samples, world._calls, world._accepted, self.budget.elapsed(), score)
+        )

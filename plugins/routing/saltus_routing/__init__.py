@@ -1,0 +1,1 @@
+"""Finds short tours, and routes for vehicles with capacities and time windows."""

@@ -1,0 +1,1 @@
+"""Strategies that apply to some shapes of state: sweeps, levels, crossover and tempering."""

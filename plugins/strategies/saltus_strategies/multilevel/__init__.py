@@ -1,0 +1,1 @@
+"""Searches a partition on coarser levels, and fuses good states."""

@@ -1,0 +1,1 @@
+"""Crosses two states of variables that have few values."""

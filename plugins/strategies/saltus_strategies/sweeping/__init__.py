@@ -1,0 +1,1 @@
+"""Anneals by sweeps over a gain table."""

@@ -1,0 +1,1 @@
+"""Gain tables, which score a move before it is made."""

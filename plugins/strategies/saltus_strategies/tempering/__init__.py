@@ -1,0 +1,1 @@
+"""Draws from a model's distribution, by parallel tempering with exact proposers."""

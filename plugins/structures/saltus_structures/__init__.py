@@ -1,0 +1,1 @@
+"""The naive moves and the mappings that come with variables, partitions and lists."""
