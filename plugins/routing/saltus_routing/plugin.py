@@ -49,7 +49,7 @@ def _warm_up(folder: Path) -> None:
     points = examples.tour(80, rng)
     places = np.arange(len(points))
     table = points.travel(places[:, None], places)
-    for stops in (points, Stops(costs=table), Stops(costs=table + np.tri(len(table)))):
+    for stops in (points, Stops(costs=table), Stops(costs=table + np.tri(len(table), k=-1))):
         saltus.run("routing", stops, work=2e5)
 
 
