@@ -32,6 +32,9 @@ class Mix(Struct):
     credit: FloatPointer
     share: FloatPointer
     spent: FloatPointer  # work, over its share
+    # The most work that a run counts for. Without a budget a search may end within a few samples,
+    # so this starts low and grows with each run, and a costly action gets its early turns.
+    dearest: FloatPointer
     net: FloatPointer  # its accepted changes since the last peak
     below: float  # the peak less the present score
     usual: float  # gain
@@ -43,6 +46,7 @@ class Mix(Struct):
         self.count, self.learned, self.by_work = count, learned, by_work or learned
         self.prior, self.credit, self.share, self.spent, self.net = np.zeros((5, count))
         np.asarray(self.prior)[:], self.interval = 1.0, 10.0 * count
+        self.dearest = np.full(count, math.inf if by_work else 2.0)
         self.open()
 
     def open(self) -> None:
@@ -69,7 +73,8 @@ class Mix(Struct):
     def record(self, action: int, change: float, work: float) -> None:
         if not self.by_work:
             return
-        self.spent[action] += work / self.share[action]
+        self.spent[action] += min(work, self.dearest[action]) / self.share[action]
+        self.dearest[action] += 1
         if self.learned:
             self.waited += work
             self.net[action] += change
