@@ -106,7 +106,7 @@ def test_the_command_writes_routes_a_map_and_the_paths(cli, tmp_path, monkeypatc
     assert status == 0 and f"Cost: {int(cost)}" in out + err
     assert cost == pytest.approx(-stats["score"]) and "<svg" in Path("r.svg").read_text()
     assert stats["paths"]["lateness"].startswith("before the move")
-    assert cli(f"routing run stops.csv {FLEET} --start r.csv --work 0 -o again.csv")[0] == 0
+    assert cli(f"routing run stops.csv {FLEET} --start r.csv --work 1 -o again.csv")[0] == 0
     assert Path("again.csv").read_bytes() == Path("r.csv").read_bytes()
 
 
