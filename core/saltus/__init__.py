@@ -62,6 +62,7 @@ from saltus.progress import progress
 from saltus.racing.race import Race
 from saltus.sampling.posterior import Posterior
 from saltus.sampling.sampling import Sampling
+from saltus.search.ban import Ban
 from saltus.search.chain import Chain
 from saltus.search.loop import Loop
 from saltus.search.options_in_use import load_options
@@ -90,6 +91,7 @@ __all__ = [
     "Adjacency",
     "Affinities",
     "Agenda",
+    "Ban",
     "Candidate",
     "Chain",
     "ColumnKind",

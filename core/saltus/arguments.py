@@ -37,7 +37,7 @@ _WANTED: dict[str, tuple[str, Callable[[Any], bool]]] = {
         ("a number", _is(Real), "max_length rounds tail target threshold until"),
         ("a whole number", lambda value: hasattr(value, "__index__"), "runs"),
         ("True or False", is_switch, "draws_only"),
-        ("a function", callable, "bridge split"),
+        ("a function", callable, "bridge on_better split"),
         (
             "a list of names, or one string of them with commas",
             lambda value: isinstance(value, str) or _is_list(value, str),

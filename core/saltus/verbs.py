@@ -49,7 +49,7 @@ from saltus.search.settings import (
 from saltus.search.shards import search_apart, search_shards
 
 Names = str | Iterable[str]  # a list, or one string with commas
-BROKEN = "The best state found breaks %d of the hard constraints. A larger budget may mend that."
+BROKEN = "The best state found breaks %s. A larger budget may mend that."
 
 
 def train(
@@ -176,7 +176,7 @@ def _search(
     if then:
         then(found[1])
     if found[1]._is_infeasible:
-        logging.getLogger("saltus").warning(BROKEN, found[1].broken)
+        logging.getLogger("saltus").warning(BROKEN, found[1]._breaches)
     return found
 
 

@@ -109,6 +109,7 @@ def applying(domain: Domain, verb: str) -> list[click.Parameter]:
         *searching(domain, verb),
         flag("--time-limit", "Stop searching after this long.", "SECONDS", type=AMOUNT),
         *yielding(domain, flag("--seconds", "Search for this long.", "S", type=AMOUNT)),
+        *yielding(domain, flag("--ban", "Undo no move for so many turns.", "N", type=COUNT)),
         flag("--until", "Stop once the metric, or else the score, reaches this.", "X", type=float),
         flag("--scheduler", "Search shards, or under a budget chains, on a cluster.", "ADDRESS"),
     ]

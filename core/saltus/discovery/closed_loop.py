@@ -43,7 +43,7 @@ def closed_loop(
     casting = Casting(
         problem,
         search,
-        usable_mappings(plan.mappings, problem.domain.name, paper=False),
+        usable_mappings(plan.mappings, problem, paper=False),
         loops=plan.mappings is None,  # Naming the mappings confines discovery to chains of them.
         max_length=plan.max_length,
         tail=1.0 if plan.tail is None else plan.tail,

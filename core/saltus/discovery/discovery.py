@@ -43,8 +43,8 @@ def rank_options(
     """
     check_types(mappings=mappings, max_length=max_length, tail=tail)
     trajectories = list_of("trajectories", trajectories, Trajectory)
-    domain, binder = (problem.domain.name, problem._binder) if problem else (None, None)
-    parts = usable_mappings(name_list(mappings), domain, paper=True)
+    binder = problem._binder if problem else None
+    parts = usable_mappings(name_list(mappings), problem, paper=True)
     return rank(count_chains(trajectories, parts, binder, max_length, tail))
 
 

@@ -10,6 +10,7 @@ from saltus.errors import InputError
 from saltus.files.reading import FilePath
 from saltus.hooks.registry import find, serving
 from saltus.moves.mapping import Mapping
+from saltus.search.problem import Problem
 from saltus.search.settings import name_list
 from saltus.search.trajectory import Trajectory
 
@@ -44,7 +45,11 @@ class Plan:
 DISCOVERY_SETTINGS = tuple(attrs.fields_dict(Plan))
 
 
-def usable_mappings(names: Iterable[str] | None, domain: str | None, paper: bool) -> list[Mapping]:
+def usable_mappings(
+    names: Iterable[str] | None, problem: Problem | None, paper: bool
+) -> list[Mapping]:
+    domain = problem.domain.name if problem else None
     if names is not None:
         return sorted((find(Mapping, name, domain) for name in names), key=lambda m: m.name)
-    return [each for each in serving(Mapping, domain) if each.paper or not paper]
+    found = (each for each in serving(Mapping, domain) if each.paper or not paper)
+    return [each for each in found if not problem or problem._binder.applies(each)]

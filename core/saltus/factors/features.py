@@ -40,6 +40,8 @@ class Features(Struct):
     _score: float
     _broken: float
     _has_broken: bool  # ever
+    _charge: float
+    _is_charging: bool
     _sign: float  # -1 while the factors of the old state are taken away
     _penalty: float  # the cost of one unit that is broken
     _batched: bool  # edits are being compared, and `_gains` has the score of each
@@ -72,6 +74,17 @@ class Features(Struct):
             score = -self._penalty * _amount_broken(value, weight) if value else 0.0
         self._gains[edit] += score
 
+    def breach(self, count: float, charge: float) -> None:
+        """Say that so many more hard constraints are broken, whatever the weights are.
+
+        The search subtracts the `charge` too, but it is no part of a state's score. So a template
+        can give each of its constraints a weight, and change that as the search goes on.
+        """
+        self._broken += count
+        self._has_broken = True
+        if self._is_charging:
+            self._charge += charge
+
     def _add_changes(self, edits: Edits) -> None:
         """Do `add_for` with the finite change that each edit makes to the first feature."""
         if not self._batched:
@@ -96,10 +109,11 @@ class Features(Struct):
             self._has_broken = True
 
     def _open(self) -> None:
-        self._score = self._broken = 0.0
+        self._score = self._broken = self._charge = 0.0
 
     def _priced(self) -> float:
-        return self._score - self._penalty * self._broken if self._broken else self._score
+        score = self._score - self._charge
+        return score - self._penalty * self._broken if self._broken else score
 
 
 @kernel

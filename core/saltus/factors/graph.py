@@ -49,7 +49,9 @@ class FactorGraph:
 
     def load(self, weights: Mapping[str, Array], source: str) -> None:
         for name, values in weights.items():
-            mine = self.weights[self.slices[name.rpartition(".")[2]]]
+            if (own := self.slices.get(name.rpartition(".")[2])) is None:
+                continue  # it does not apply to this instance
+            mine = self.weights[own]
             if len(values) != len(mine):
                 raise InputError(
                     f"{source}: it has {len(values)} weights for the template '{name}', which "
@@ -158,6 +160,7 @@ class FactorGraph:
         for each in self.templates:
             is_weighed = penalty == math.inf and self._has_hard(each)
             each.features._penalty = LARGEST if is_weighed else penalty / (each.unit or 1)
+            each.features._is_charging = each.whole_features._is_charging = penalty > 0
 
     def _finite(self, each: BoundTemplate) -> Array:
         """Return a template's weights, as a view unless a penalty must stand for infinity."""
@@ -227,15 +230,27 @@ class FactorGraph:
 
     def priced_score(self) -> float:
         """Return the score from nothing, less the penalties."""
-        score, own = self.whole()[0], zip(self.scorer._amounts, self.templates, strict=True)
-        return float(score - sum(amount * each.features._penalty for amount, each in own if amount))
+        score, scorer = self.whole()[0], self.scorer
+        return score - scorer._fines(scorer._amounts) - scorer._whole_charge
 
     def recount(self) -> None:
         """Start the running amounts that are broken from the truth."""
         self.whole()
         for each, amount in zip(self.templates, self.scorer._amounts, strict=True):
             self.scorer._violations[each.index] = 0.0 if each.part.name in self._tabled else amount
+        self.scorer._charged[0] = self.scorer._whole_charge
         self.world._commit()
+
+    def broken_constraints(self) -> list[Any]:
+        """Return what the templates call the constraints that are broken, or their own names."""
+        self.whole()
+        found = []
+        for each, amount in zip(self.templates, self.scorer._amounts, strict=True):
+            if amount > ROUNDING * ROUNDING and each.part.broken:
+                found += call_plugin(str(each.part), each.part.broken, each.data)
+            elif amount > ROUNDING * ROUNDING:
+                found.append(each.part.name)
+        return found
 
     def whole_features(self) -> Array:
         """Return the features of the whole world, recomputed from nothing."""

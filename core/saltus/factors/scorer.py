@@ -81,6 +81,8 @@ class Scorer(Struct):
     _log: FeatureLog
     _violations: FloatCache  # by template: the amount that it breaks
     _amounts: FloatPointer  # the same, as `whole` last counted them
+    _charged: FloatCache  # one number: the sum of the templates' charges
+    _whole_charge: float
     _metered: bool
     _degree: Int32Pointer  # if metered, the factors that a change to each cell reads
     _tabulated: bool
@@ -98,6 +100,7 @@ class Scorer(Struct):
         self._templates, self._count, self._made = list(templates), len(templates), []
         self._edits, self._structures = world._edits, len(world._edits)
         self._violations = FloatCache(world, len(templates))
+        self._charged = FloatCache(world, 1)
         self._amounts, self._degree = np.zeros(len(templates)), np.zeros(0)
         self._catch_up = self._roll_back = self._take_lagging = Routine(float)
         self._update = Routine(_update, self)
@@ -144,15 +147,24 @@ class Scorer(Struct):
     def whole(self) -> tuple[float, float]:
         """Return the score from nothing, hard constraints apart, and the amount that is broken."""
         self.world._catch_up()
-        score = broken = 0.0
+        score = broken = self._whole_charge = 0.0
         for at in range(self._count):
             features = self._templates[at].whole_features
             features._open()
             self._templates[at].whole.run()
             self._amounts[at] = features._broken
+            self._whole_charge += features._charge
             score += features._score
             broken += features._broken
         return score, broken
+
+    def _fines(self, amounts: Any) -> float:
+        """Return what these amounts, one for each template, cost at the present penalties."""
+        fines = 0.0
+        for at in range(self._count):
+            if amounts[at]:
+                fines += amounts[at] * self._templates[at].features._penalty
+        return fines
 
     def _last_update(self) -> float:
         """Score a whole move. A gain table takes what it can of it only if it is accepted."""
@@ -181,6 +193,8 @@ class Scorer(Struct):
             amount = self._violations[template.index] + features._broken
             is_left = abs(amount) > RESIDUE * template.unit
             self._violations[template.index] = amount if is_left else 0.0
+        if features._charge:
+            self._charged[0] += features._charge
         self.total += features._priced()
         if self.total != self.total:
             template.gave_nan = True

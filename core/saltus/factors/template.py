@@ -40,6 +40,8 @@ class FactorTemplate(KernelPart):
     structure's, and `rate(world, data, edits, out)` in place of `feature_delta`. It says what
     each would change, before it is made. `commit(world, data, edits)` follows one that was made.
     If `edits` returns None, the template is the same in every state of this instance.
+
+    `broken(data)` lists the hard constraints that `features` last found broken, in a user's terms.
     """
 
     kind: ClassVar[str] = "template"
@@ -56,6 +58,7 @@ class FactorTemplate(KernelPart):
     reset: Callable[[World, Any], object] | None = attrs.field(default=None, kw_only=True)
     neighbours: Callable[[Any, Array], Edges] | None = attrs.field(default=None, kw_only=True)
     gains: Callable[[Any, Array], Gains | None] | None = attrs.field(default=None, kw_only=True)
+    broken: Callable[[Any], list[Any]] | None = attrs.field(default=None, kw_only=True)
     # Is told whether its weight is minus infinity, so that a structure can heed its limits.
     _enforce: Callable[[Any, bool], object] | None = attrs.field(
         default=None, kw_only=True, alias="_enforce"

@@ -14,6 +14,7 @@ from saltus.parts.part import Part
 
 AnyPart = TypeVar("AnyPart", bound=Part)
 _added: list[Entry] = []
+_listed: list[list[Entry]] = [[], []]  # the latest entries, and what `installed` made of them
 _loaded: list[tuple[list[Entry], dict[str, str]]] = []
 
 
@@ -31,9 +32,14 @@ def _load() -> tuple[list[Entry], dict[str, str]]:
 
 def installed() -> list[Entry]:
     """Return every part and command: its `kind`, `domain`, `name`, `package` and `part`."""
-    entries = _load()[0] + _added
-    entries += _of_structures(entries)
-    return sorted(entries, key=lambda e: (e.kind, e.domain or "", e.name, e.package))
+    given = _load()[0] + _added
+    if list(map(id, given)) != list(map(id, _listed[0])):
+        entries = given + _of_structures(given)
+        _listed[:] = (
+            given,
+            sorted(entries, key=lambda e: (e.kind, e.domain or "", e.name, e.package)),
+        )
+    return list(_listed[1])
 
 
 def _of_structures(entries: list[Entry]) -> list[Entry]:
@@ -41,8 +47,9 @@ def _of_structures(entries: list[Entry]) -> list[Entry]:
     structures = {e.name: e.part for e in entries if e.kind == "structure"}
     own = {(e.kind, e.domain, e.name) for e in entries}
     found = []
-    for each in (e for e in entries if e.kind == "domain" and e.part.structure in structures):
-        given = structures[each.part.structure]._parts_for(each.part)
+    for each in (e for e in entries if e.kind == "domain"):
+        named = (structures[name] for name in each.part.structures if name in structures)
+        given = (part for structure in named for part in structure._parts_for(each.part))
         parts = (p for p in given if (p.kind, p.domain, p.name) not in own)
         found += [Entry(p.kind, p.domain, p.name, each.package, p) for p in parts]
     return found

@@ -18,7 +18,8 @@ def signature(proposer: Proposer, domain: Domain) -> str | None:
     """Return a role over item and group, such as "pull(item, group)"."""
     for name in proposer._origin:  # an inherited proposer's roles are those of its own domain
         domain = next(each for each in domain._joins if each.name == name)
-    words = {domain.item: "item", domain.group: "group"}
+    words = dict.fromkeys((domain.item, *domain.structures.values()), "item")
+    words[domain.group] = "group"
     if proposer.role is None or not all(kind in words for kind in proposer.arguments):
         return None
     if domain.item == domain.group:  # one kind is both, so its role says which

@@ -32,7 +32,7 @@ class Action(Struct):
     def draw(self) -> bool:
         """Pick the arguments. Tell whether there are any."""
         self.move._clear()
-        self.move._wanted = -1
+        self.move.wanted = -1
         self._is_drawn = self._choose.run() != 0 if self.draws_its_own else self.move._draw()
         return self._is_drawn
 
@@ -46,7 +46,7 @@ class Action(Struct):
         mark = world._journal.length
         if not self._is_drawn:
             self.move._clear()
-            self.move._wanted = value
+            self.move.wanted = value
         self._is_drawn = False
         self._propose.run()
         if not self.is_option:

@@ -53,27 +53,26 @@ class Path(Struct):
 
 
 @kernel
-def best(path: Path) -> None:
-    """Take the best choice, even if it is a loss."""
+def _take_best(path: Path, blinks: bool, least: float) -> None:
     choices = path.choices
     path.show(path.seeds)
     count = choices.list(0)
     choices.rate()
-    rank = choices.best(count, False)
-    if rank >= 0:
+    rank = choices.best(count, blinks)
+    if rank >= 0 and choices.gain[rank] > least:
         path.take(rank)
+
+
+@kernel
+def best(path: Path) -> None:
+    """Take the best choice, even if it is a loss."""
+    _take_best(path, False, -math.inf)
 
 
 @kernel
 def gain(path: Path) -> None:
     """Take the best choice, if it is a gain."""
-    choices = path.choices
-    path.show(path.seeds)
-    count = choices.list(0)
-    choices.rate()
-    rank = choices.best(count, True)
-    if rank >= 0 and choices.gain[rank] > choices.scorer.tie:
-        path.take(rank)
+    _take_best(path, True, path.choices.scorer.tie)
 
 
 @kernel

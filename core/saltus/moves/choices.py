@@ -86,7 +86,7 @@ def holding(propose: Callable[..., Any] = _run_option) -> Callable[..., None]:
         mark, count = scorer.mark(), link._offers.length - choices.first
         for rank in range(count):
             move._clear()
-            move._wanted = link._take(choices.first + rank)
+            move.wanted = link._take(choices.first + rank)
             propose(world, data, move)
             choices.gain[rank] = -math.inf
             if world._journal.length > mark[0] or (world._held and scorer._made_count):

@@ -108,7 +108,7 @@ def _choosing(choices: Any) -> Any:
         if 1 <= len(link.arguments) <= 2:
             choices(world, data, link)
         if link._offers.length:
-            link._next._wanted = link._take(world.randint(link._offers.length))
+            link._next.wanted = link._take(world.randint(link._offers.length))
         return link._offers.length > 0
 
     return kernel(choose) if is_kernel(choices) else choose

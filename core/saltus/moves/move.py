@@ -13,20 +13,21 @@ from saltus.state.variables import Variables
 class Move(Struct):
     """`arguments` holds one index for each kind that the proposer declares.
 
-    An exact proposer sets `log_q_ratio` to log q(old | new) - log q(new | old).
+    An exact proposer sets `log_q_ratio` to log q(old | new) - log q(new | old). `wanted` is the
+    value that a mapping or a gain table has chosen for the first argument, or -1.
     """
 
     arguments: Int64Array
     log_q_ratio: float
+    wanted: int
     _arity: Constant
     _kinds: list[Variables]
     _changed: IntBuffer  # cells
-    _wanted: int  # the value that a gain table has chosen for the first argument, or -1
 
     def __init__(self, kinds: Sequence[Variables]) -> None:
         self._kinds, self._arity = list(kinds), len(kinds)
         self.arguments, self._changed = np.zeros(len(kinds)), IntBuffer()
-        self._wanted = -1
+        self.wanted = -1
 
     def report(self, variables: Variables, index: int) -> None:
         """Name a variable that this move changed. Later moves may take it as an argument."""
@@ -38,8 +39,8 @@ class Move(Struct):
         A search with a gain table answers with the value that it wants, which saves draws.
         """
         cell, own = variables._cell(index), variables[index]
-        if self._wanted >= 0 and cell == self._kinds[0]._first + self.arguments[0]:
-            return self._wanted
+        if self.wanted >= 0 and cell == self._kinds[0]._first + self.arguments[0]:
+            return self.wanted
         if index >= len(variables._sizes):
             raise TypeError("other_value needs Variables that were given their `values`")
         size: int = variables._sizes[index] + 0

@@ -68,7 +68,7 @@ class Domain(Part):
     )
     item: str | None = attrs.field(default=None, kw_only=True)
     group: str | None = attrs.field(default=None, kw_only=True)
-    structure: str | None = attrs.field(default=None, kw_only=True)
+    structure: str | Mapping[str, str] | None = attrs.field(default=None, kw_only=True)
     bound: Callable[[Any], float] | None = attrs.field(default=None, kw_only=True)
     read_state: Callable[[Any, Path], object] | None = attrs.field(default=None, kw_only=True)
     levels: bool = attrs.field(default=False, kw_only=True)
@@ -95,6 +95,13 @@ class Domain(Part):
     _parts: Sequence[Part] = attrs.field(default=(), kw_only=True, alias="_parts")
     # Set on a joined domain that goes by another name there: the one that it is installed under.
     _source: str | None = attrs.field(default=None, kw_only=True, alias="_source")
+
+    @property
+    def structures(self) -> Mapping[str, str | None]:
+        """The names of its structures, each with the kind of its items."""
+        if isinstance(self.structure, str):
+            return {self.structure: self.item}
+        return self.structure or {}
 
     @property
     def _installed_name(self) -> str:

@@ -40,10 +40,12 @@ class Part:
 class KernelPart(Part):
     """A part whose functions run in the loop, as `function(world, data, ...)`.
 
-    Their `data` is the domain's instance, or what `data(world, instance)` makes of it.
+    Their `data` is the domain's instance, or what `data(world, instance)` makes of it. Where
+    `applies(instance)` is false, a search leaves the part out, and any option that needs it.
     """
 
     data: Callable[[World, Any], Any] | None = attrs.field(default=None, kw_only=True)
+    applies: Callable[[Any], bool] | None = attrs.field(default=None, kw_only=True)
     # If it is inherited: from whom.
     _origin: tuple[str, ...] = attrs.field(default=(), kw_only=True, alias="_origin")
 
@@ -60,8 +62,14 @@ class Binder:
         self.world, self.instance = world, instance
         self._data: dict[object, Any] = {}
 
+    def _instance_of(self, part: KernelPart) -> Any:
+        return functools.reduce(getattr, map(field_name, part._origin), self.instance)
+
+    def applies(self, part: KernelPart) -> bool:
+        return not part.applies or call_plugin(str(part), part.applies, self._instance_of(part))
+
     def data(self, part: KernelPart) -> Any:
-        instance = functools.reduce(getattr, map(field_name, part._origin), self.instance)
+        instance = self._instance_of(part)
         if part.data is None:
             return instance
         if (key := (part._origin, part.data)) not in self._data:

@@ -40,7 +40,7 @@ class Annealer:
             search._actions = preparer.scoring_by(None, [], True)
             graph.recount()
         if graph.world._lists:
-            preparer.use_blocks(search._is_good_enough is None)
+            preparer.use_blocks(not (search._is_good_enough or search._on_better or search.ban))
             search.best = search.present()
         self.search, self.budget, self.loop = search, search.budget, search.loop(search.steps)
         self.is_option = np.array([isinstance(each, Option) for each in search.steps])
@@ -87,7 +87,7 @@ class Annealer:
         work = min(max(share * budget.likely_work(), LEAST_STAGE), budget.slice())
         loop.temperature = temperature
         loop.run(work, self.priors * self.is_option if is_idle else self.priors)
-        if not loop._best_broken:
+        if not loop.best_broken:
             search._trace_if_better(loop.best_score)
         search.look()
 

@@ -48,7 +48,8 @@ def is_budgeted(settings: SearchSettings, domain: Domain, model: Model) -> bool:
     elif settings.seconds is settings.work is None:
         usual = domain.default_search is None and model.search == "metropolis"
         is_held = settings.temperature is not None or settings.aims_at_metric(domain)
-        return domain.weights is not None and usual and not (steady or is_held)
+        is_known = domain.weights is not None or settings.on_better is not None
+        return is_known and usual and not (steady or is_held)
     for name in steady:
         names = ", ".join(each.name for each in strategies(domain.name))
         fix = f"Or choose a strategy: {names}." * (name == "search")
@@ -80,7 +81,8 @@ class BudgetedSearch:
         is_resumed = settings.is_resumed(problem.domain)
         given = levels, problem.size, is_resumed, self.budget
         self.search = search = Search(problem._preparer, self.steps, settings, *given)
-        search.bound(min(problem._score_goal(settings), problem._preparer.bound()))
+        search.bound(min(problem._bound(), problem._preparer.bound()))
+        search._stop_at(problem._score_goal(settings))
         if self._metric:
             until = float(settings.until or 0) - 1e-12
             search._is_good_enough = lambda: problem.measure(settings.metric) >= until
@@ -120,6 +122,7 @@ class BudgetedSearch:
             "reached": settings.until is not None and self._has_reached(polished),
             "steps": tuple(map(str, self.steps)),
             "trace": trace | {"score": trace["score"] - self.first} if settings.trace else {},
+            "bound": search._bound,
             "strategy": self.strategy.name,
             "paths": paths,
         }

@@ -9,11 +9,13 @@ from saltus.compiler.buffer import FloatBuffer
 from saltus.compiler.kernel import kernel
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import Routine
-from saltus.compiler.struct import Struct, python_only, struct
+from saltus.compiler.struct import Int8Pointer, Struct, python_only, struct
 from saltus.moves.relations import Relations
+from saltus.search.ban import Ban
 from saltus.search.best import Best
 from saltus.search.chain import Chain
 from saltus.search.trajectory import Recorder
+from saltus.state.world import World
 
 TRACE_COLUMNS = ("samples", "calls", "accepted", "seconds", "metric", "score", "step")
 NEVER = 2**62
@@ -25,6 +27,16 @@ class Acceptance(Struct):
     hastings: bool  # heed the proposers' ratios
     cooling: float  # a factor, each sample
     coldest: float
+    turns: int  # for which a move may not be undone. Each move that would be accepted is one.
+    ban: Ban
+    is_item: Int8Pointer  # by cell. The sizes of groups follow from their items.
+
+    def __init__(self, world: World, turns: int) -> None:
+        self.cooling, self.turns, self.ban = 1.0, turns, Ban()
+        is_item = np.zeros(world.cell_count() if turns else 0, np.int8)
+        for kind in (each for each in world._kinds.values() if each._members < 0):
+            is_item[kind._first : kind._first + len(kind)] = 1
+        self.is_item = is_item
 
 
 @struct
@@ -54,8 +66,8 @@ class Loop(Struct):
     movement: float
     keeping: bool
     best_score: float  # without penalties, unless they are in a gain table
+    best_broken: float  # the amounts that the best state breaks, in their units
     _squares: float  # of the accepted changes
-    _best_broken: float
     _broken: float  # the present state's amounts, in their units
     _penalties: float  # and what they cost
     _counts_broken: bool
@@ -68,19 +80,23 @@ class Loop(Struct):
     _trace: FloatBuffer  # TRACE_COLUMNS for each accepted move
     _keep: Routine
     _note: Routine
+    _passes_ban: Routine
     _recording: bool
     _tracing: bool
     _improved_at: int
     _metric: float
     _done: bool
 
-    def __init__(self, chain: Chain, relations: Relations, recording: bool = False) -> None:
+    def __init__(
+        self, chain: Chain, relations: Relations, recording: bool = False, ban: int = 0
+    ) -> None:
         self._chain, self._best, self._trace = chain, Best(chain.world), FloatBuffer()
         self._recorder = Recorder(relations, self._best.cells if recording else np.zeros(0))
-        self._acceptance, self._stopping, self._recording = Acceptance(), Stopping(), recording
-        self._acceptance.cooling, self.keeping, self._margin = 1.0, True, chain._scorer.tie
+        self._acceptance, self._stopping = Acceptance(chain.world, ban), Stopping()
+        self._recording, self.keeping, self._margin = recording, True, chain._scorer.tie
         self._keep, self._advance = Routine(_keep, self), Routine(_advance, self)
         self._note = Routine(_note, self)
+        self._passes_ban = Routine(_passes_ban, self) if ban else self._note
 
     def note(self) -> None:
         """Keep the present state if it is the best, after a change from outside the loop."""
@@ -89,17 +105,16 @@ class Loop(Struct):
     def _take_stock(self) -> None:
         scorer = self._chain._scorer
         if self._counts_broken:
-            self._broken = self._penalties = 0.0
+            self._broken, self._penalties = 0.0, scorer._fines(scorer._violations)
             for at in range(scorer._count):
                 if scorer._violations[at]:
-                    template = scorer._templates[at]
-                    self._broken += scorer._violations[at] / template.unit
-                    self._penalties += scorer._violations[at] * template.features._penalty
-        score, fewer = self.score + self._penalties, self._best_broken - self._broken
+                    self._broken += scorer._violations[at] / scorer._templates[at].unit
+        score = self.score + self._penalties + scorer._charged[0]
+        fewer = self.best_broken - self._broken
         if self.keeping and (
             fewer > 1e-9 or (fewer > -1e-9 and score > self.best_score + self._margin)
         ):
-            self.best_score, self._best_broken = score, self._broken
+            self.best_score, self.best_broken = score, self._broken
             self._improved_at = self._chain.samples
             self._best.keep(scorer.world)
             self._done |= score >= self._stopping.score and not self._broken
@@ -131,7 +146,7 @@ class Loop(Struct):
     @python_only
     def forget(self) -> None:
         """Let the next state that is noted be the best."""
-        self.best_score, self._best_broken = -math.inf, math.inf
+        self.best_score, self.best_broken = -math.inf, math.inf
 
 
 @kernel
@@ -162,10 +177,29 @@ def _metropolis(loop: Loop) -> bool:
         return False
     if not rule.hastings:
         chain.log_q_ratio = 0.0
-    if chain.metropolis(loop.temperature):
+    if chain.metropolis(loop.temperature) and (not rule.turns or loop._passes_ban.run()):
         return True
     chain.reject()
     return False
+
+
+@kernel
+def _passes_ban(loop: Loop) -> bool:
+    """A move fails if it only puts variables back, and is no new best. One that passes is noted."""
+    chain, rule, world = loop._chain, loop._acceptance, loop._chain.world
+    world._catch_up()
+    world._rebase()
+    passes = loop.score + chain.score_delta > loop.best_score + loop._margin
+    for at in range(world._touches):
+        cell = world._touched[at] + 0
+        if rule.is_item[cell] and world._cells[cell] != world._before[cell]:
+            passes |= rule.ban.allows(cell, world._cells[cell] + 0)
+    for at in range(world._touches if passes else 0):
+        cell = world._touched[at] + 0
+        if world._cells[cell] != world._before[cell]:
+            rule.ban.forbid(cell, world._before[cell] + 0, rule.turns)
+    rule.ban.turn += 1
+    return passes
 
 
 @kernel
@@ -195,7 +229,7 @@ def _keep(loop: Loop) -> None:
     chain.accept()
     if chain.score_delta == math.inf:
         # It has left an impossible state, so scores now count from the state reached.
-        loop.score, loop._best_broken = loop.best_score, math.inf
+        loop.score, loop.best_broken = loop.best_score, math.inf
     else:
         loop.score += chain.score_delta
         loop.movement += abs(chain.score_delta)

@@ -30,7 +30,8 @@ def _seeded(search: dict[str, Any], count: int) -> list[dict[str, Any]]:
 
 def _totals(found: Sequence[dict[str, Any]], best: int) -> dict[str, Any]:
     summed = {name: sum(each[name] for each in found) for name in SUMMED}
-    return found[best] | summed | {"seconds": max(each["seconds"] for each in found)}
+    seconds, bound = max(each["seconds"] for each in found), min(each["bound"] for each in found)
+    return found[best] | summed | {"seconds": seconds, "bound": bound}
 
 
 def _rank(problem: Problem) -> tuple[int, float]:

@@ -25,7 +25,7 @@ from saltus.metrics.metric import Metric
 from saltus.moves.binding import Actions
 from saltus.moves.mapping import Mapping
 from saltus.moves.mix import Mix
-from saltus.moves.option import Step, primitives
+from saltus.moves.option import Step, mappings_in, primitives
 from saltus.moves.proposer import Proposer
 from saltus.parts.domain import Domain, OwnSearch, Settings
 from saltus.parts.part import Binder
@@ -96,7 +96,7 @@ class Problem:
 
     @functools.cached_property
     def _graph(self) -> FactorGraph:
-        graph = FactorGraph(self._binder, self._templates)
+        graph = FactorGraph(self._binder, list(filter(self._binder.applies, self._templates)))
         graph.load({k: w for k, w in self.model.weights.items() if len(w)}, self.model.name)
         return graph
 
@@ -126,6 +126,10 @@ class Problem:
         search = search_settings(settings)
         if is_budgeted(search, self.domain, self.model):
             return self._result(**BudgetedSearch(self, search).run([False]))
+        if search.on_better:
+            raise InputError(
+                "Only a search with a budget calls 'on_better'. Give it seconds or work."
+            )
         meant = self._meant(search)
         if not isinstance(meant, str):
             return self._own_search(meant, search)
@@ -178,9 +182,11 @@ class Problem:
     def _score_goal(self, search: SearchSettings) -> float:
         """Return the score at which a search may stop: the user's, or the domain's bound."""
         is_given = search.until is not None and not search.aims_at_metric(self.domain)
+        return min(self._bound(), float(search.until or 0) if is_given else math.inf)
+
+    def _bound(self) -> float:
         own = self.domain.bound if self.model.name == str(self.domain) else None  # of its weights
-        bound = call_plugin(str(self.domain), own, self.instance) if own else math.inf
-        return min(float(bound), float(search.until or 0) if is_given else math.inf)
+        return float(call_plugin(str(self.domain), own, self.instance)) if own else math.inf
 
     def _weigh_constraints(self, loop: Loop) -> float:
         """Have the loop rank states by what they break, if that has a price. Return its score."""
@@ -281,9 +287,15 @@ class Problem:
             proposers = [self._actions.proposer(name).name for name in search.proposers]
         own = self.model.options if set(proposers) == set(self.model.proposers) else ()
         options = chosen_options(search, own, self.domain.name)
-        if not proposers and not options:
+        named: list[Step] = [*proposers, *options]
+        if not (steps := tuple(filter(self._applies, named))):
             raise InputError("A search needs a proposer. Name one with --proposers.")
-        return (*proposers, *options)
+        return steps
+
+    def _applies(self, step: Step) -> bool:
+        mappings = () if isinstance(step, str) else map(self._actions.mapping, mappings_in(step))
+        parts = *map(self._actions.proposer, primitives(step)), *mappings
+        return all(map(self._binder.applies, parts))
 
     def _chain(
         self, steps: tuple[Step, ...], search: SearchSettings, metric: Metric | None, learning: bool

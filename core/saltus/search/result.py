@@ -18,6 +18,14 @@ from saltus.files.transaction import transaction
 from saltus.search.trajectory import Trajectory
 from saltus.summaries import html_table
 
+NAMED = 3  # broken constraints that a message lists
+LONGEST = 80  # characters of each
+
+
+def _shortened(text: str) -> str:
+    """Keep both ends, since a comparison has its limit last."""
+    return text if len(text) <= LONGEST else f"{text[: LONGEST - 30]} ... {text[-25:]}"
+
 
 @attrs.frozen(eq=False, kw_only=True)
 class Result:
@@ -28,6 +36,7 @@ class Result:
     `trace` has one array a column and one row an accepted move; `step` indexes `steps`.
     `counts` holds the totals of a search of the domain's own. Under a budget, `strategy` names
     the one that spent it, and `paths` says for each template how it scored a move, and why.
+    No feasible state scores more than `bound`, which is infinite unless the search proved less.
     """
 
     samples: int = 0
@@ -37,6 +46,7 @@ class Result:
     gain: float = 0.0
     work: float = 0.0
     reached: bool = False  # it got to `until`
+    bound: float = math.inf
     strategy: str = ""
     paths: dict[str, str] = attrs.field(factory=dict, repr=False)
     counts: dict[str, int] = attrs.field(factory=dict)
@@ -75,6 +85,20 @@ class Result:
         return self._whole[1]
 
     @property
+    def broken_constraints(self) -> list[Any]:
+        """Those constraints in the user's terms or, failing that, the names of their templates."""
+        with self._in_place():
+            found: list[Any] = self._problem._graph.broken_constraints()
+        return found
+
+    @property
+    def _breaches(self) -> str:
+        """Say what is broken, to end a sentence."""
+        named = [_shortened(str(each)) for each in self.broken_constraints[: NAMED + 1]]
+        listed = "; ".join([*named[:NAMED], *["..."] * (len(named) > NAMED)])
+        return f"{self.broken:,} of the hard constraints ({listed})"
+
+    @property
     def answer(self) -> Any:
         """The state in the domain's own terms or, if it has none, the `values`.
 
@@ -93,10 +117,11 @@ class Result:
 
     def _check_feasible(self, way_out: str) -> None:
         if self._is_infeasible:
+            advice = "There may be none, or the search may need a larger budget (--seconds)."
+            advice = "There is none." if self.bound == -math.inf else advice
             raise InputError(
-                f"No possible state was found: the best one breaks {self.broken:,} of the hard "
-                "constraints. There may be none, or the search may need a larger budget "
-                f"(--seconds). {way_out}."
+                f"No possible state was found: the best one breaks {self._breaches}. "
+                f"{advice} {way_out}."
             )
 
     def plot(self, path: FilePath | None = None) -> Any:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from saltus.factors.adjacency import Adjacency
 from saltus.moves.action import Action
@@ -18,6 +19,7 @@ from saltus.search.preparer import Preparer
 from saltus.search.settings import SearchSettings
 from saltus.search.states import State, present_state
 from saltus.state.partition import Partition
+from saltus.state.variables import Variables
 
 LOOKING = 10  # work for each variable, between two looks at whether the goal is reached
 
@@ -26,8 +28,8 @@ class Search:
     """A strategy changes the `world` by its `steps`, and calls `offer` with each good state.
 
     It returns once the `budget` is spent. `best` is the best state offered, at first the start.
-    `temperature` is the user's, or None. `learned` and `levels` are the settings of those names,
-    and `is_resumed` tells whether the start is an earlier solution.
+    `temperature` is the user's, or None. `learned`, `levels` and `ban` are the settings of those
+    names, and `is_resumed` tells whether the start is an earlier solution.
     """
 
     def __init__(
@@ -45,7 +47,7 @@ class Search:
         self.steps, self.size, self.levels = tuple(steps), size, levels and settings.levels
         self.temperature, self.is_resumed = settings.temperature, is_resumed
         self.learned = settings.mix == "learned" or "mix" not in settings._given
-        self.budget = budget
+        self.budget, self.ban, self._on_better = budget, settings.ban, settings.on_better
         for each in self._graph.templates:
             each.features._has_broken = each.whole_features._has_broken = False
         self._actions = preparer.prepare(steps, True, True)
@@ -55,7 +57,9 @@ class Search:
         self.best = self.present()
         self._rows = [(0, 0, 0, 0.0, self.best.score)]
         self._traced = self.best.rank
-        self._goal, self._looked = math.inf, 0.0
+        self._bound = self._enough = math.inf
+        self._looked = 0.0
+        self._announced = -math.inf
         self._is_good_enough: Callable[[], bool] | None = None
 
     @property
@@ -63,9 +67,24 @@ class Search:
         """The gain table in use, or None."""
         return self._graph.table
 
+    @property
+    def goal(self) -> float:
+        """The score at which a feasible state ends the search."""
+        return self._enough - self.scorer.tie
+
     def untabled(self) -> dict[str, bool]:
         """Return the templates that the table does not hold, and whether each is a constraint."""
         return {each.part.name: self._graph.is_hard(each) for each in self._graph.untabled()}
+
+    def templates(self) -> dict[str, Any]:
+        """Return the data of each template, by its name."""
+        return {each.part.name: each.data for each in self._graph.templates}
+
+    def waive(self, name: str) -> None:
+        """Drop the penalty on a template's constraints, so that only its own charges count."""
+        for each in self._graph.templates:
+            if each.part.name == name:
+                each.features._penalty = 0.0
 
     def has_constraints(self) -> bool:
         """Tell whether the model has a hard constraint, as far as is known yet."""
@@ -83,9 +102,9 @@ class Search:
         """Return the loop over some of the steps. It takes the place of any earlier one."""
         mix, bound = Mix(len(steps), self.learned, by_work=True), list(map(self.action, steps))
         chain = Chain(self.scorer, self._graph.weights, bound, mix, None)
-        self._loop = loop = Loop(chain, self._actions.relations)
+        self._loop = loop = Loop(chain, self._actions.relations, ban=self.ban)
         loop._counts_broken = any(self.untabled().values())
-        loop._stopping.score = self._goal
+        loop._stopping.score = self.goal
         self._resume(self._graph.whole()[0])
         loop.forget()
         return loop
@@ -111,8 +130,8 @@ class Search:
 
     def _resume(self, score: float) -> None:
         if loop := self._loop:
-            own = zip(self.scorer._violations, self._graph.templates, strict=False)
-            loop.score = score - sum(amount * t.features._penalty for amount, t in own if amount)
+            scorer = self.scorer
+            loop.score = score - scorer._fines(scorer._violations) - scorer._charged[0]
             loop._best.is_lost = True
 
     def offer(self, state: State) -> bool:
@@ -120,19 +139,36 @@ class Search:
         if is_better := state.beats(self.best, self.scorer.tie):
             self.best = state
             self._trace_if_better(state.score, state.broken)
-        self.budget._is_ended |= not self.best.broken and self.best.score >= self._goal
+        self.budget._is_ended |= not self.best.broken and self.best.score >= self.goal
+        if self._on_better and not self.best.broken and self.best.score > self._announced:
+            self._announced = self.best.score
+            kinds = self.world._kinds.items()
+            values = {name: self.best.values(kind).astype(np.int64) for name, kind in kinds}
+            self._on_better(values, self.best.score)
         return is_better
+
+    def adopt(self, variables: Variables, values: ArrayLike) -> State:
+        """Give some variables these values, and return the state that this makes."""
+        variables.assign(values)
+        self._graph.reset()
+        self._graph.recount()
+        self.restore(state := self.present())
+        return state
 
     def bound(self, score: float) -> None:
         """Say that no state scores more than this. The search ends if one reaches it."""
-        self._goal = min(self._goal, score - self.scorer.tie)
+        self._bound = min(self._bound, score)
+        self._stop_at(score)
+
+    def _stop_at(self, score: float) -> None:
+        self._enough = min(self._enough, score)
         if self._loop:
-            self._loop._stopping.score = self._goal
+            self._loop._stopping.score = self.goal
 
     def look(self) -> None:
         """End the search if the present state is good enough. It is cheap, so call it often."""
         is_due = self.world.work() > self._looked + LOOKING * self.size
-        if self._loop and self._loop.score >= self._goal and (is_due or self._loop._done):
+        if self._loop and self._loop.score >= self.goal and (is_due or self._loop._done):
             self._looked = self.world.work()
             self.offer(self.present())
         if self._is_good_enough and is_due and not self.budget._is_ended:

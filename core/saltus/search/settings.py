@@ -4,7 +4,7 @@ import contextlib
 import math
 import numbers
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -99,6 +99,8 @@ class SearchSettings:
     time_limit: float | None = attrs.field(default=None, validator=_amount)  # seconds
     seconds: float | None = attrs.field(default=None, validator=_amount)  # a budget, to use up
     work: float | None = attrs.field(default=None, validator=_amount)  # the same, reproducibly
+    ban: int = attrs.field(default=0, validator=_count)  # turns before a move may be undone
+    on_better: Callable[[dict[str, Any], float], object] | None = None
     levels: bool = attrs.field(default=True, validator=_switch)
     metric: str | None = None
     until: float | None = None  # stop when the metric gets here, or else the score

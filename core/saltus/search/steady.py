@@ -32,7 +32,7 @@ def make_loop(
     patience: float,
     search: SearchSettings,
 ) -> Loop:
-    loop = Loop(chain, relations, search.record)
+    loop = Loop(chain, relations, search.record, search.ban)
     rule, stop = loop._acceptance, loop._stopping
     loop._tracing, loop._margin = search.trace, MARGIN
     rule.candidates, rule.hastings = SEARCHES[search.search or "metropolis"], True

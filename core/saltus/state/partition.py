@@ -123,6 +123,7 @@ class Partition(Struct):
         world, count = self._world, len(self.items)
         cells, pool, sizes = world._cells, self.groups._pool, self.groups._first
         cells[pool] = groups
+        world._jumps += 1
         for group in range(count):
             cells[pool + 1 + group] = cells[self._position + group] = group
             cells[self._head + group], cells[sizes + group] = END, 0

@@ -52,6 +52,7 @@ class World(Struct):
     _held: int  # the number, from 1, of the structure that holds an edit; 0 if none does
     _rated: bool  # the templates have scored that edit
     _make: Routine  # makes it
+    _jumps: int
     _samples: int
     _accepted: int
     _calls: int  # runs of a primitive proposer
@@ -88,6 +89,14 @@ class World(Struct):
         """Return the work so far. It stands in for time, so that a seed fixes the result."""
         return self._samples + self._calls + self._reads / READS_PER_CALL
 
+    def moves(self) -> int:
+        """Return how many moves have begun. A copy of the state can tell by it that one is over."""
+        return self._samples
+
+    def jumps(self) -> int:
+        """Return how often variables were set outside a move, as by `load` or `assign`."""
+        return self._jumps
+
     def cell_count(self) -> int:
         """Return how many 32-bit integers a copy of the state takes."""
         return self._size
@@ -101,6 +110,7 @@ class World(Struct):
     def load(self, copies: Any, first: int) -> None:
         """Go to a state that `save` has copied. A gain table must then be loaded too."""
         cells, before = self._cells, self._before
+        self._jumps += 1
         for cell in range(self._size):
             cells[cell] = before[cell] = copies[first + cell]
 
@@ -200,6 +210,7 @@ class World(Struct):
     def _restore(self, values: Array, first: int = 0) -> None:
         """Overwrite cells between moves, with no way back."""
         self._commit()
+        self._jumps += 1
         for target in (self._cells, self._before):
             np.asarray(target)[first : first + len(values)] = values
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from saltus import Link, Lists, Mapping, World, unchecked_kernel
+from saltus_structures.places import changed_place
 
 DEPTH, WIDTH = 64, 12  # steps of a chain, and choices for each, at most
 LONG = 50  # items
@@ -80,7 +81,7 @@ def open_end(world: World, chains: Chains, link: Link) -> None:
     if len(link.arguments) != 2 or depth >= DEPTH or lists.is_directed:
         return
     if depth == 0:
-        anchor = chains.anchor[0] = link.first_changed()
+        anchor = chains.anchor[0] = changed_place(lists, link)
         if anchor < 0 or lists.list_of(anchor) < 0 or not _is_worth_it(lists, anchor):
             return
         for end in (lists.following(anchor), lists.preceding(anchor)):

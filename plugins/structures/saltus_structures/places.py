@@ -25,6 +25,14 @@ def _marks(world: World, lists: Lists) -> Marks:
 
 
 @unchecked_kernel
+def changed_place(lists: Lists, link: Link) -> int:
+    """Return the first place that has changed, or -1 if the next step takes another kind."""
+    last = len(link.arguments) - 1
+    is_apt = last >= 0 and link.takes(0, lists.items) and link.takes(last, lists.items)
+    return link.first_changed() if is_apt else -1
+
+
+@unchecked_kernel
 def _is_new(marks: Marks, place: int) -> bool:
     is_new: bool = marks.seen[place] != marks.seen[-1]
     marks.seen[place] = marks.seen[-1]
@@ -45,7 +53,7 @@ def _offer_around(marks: Marks, link: Link, item: int, other: int) -> int:
 @unchecked_kernel
 def beside(world: World, marks: Marks, link: Link) -> None:
     """A changed item, and the places that may take it: beside near items, and at lists' ends."""
-    lists, item, found = marks.lists, link.first_changed(), 0
+    lists, item, found = marks.lists, changed_place(marks.lists, link), 0
     if not 0 <= item < lists.count or len(link.arguments) != 2:
         return
     marks.seen[-1] += 1
@@ -77,8 +85,8 @@ def beside(world: World, marks: Marks, link: Link) -> None:
 @unchecked_kernel
 def explain_beside(world: World, marks: Marks, link: Link) -> int:
     """Which lists' ends are offered is left to chance, so any end counts."""
-    lists, item = marks.lists, link.first_changed()
-    if len(link.arguments) != 2 or link.arguments[0] != item:
+    lists, item = marks.lists, changed_place(marks.lists, link)
+    if len(link.arguments) != 2 or item < 0 or link.arguments[0] != item:
         return 0
     place, near = link.arguments[1], lists.near(item)[0]
     following = lists.following(place)
@@ -137,7 +145,7 @@ def runs(world: World, marks: Marks, link: Link) -> None:
 
     This is the ruin of Christiaens and Vanden Berghe (2020).
     """
-    lists, item, found = marks.lists, link.first_changed(), 0
+    lists, item, found = marks.lists, changed_place(marks.lists, link), 0
     if item < 0 or len(link.arguments) != 1:
         return
     marks.seen[-1] += 1
@@ -160,7 +168,7 @@ def runs(world: World, marks: Marks, link: Link) -> None:
 @unchecked_kernel
 def explain_runs(world: World, marks: Marks, link: Link) -> int:
     """A run is cut at random, so any item counts whose list passes near, or that is left out."""
-    lists, item = marks.lists, link.first_changed()
+    lists, item = marks.lists, changed_place(marks.lists, link)
     if item < 0 or len(link.arguments) != 1:
         return 0
     number, near = lists.list_of(link.arguments[0]), lists.near(item)[0]
@@ -174,7 +182,7 @@ def explain_runs(world: World, marks: Marks, link: Link) -> int:
 @unchecked_kernel
 def successor(world: World, lists: Lists, link: Link) -> None:
     """The place after a changed item or, for two arguments, that item and the place after it."""
-    item = link.first_changed()
+    item = changed_place(lists, link)
     if item >= 0 and lists.following(item) >= 0:
         if len(link.arguments) == 1:
             link.offer(lists.following(item))
@@ -185,7 +193,7 @@ def successor(world: World, lists: Lists, link: Link) -> None:
 @unchecked_kernel
 def vacated(world: World, marks: Marks, link: Link) -> None:
     """Each item that is near a changed one, and the place that this has just left."""
-    item, place = link.first_changed(), marks.lists.vacated()[0]
+    item, place = changed_place(marks.lists, link), marks.lists.vacated()[0]
     if item >= 0 and place >= 0 and len(link.arguments) == 2:
         for other in marks.lists.near(item)[0][:NEAREST]:
             link.offer(other, place)
@@ -194,7 +202,7 @@ def vacated(world: World, marks: Marks, link: Link) -> None:
 @unchecked_kernel
 def wander(world: World, lists: Lists, link: Link) -> None:
     """Places that a random walk from a changed item reaches, going from each to a near one."""
-    place = link.first_changed()
+    place = changed_place(lists, link)
     for _ in range(link.reach if place >= 0 else 0):
         first = place
         for _ in range(WALK):
@@ -206,7 +214,7 @@ def wander(world: World, lists: Lists, link: Link) -> None:
 @unchecked_kernel
 def explain_wander(world: World, lists: Lists, link: Link) -> int:
     """A walk may lead anywhere, so it is the last resort among explanations."""
-    return len(lists.items) * (link.first_changed() >= 0 and 1 <= len(link.arguments) <= 2)
+    return len(lists.items) * (changed_place(lists, link) >= 0 and 1 <= len(link.arguments) <= 2)
 
 
 _SHARED: dict[str, Any] = {"data": _marks, "paper": False}

@@ -10,6 +10,7 @@ from saltus import Domain, FactorTemplate, Metric
 from saltus_devkit.checks.case import Violation, chains, make_problem
 
 STEPS = 30
+NOT_FINITE = "is NaN or infinite. Look for 0/0, log(0) or a gap."
 ADVICE = (
     "Count each factor once, also when a move changes several of its variables; read old values "
     "with before(); and keep running totals in an IntCache or FloatCache, so that they are undone. "
@@ -27,14 +28,19 @@ def _compare(
     # Options change several variables at once, which is where a delta usually goes wrong.
     names = problem.domain.proposers
     options = [saltus.Option(a, m, b) for a in names for b in names for m in _general_mappings()]
+    is_finite = False
     for chain in chains(problem, options=options, **settings):
         for step in range(STEPS):
             before = whole()
-            if not np.isfinite(before).all():
-                raise Violation(f"its {what} is NaN or infinite. Look for 0/0, log(0) or a gap.")
+            if not (np.isfinite(before).all() or _is_broken(what, before)):
+                raise Violation(f"its {what} {NOT_FINITE}")
             if not chain.propose():
+                is_finite |= not _is_broken(what, before)
                 continue
-            claimed, actual = np.ravel(change(chain)), np.ravel(whole() - before)
+            if _is_broken(what, before) or _is_broken(what, after := whole()):
+                chain.accept() if _is_broken(what, before) else chain.reject()
+                continue
+            claimed, actual, is_finite = np.ravel(change(chain)), np.ravel(after - before), True
             wrong = np.flatnonzero(~np.isclose(claimed, actual, rtol=1e-6, atol=1e-8))
             if len(wrong):
                 at = wrong[0]
@@ -44,6 +50,13 @@ def _compare(
                     f"gives {actual[at]:.6g}. {ADVICE}"
                 )
             chain.accept() if step % 3 else chain.reject()
+    if not is_finite:
+        raise Violation(f"in every state its {what} {NOT_FINITE}")
+
+
+def _is_broken(what: str, value: Any) -> bool:
+    """A state that breaks a hard constraint has no score to compare."""
+    return what == "score" and value == -np.inf
 
 
 def _general_mappings() -> list[str]:

@@ -9,7 +9,7 @@ from saltus_devkit.checks.case import Skip, Violation
 
 
 def parts_keep_their_contracts(structure: Structure, domain: Domain) -> None:
-    if domain.structure != structure.name:
+    if structure.name not in domain.structures:
         raise Skip(f"no installed domain has structure='{structure.name}'")
     given = {(part.kind, part.name) for part in structure.parts}
     for entry in saltus.installed():

@@ -28,6 +28,8 @@ def can_sweep(search: Search) -> bool:
     """A table of part of the model will do, if it has the constraints and joins variables."""
     if search.table is None or not hasattr(search.table, "edges") or not swept_raters(search):
         return False
+    if search.ban:  # a sweep does not go through the loop, which keeps it
+        return False
     rest = search.untabled()
     return not rest or (len(search.table.edges.other) > 0 and not any(rest.values()))
 

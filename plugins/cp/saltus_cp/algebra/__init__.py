@@ -1,0 +1,1 @@
+"""Describes expressions and constraints, apart from any state. Nothing here is compiled."""

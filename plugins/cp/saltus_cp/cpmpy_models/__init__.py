@@ -1,0 +1,1 @@
+"""Turns a CPMpy model into a program. Only these modules import CPMpy."""

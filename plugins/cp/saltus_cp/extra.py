@@ -1,0 +1,16 @@
+"""Names the extra that CPMpy comes with."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from saltus import InputError
+
+
+@contextmanager
+def needing_cpmpy() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] != "cpmpy":
+            raise
+        raise InputError("This needs CPMpy. Install it with: pip install 'saltus[cp]'") from None

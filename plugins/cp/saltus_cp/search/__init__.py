@@ -1,0 +1,1 @@
+"""The strategy `weighting`, which spends a budget on a problem that has Expressions."""

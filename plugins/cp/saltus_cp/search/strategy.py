@@ -1,0 +1,129 @@
+"""Prices the constraints, races two walks against annealing, and gives the winner the rest."""
+
+import math
+
+import numpy as np
+
+from saltus import Search, State
+from saltus_cp.engine.engine import Engine
+from saltus_cp.search import enumeration
+from saltus_cp.search.annealer import Annealer, Plan
+from saltus_cp.search.multipliers import Multipliers, can_price
+from saltus_cp.search.walker import FLEETING, LASTING, Walker
+
+# Shares of the budget.
+ENUMERATING, PRICING, WALKING, FINAL, SEEKING = 0.5, 0.06, 0.04, 0.1, 0.08
+CONTESTED = 0.15  # share of the variables whose second value's regret is below the temperature
+BLIND = 4.0  # a random move's typical change in cost, over the temperature
+SATISFYING = 0.3  # the temperature where there is no objective, in broken rows
+RESUMED = 0.3  # of the temperature, from an earlier solution
+
+
+class Weighting:
+    def __init__(self, search: Search, name: str, engine: Engine) -> None:
+        self.search, self.engine, self.budget = search, engine, search.budget
+        search.waive(name)
+        is_alone, program = len(search.templates()) == 1, engine.program
+        self.is_whole = all(each % 1 == 0 for each in engine.graph.price)
+        self.is_whole &= all(program.range(each).is_whole for each in program.costs)
+        if is_alone and self.is_whole:  # then a gain of 1 counts, however large the costs are
+            search.scorer.tie = min(search.scorer.tie, 0.25)
+        self.annealer, wiring = Annealer(search, engine), engine.graph.wiring
+        # Only then may it set variables by itself: an author's own moves may keep some invariant.
+        self.is_direct = is_alone and "set" in search.steps and engine.mirror.source_count == 1
+        self.is_direct &= engine.items.is_free()
+        has_terms = wiring.member_start[wiring.first_cost] < wiring.member_start[wiring.nodes]
+        self.annealer.is_weighed = bool(has_terms or wiring.peaks or not is_alone)
+        self.multipliers: Multipliers | None = None
+        if is_alone:
+            self._bound(self._least_cost())
+
+    def _least_cost(self) -> float:
+        program, least = self.engine.program, 0.0
+        for price, cost in zip(self.engine.graph.price, program.costs, strict=True):
+            least += min(price * each for each in program.range(cost)[:2])
+        return math.inf if program.is_impossible else least
+
+    def _bound(self, cost: float) -> None:
+        self.search.bound(-(math.ceil(cost) if self.is_whole and math.isfinite(cost) else cost))
+
+    def run(self) -> None:
+        try:
+            if self.budget.spent() < 1 and not self._enumerate():
+                self._race(self._price())
+        finally:
+            self.engine.rest()
+
+    def _enumerate(self) -> bool:
+        """Tell whether every state has been tried."""
+        if not (self.is_direct and enumeration.is_small(self.engine)):
+            return False
+        own, search = enumeration.Enumeration(self.engine), self.search
+        while not own.is_done and self.budget.spent() < ENUMERATING:
+            own.limit = search.world.work() + min(
+                self.budget.slice(), self.budget.likely_work() / 8 + 100
+            )
+            own.run.run()
+        if math.isfinite(own.best_cost):
+            search.offer(search.adopt(self.engine.items, np.array(own.best)))
+        if own.is_done:
+            self._bound(math.inf if own.best_broken else own.best_cost)
+        self.engine.rest()
+        return own.is_done
+
+    def _price(self) -> State:
+        """Fit the multipliers if the objective allows, and the temperature. Return the start."""
+        search, engine, annealer = self.search, self.engine, self.annealer
+        start, hot = (
+            search.best,
+            search.scorer.typical / BLIND if annealer.is_weighed else SATISFYING,
+        )
+        if self.is_direct and can_price(engine.graph):
+            self.multipliers = own = Multipliers(engine.graph)
+            end = self.budget.spent() + PRICING
+            own.fit(search.scorer.typical, lambda: self.budget.spent() < end)
+            self._bound(own.bound)
+            np.asarray(engine.candidates.regret)[:] = own.regret()
+            np.asarray(engine.mirror.weights.multiplier)[own.rows] = np.abs(own.price)
+            if len(margins := own.margins(search.scorer.tie)):
+                hot, annealer.is_priced = float(np.quantile(margins, CONTESTED)), True
+            if not search.is_resumed:
+                search.offer(start := search.adopt(engine.items, own.setting))
+        annealer.plan = Plan(hot * RESUMED if search.is_resumed else hot)
+        return start
+
+    def _race(self, start: State) -> None:
+        search, annealer, spent = self.search, self.annealer, self.budget.spent
+        if search.temperature is not None or search.ban:  # both are settings of the loop
+            annealer.plan = Plan(
+                annealer.plan.hot if search.temperature is None else max(search.temperature, 1e-300)
+            )
+            annealer.spend(1)
+            return
+        walkers = self._walkers(start)
+        for each in walkers:
+            each.spend(min(spent() + WALKING, 1))
+        annealer.try_plans(
+            search.best if search.best.rank > start.rank and not self.multipliers else start
+        )
+        arms: list[Walker | Annealer] = [*walkers, annealer, *walkers[:1]]
+        while search.best.broken and spent() < 1 and search.goal > -math.inf:
+            for arm in arms:
+                arm.spend(min(spent() + SEEKING, 1) if search.best.broken else 0)
+        # A short round says less of a long one than a short walk does, so two must be beaten.
+        ranked: list[tuple[tuple[int, float], Walker | Annealer]] = [(e.rank, e) for e in walkers]
+        ranked += [(rank, annealer) for rank in annealer.ranks.values()]
+        ranked.sort(key=lambda each: each[0], reverse=True)
+        finalists = list(dict.fromkeys(arm for _, arm in ranked[:2]))
+        for arm in finalists if len(finalists) > 1 else ():
+            arm.spend(min(spent() + FINAL, 1))
+        if search.goal > -math.inf:
+            max(finalists, key=lambda each: each.rank).spend(1)
+
+    def _walkers(self, start: State) -> list[Walker]:
+        """The first is the likelier to do well, and wins a tie."""
+        wiring = self.engine.graph.wiring
+        is_covering = self.multipliers and wiring.first_plain == wiring.first_ceiling
+        manners = (LASTING, FLEETING) if is_covering else (FLEETING, LASTING)
+        given = self.search, self.engine
+        return [Walker(*given, each, start, self.multipliers) for each in manners if self.is_direct]
