@@ -32,6 +32,7 @@ class Graph(Struct):
     high: Floats  # the wiring's, but ceilings move
     price: Floats  # by feature
     peak_holder: Ints  # the ceiling with the largest sum
+    noted: Floats  # by peak
     cost: float  # peaks apart
     broken: int  # rows
     faults: int  # broken rows and ceilings
@@ -69,7 +70,7 @@ class Graph(Struct):
         self.fault, self.fault_at = np.zeros((2, wiring.nodes))
         self.high, self.price = np.array(wiring.high), np.zeros(wiring.features)
         self.peak_holder, self.feature_change = np.zeros(wiring.peaks), np.zeros(wiring.features)
-        self.worsened = np.zeros(propagation.REMEMBERED)
+        self.worsened, self.noted = np.zeros(propagation.REMEMBERED), np.zeros(wiring.peaks)
         edges = 2 * len(wiring.keyed_target) + len(wiring.linear_target) + len(wiring.bundle_target)
         self.touched = np.zeros(edges, np.int32)
         self.saved_node, self.saved_value = np.zeros((2, wiring.first_row))
@@ -135,17 +136,19 @@ class Graph(Struct):
             cost += self.peak_price(peak) * self.total[self.peak_holder[peak]]
         return cost
 
-    def lower_ceilings(self, margin: float) -> None:
-        """Put each peak's ceilings just below it, or so far below as would gain the `margin`."""
+    def note_peaks(self) -> None:
+        for peak in range(self.wiring.peaks):
+            self.noted[peak] = self.total[self.peak_holder[peak]]
+
+    def place_ceilings(self, margin: float) -> None:
+        """Put them just below each peak as it was noted, or so far as would gain the `margin`."""
         wiring = self.wiring
         for peak in range(wiring.peaks):
             if self.peak_price(peak) > 0:
-                top = self.total[self.peak_holder[peak]]
-                step = max(
-                    wiring.peak_step[peak] or FINEST * abs(top), margin / self.peak_price(peak)
-                )
+                least = wiring.peak_step[peak] or FINEST * abs(self.noted[peak])
+                level = self.noted[peak] - max(least, margin / self.peak_price(peak))
                 for node in range(wiring.peak_start[peak], wiring.peak_start[peak + 1]):
-                    self.high[node] = top - step
+                    self.high[node] = math.ceil(level) if wiring.peak_step[peak] else level
                     self.set_sink(node, self.shape(node, self.total[node]))
         self.world.spend(2 * (wiring.first_cost - wiring.first_ceiling))
 

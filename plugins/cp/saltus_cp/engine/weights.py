@@ -18,7 +18,7 @@ WIDEST = 1e9  # times its first weight, either way
 class Weights(Struct):
     """A row's weight is its multiplier, which is the price of its slack, plus a part that moves.
 
-    They move only while they are `active`, and so do the ceilings.
+    They move only while they are `active`, and so do the ceilings, which follow their peaks.
     """
 
     graph: Graph
@@ -28,7 +28,6 @@ class Weights(Struct):
     period: float  # work from one change to the next
     allowed: float  # rows that are broken on average
     margin: float  # that the ceilings ask for
-    record: float  # the least cost of a feasible state
     streak: int  # periods in a row with too many broken
     due: float
     owed: float  # a change to the log of all weights, which is saved up since it reads all rows
@@ -41,13 +40,7 @@ class Weights(Struct):
 
     def follow(self) -> None:
         """Call it between moves."""
-        graph = self.graph
-        if not self.is_active:
-            return
-        if graph.wiring.peaks and not graph.broken and graph.whole_cost() < self.record:
-            self.record = graph.whole_cost()
-            graph.lower_ceilings(self.margin)
-        if graph.world.work() >= self.due:
+        if self.is_active and self.graph.world.work() >= self.due:
             self._adapt.run()
 
     @python_only
@@ -60,7 +53,7 @@ class Weights(Struct):
         for peak in range(wiring.peaks):
             weight[wiring.peak_start[peak] : wiring.peak_start[peak + 1]] = graph.peak_price(peak)
         graph.lift_ceilings()
-        self.scale, self.record, self.owed, self.streak = scale, math.inf, 0.0, 0
+        self.scale, self.owed, self.streak = scale, 0.0, 0
         self.due = self.owed_since = graph.world.work()
 
 
@@ -75,7 +68,9 @@ def _scale(weights: Weights, row: int, times: float) -> None:
 def _adapt(weights: Weights) -> None:
     graph, wiring, now = weights.graph, weights.graph.wiring, weights.graph.world.work()
     rows = wiring.first_ceiling - wiring.first_row
-    weights.due = now + max(weights.period, graph.faults)
+    weights.due = now + max(weights.period, graph.faults, wiring.first_cost - wiring.first_ceiling)
+    graph.note_peaks()
+    graph.place_ceilings(weights.margin)
     for at in range(graph.faults):
         if graph.fault[at] < wiring.first_ceiling:
             _scale(weights, graph.fault[at], 1 + RISE)

@@ -10,13 +10,14 @@ from saltus_cp.engine.engine import Engine
 COOLED, QUENCHED = 0.35, 0.1
 CLOSING = 0.03  # share of a round at its end, by the middle of which it is 0
 HARD = 100.0  # the weight of a row meanwhile, in typical changes of the cost
+MARGIN = 10.0  # temperatures by which the ceilings lie below their peak
 WINDOW = 8.0  # temperatures that a live choice's regret may be
 STAGES, LEAST_STAGE = 400, 1000.0  # that a round is cut into, and the work of one at least
 PERIODS = 3000  # changes to the weights in a round
 TIGHT, TIGHTENED = 0.7, 0.8  # rows that are broken on average, from this share of a round on
 TRIAL, MOST_TRIALS, WARMER = 0.025, 5, 3.0  # a share of the budget, and the step between trials
 LONGER = 1.7  # a long round does best so much hotter than a trial
-LOOSER = 4.0
+LOOSER, NEAR = 4.0, 0.02  # the looseness of a further trial, if within this share of a rival
 ROUND = 3000  # work for each pair of variables, beyond which more rounds beat a longer one
 REHEATS = (1.0, 2.0, 0.5)
 OFFERING = 0.02  # share of the budget between two offers of a round's best state
@@ -44,8 +45,11 @@ class Annealer:
         self.ranks: dict[Plan, tuple[int, float]] = {}
         self.rank, self._rounds = (-(2**62), -math.inf), 0
 
-    def try_plans(self, start: State) -> None:
-        """Make short rounds, hotter or colder while that pays, and then looser or tighter."""
+    def try_plans(self, start: State, rival: tuple[int, float]) -> None:
+        """Make short rounds, hotter or colder while that pays, and then looser or tighter.
+
+        It gives up early if no round comes near the rank of a `rival`.
+        """
         first, tried, waiting = self.plan, dict[int, tuple[int, float]](), [0]
         while waiting and len(tried) < MOST_TRIALS:
             tried[waiting[0]] = self._try(
@@ -54,10 +58,15 @@ class Annealer:
             best = max(tried, key=lambda each: (tried[each], -abs(each)))
             waiting = [each for each in (best + 1, best - 1) if each not in tried]
         self.plan = first = first._replace(hot=first.hot * WARMER**best)
-        for looseness in (LOOSER, 0.0) if self.rows and self.is_weighed else ():
+        for looseness in (
+            (LOOSER, 0.0) if self.rows and self.is_weighed and self._is_near(rival) else ()
+        ):
             if self._try(start, first._replace(looseness=looseness)) > self.ranks[first]:
                 self.plan = first._replace(looseness=looseness)
                 break
+
+    def _is_near(self, rival: tuple[int, float]) -> bool:
+        return self.rank >= (rival[0], rival[1] - NEAR * abs(rival[1]))
 
     def _try(self, start: State, plan: Plan) -> tuple[int, float]:
         self.ranks[plan] = self._round(start, plan, self.search.budget.spent() + TRIAL, True)
@@ -120,6 +129,7 @@ class Annealer:
             candidates.narrow(WINDOW * temperature)
         weights.period, weights.allowed = work / PERIODS, TIGHT * min((1 - done) / 0.1, 1)
         weights.allowed += plan.looseness * math.sqrt(self.rows) * max(1 - done / TIGHTENED, 0) ** 2
+        weights.margin = MARGIN * temperature
         self.loop.temperature = temperature * min(max(2 * (1 - done) / CLOSING - 1, 0), 1)
         self.loop.run(min(max(work / STAGES, LEAST_STAGE), self.search.budget.slice()), self.priors)
 

@@ -9,11 +9,12 @@ from saltus_cp.engine.engine import Engine
 from saltus_cp.search import enumeration
 from saltus_cp.search.annealer import Annealer, Plan
 from saltus_cp.search.multipliers import Multipliers, can_price
-from saltus_cp.search.walker import FLEETING, LASTING, Walker
+from saltus_cp.search.walker import BRIEF, FLEETING, LASTING, Walker
 
 # Shares of the budget.
 ENUMERATING, PRICING, WALKING, FINAL, SEEKING = 0.5, 0.06, 0.04, 0.1, 0.08
 CONTESTED = 0.15  # share of the variables whose second value's regret is below the temperature
+TIED = 0.001  # of a typical change in cost: a smaller regret is only an error in the multipliers
 BLIND = 4.0  # a random move's typical change in cost, over the temperature
 SATISFYING = 0.3  # the temperature where there is no objective, in broken rows
 RESUMED = 0.3  # of the temperature, from an earlier solution
@@ -85,7 +86,7 @@ class Weighting:
             self._bound(own.bound)
             np.asarray(engine.candidates.regret)[:] = own.regret()
             np.asarray(engine.mirror.weights.multiplier)[own.rows] = np.abs(own.price)
-            if len(margins := own.margins(search.scorer.tie)):
+            if len(margins := own.margins(TIED * search.scorer.typical)):
                 hot, annealer.is_priced = float(np.quantile(margins, CONTESTED)), True
             if not search.is_resumed:
                 search.offer(start := search.adopt(engine.items, own.setting))
@@ -103,9 +104,8 @@ class Weighting:
         walkers = self._walkers(start)
         for each in walkers:
             each.spend(min(spent() + WALKING, 1))
-        annealer.try_plans(
-            search.best if search.best.rank > start.rank and not self.multipliers else start
-        )
+        rival = max((each.rank for each in walkers), default=annealer.rank)
+        annealer.try_plans(start if self.multipliers else search.best, rival)
         arms: list[Walker | Annealer] = [*walkers, annealer, *walkers[:1]]
         while search.best.broken and spent() < 1 and search.goal > -math.inf:
             for arm in arms:
@@ -124,6 +124,7 @@ class Weighting:
         """The first is the likelier to do well, and wins a tie."""
         wiring = self.engine.graph.wiring
         is_covering = self.multipliers and wiring.first_plain == wiring.first_ceiling
-        manners = (LASTING, FLEETING) if is_covering else (FLEETING, LASTING)
+        forgetful = BRIEF if wiring.peaks else FLEETING
+        manners = (LASTING, forgetful) if is_covering else (forgetful, LASTING)
         given = self.search, self.engine
         return [Walker(*given, each, start, self.multipliers) for each in manners if self.is_direct]

@@ -19,6 +19,7 @@ from saltus_cp.search.support import Support
 
 FORGETTING = 0.5  # share of what the weights have gained that they keep
 STIFF = 9.0  # the least weight of a ceiling. With less, a walk parks its trouble above them.
+EASY, BOLDEST = 20, 0.02  # steps for each leaf, and the share of the cost that ceilings ask for
 SAMPLES = 100  # of the leaves, for one that saves cost
 PRICING = 0.01  # weight of the latest saving in the price of the cost
 
@@ -36,6 +37,8 @@ class Walk(Struct):
     by_ratio: bool  # a row is mended by the move that gains most for its cost
     rises: float
     savings: int
+    margin: float  # that the ceilings ask for
+    patience: int  # the turn from which they ask for the least again
     tie: float
     goal: float  # a cost that cannot be beaten
     limit: float  # on the world's work
@@ -97,6 +100,17 @@ def _take(walk: Walk) -> None:
 
 
 @unchecked_kernel
+def _lower_ceilings(walk: Walk) -> None:
+    """Ask for twice as much if the last gain came easily, and otherwise for the least."""
+    turn = walk.rater.pick.ban.turn
+    is_easy = turn < walk.patience
+    walk.margin = min(2 * walk.margin + walk.tie, BOLDEST * abs(walk.best_cost)) if is_easy else 0.0
+    walk.patience = turn + EASY * walk.graph.wiring.leaves
+    walk.graph.note_peaks()
+    walk.graph.place_ceilings(walk.margin)
+
+
+@unchecked_kernel
 def _keep_if_best(walk: Walk) -> None:
     graph = walk.graph
     if graph.broken > walk.best_broken:
@@ -108,7 +122,7 @@ def _keep_if_best(walk: Walk) -> None:
             walk.best[leaf], walk.is_stale[leaf] = graph.setting[leaf], 0
         walk.stale_count = 0
         if not graph.broken:
-            graph.lower_ceilings(0.0)
+            _lower_ceilings(walk)
 
 
 @unchecked_kernel
@@ -209,5 +223,8 @@ def _run(walk: Walk) -> None:
         _keep_if_best(walk)
         if not walk.best_broken and walk.best_cost <= walk.goal:
             break
+        if walk.margin and walk.rater.pick.ban.turn >= walk.patience:
+            walk.margin = 0.0
+            graph.place_ceilings(0.0)
         _step(walk)
     _keep_if_best(walk)

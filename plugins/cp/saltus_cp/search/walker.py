@@ -29,13 +29,11 @@ class Manner(NamedTuple):
     window: float
 
 
-# Weights that never forget suit covering. Satisfying and colouring need small ones that do.
+# Weights that never forget suit covering. Satisfying needs small ones that do, and lowering a
+# peak, as in colouring, does best with a still shorter memory.
 LASTING = [Manner(True, 1, math.inf, 2, 0.05), Manner(True, 1, math.inf, 1, 0.15)]
-FLEETING = [
-    Manner(False, 1 / 64, 0.3, 6, 0.3),
-    Manner(False, 1 / 16, 0.3, 3, 0.1),
-    Manner(False, 1 / 64, 1, 4, math.inf),
-]
+FLEETING = [Manner(False, 1 / 16, 1, 2, 0.3), Manner(False, 1 / 32, 0.3, 3, 0.1)]
+BRIEF = [Manner(False, 1 / 16, 0.1, 2, math.inf), Manner(False, 1 / 8, 0.03, 2, math.inf)]
 
 
 class Walker:
@@ -60,9 +58,11 @@ class Walker:
             self.walk.plain_regret = multipliers.plain_regret
         self.walk.best = start.values(engine.items).copy()
         self._offered = -wiring.nodes, -math.inf
-        self._guides = slice(wiring.first_row, wiring.first_cost)
-        weight = np.where(np.arange(wiring.nodes) < wiring.first_ceiling, 1, STIFF) / wiring.unit
-        self._kept = np.array(self.walk.best), weight[self._guides], np.array(wiring.high)
+        weight, unit = np.array(engine.graph.weight), np.asarray(wiring.unit)
+        rows = np.arange(wiring.first_row, wiring.first_cost)
+        weight[rows] = np.where(rows < wiring.first_ceiling, 1, STIFF) / unit[rows]
+        setting, high = np.array(self.walk.best), np.array(wiring.high)
+        self._kept = [setting, weight, high, np.zeros(wiring.peaks)]
 
     @property
     def rank(self) -> tuple[int, float]:
@@ -85,8 +85,9 @@ class Walker:
     def _walk(self, manner: Manner, end: float) -> None:
         """Go on until `end`, or until there is a feasible state to offer."""
         walk, graph, budget = self.walk, self.engine.graph, self.search.budget
-        setting, weight, high = map(np.asarray, (graph.setting, graph.weight, graph.high))
-        setting[:], weight[self._guides], high[:] = self._kept
+        arrays = list(map(np.asarray, (graph.setting, graph.weight, graph.high, graph.noted)))
+        for array, kept in zip(arrays, self._kept, strict=True):
+            array[:] = kept
         graph.recount()
         walk.by_ratio, walk.rise, walk.memory, walk.tenure, _ = manner
         walk.is_fresh, walk.goal, narrowed = True, -self.search.goal, math.inf
@@ -99,5 +100,5 @@ class Walker:
             work = min(budget.slice(), STRETCH * budget.likely_work() + 1000)
             walk.limit = graph.world.work() + max(work, LEAST_STRETCH * graph.wiring.nodes)
             walk.run.run()
-        self._kept = setting.copy(), weight[self._guides].copy(), high.copy()
+        self._kept = list(map(np.copy, arrays))
         self.engine.rest()
