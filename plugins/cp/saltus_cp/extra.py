@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from saltus import InputError
-
 
 @contextmanager
 def needing_cpmpy() -> Iterator[None]:
@@ -13,4 +11,6 @@ def needing_cpmpy() -> Iterator[None]:
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] != "cpmpy":
             raise
+        from saltus import InputError
+
         raise InputError("This needs CPMpy. Install it with: pip install 'saltus[cp]'") from None

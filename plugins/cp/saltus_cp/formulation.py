@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 from saltus_cp.algebra.forms import NODE, RANK, Form
 from saltus_cp.algebra.functions import tabulated
 from saltus_cp.algebra.program import Program
-from saltus_cp.engine.evaluation import Evaluator
-from saltus_cp.engine.wiring import Wiring
+
+if TYPE_CHECKING:
+    from saltus_cp.engine.evaluation import Evaluator
+    from saltus_cp.engine.wiring import Wiring
 
 Array = NDArray[Any]
 VARIABLE, STOP = "variable", "stop"  # the kinds in the world: free leaves, and a circuit's
@@ -63,12 +65,16 @@ class Formulation:
         return {name: each for name, each in vars(self).items() if name not in ("wiring", "reader")}
 
     @cached_property
-    def wiring(self) -> Wiring:
+    def wiring(self) -> "Wiring":
+        from saltus_cp.engine.wiring import Wiring
+
         program = self.program
         return Wiring(program, [*self.free, *self.circuit], program.rows, program.costs)
 
     @cached_property
-    def reader(self) -> Evaluator:
+    def reader(self) -> "Evaluator":
+        from saltus_cp.engine.evaluation import Evaluator
+
         forms = [self.objective, *self.variables.values()]
         return Evaluator(self.program, [*self.free, *self.circuit], forms)
 

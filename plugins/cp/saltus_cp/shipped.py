@@ -3,8 +3,10 @@
 from saltus import Agenda, Option
 
 OPTIONS = [
-    # Set a variable, then set another in the constraint that this broke, and so on.
+    # Set a variable, then set another in the constraint that this broke, and so on. A long chain
+    # can mend all that one step breaks, as when a site closes and its customers must move.
     Option("set", Agenda("follow", 3, over="relief"), "set"),
+    Option("set", Agenda("follow", 24, over="relief"), "set"),
     # In a circuit, take a run of stops out, and put each back where it fits best.
     Option(
         "remove",

@@ -196,7 +196,12 @@ def test_a_hint_reaches_permutations_and_circuits():
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_the_callback_sees_each_better_solution_and_changes_nothing(workers):
-    model, _ = assignment(1, 12, 300)
+    rng, take = np.random.default_rng(0), cp.boolvar(shape=200)
+    weights = rng.integers(1, 1000, (5, 200))
+    fits = [cp.sum(take * each) <= int(each.sum() // 4) for each in weights]
+    model = cp.Model(
+        fits, minimize=-cp.sum(take * (weights.sum(axis=0) + rng.integers(999, size=200)))
+    )
     solver, seen = CPM_saltus(model), []
     solver.solve(work=2e6, workers=workers, display=lambda: seen.append(random_models.worth(model)))
     assert len(seen) > 1 and seen == sorted(set(seen), reverse=True)

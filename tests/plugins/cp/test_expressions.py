@@ -324,5 +324,5 @@ def test_sampling_gives_the_marginals_of_the_feasible_states():
     ],
 )
 def test_a_mistake_in_a_declaration_is_explained(mistake, words):
-    with pytest.raises((TypeError, ValueError, saltus.InputError), match=words):
+    with pytest.raises((TypeError, ValueError, OverflowError), match=words):
         mistake(*six(saltus.World()))

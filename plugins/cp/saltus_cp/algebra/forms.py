@@ -33,9 +33,13 @@ class Form:
         return Form(self.constant + other, self.terms)
 
     def __sub__(self, other: "Form | float") -> "Form":
-        if isinstance(other, Form):
-            return total((self, other), (1, -1))
-        return Form(self.constant - other, self.terms)
+        if not isinstance(other, Form):
+            return Form(self.constant - other, self.terms)
+        terms = dict(self.terms)
+        for atom, weight in other.terms.items():
+            if rest := terms.pop(atom, 0) - weight:
+                terms[atom] = rest
+        return Form(self.constant - other.constant, terms)
 
     def __rsub__(self, number: float) -> "Form":
         return self * -1 + number

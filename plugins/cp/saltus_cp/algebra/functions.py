@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from saltus import InputError
 from saltus_cp.algebra import program as ops
 from saltus_cp.algebra.forms import NODE, RANK, Form, indicator, total
 from saltus_cp.algebra.program import Node, Program, Range, Table
@@ -222,7 +221,7 @@ def totals(
             node = program.node_for(form)
             least, most, _ = program.nodes[node].range
             if most - least > PAIRED:
-                raise InputError(
+                raise OverflowError(
                     f"A term may take {most - least:.3g} values, which are too many to count."
                 )
             values = list(range(int(least), int(most) + 1))

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from saltus import InputError
 from saltus_cp.algebra.forms import NODE, RANK, Form, indicator, value_of
 
 Table = NDArray[np.float64]
@@ -147,7 +146,7 @@ class Program:
             low: float = 0
             high: float = weight
             if atom < 0 or not atom & RANK:
-                own = self._range_of(atom)
+                own = self._lookup_range(atom) if atom < 0 else self.nodes[atom >> NODE].range
                 low, high = weight * own.least, weight * own.most
                 is_whole = is_whole and own.is_whole
             if weight < 0:
@@ -156,13 +155,12 @@ class Program:
             most += high
             magnitude += high if high > -low else -low
             is_whole = is_whole and weight % 1 == 0
-        check_size(magnitude)
+        if not magnitude <= LARGEST:
+            check_size(magnitude)
         return Range(least, most, is_whole)
 
-    def _range_of(self, atom: int) -> Range:
-        if atom < 0:
-            return self._table_ranges[self.lookups[~atom].table]
-        return self.nodes[atom >> NODE].range
+    def _lookup_range(self, atom: int) -> Range:
+        return self._table_ranges[self.lookups[~atom].table]
 
     def require(
         self, form: Form, low: float, high: float, label: Any, known: Range | None = None
@@ -177,8 +175,10 @@ class Program:
         low = -math.inf if low <= least else low
         high = math.inf if high >= most else high
         if low > -math.inf or high < math.inf:
-            row = self._as_zero(form, low, high) or self._as_clause(form, low, high)
-            self.rows.append((row or Row(EXCESS, form, low, high))._replace(label=label))
+            row = self._as_zero(form, low, high) or self.as_clause(form, low, high)
+            self.rows.append(
+                row._replace(label=label) if row else Row(EXCESS, form, low, high, label)
+            )
 
     def _as_zero(self, form: Form, low: float, high: float) -> Row | None:
         """A node that must be 0 can be the row itself, which saves a step in each move."""
@@ -192,7 +192,7 @@ class Program:
         is_apt = node.op in (EXCESS, INSIDE, DEPTH)
         return Row(node.op, node.form, node.low, node.high) if is_apt else None
 
-    def _as_clause(self, form: Form, low: float, high: float) -> Row | None:
+    def as_clause(self, form: Form, low: float, high: float) -> Row | None:
         if (low == -math.inf) == (high == math.inf):
             return None
         sign, needed = (1, low - form.constant) if high == math.inf else (-1, form.constant - high)
@@ -208,13 +208,17 @@ class Program:
         nodes = {atom >> NODE for atom in terms}
         if needed != 1 or len(nodes) < len(form.terms) or any(self.nodes[e].op for e in nodes):
             return None
-        return Row(EXCESS, Form(0, terms), 1, math.inf, is_clause=True)
+        return clause(terms, None)
+
+
+def clause(terms: dict[int, float], label: Any) -> Row:
+    return Row(EXCESS, Form(0, terms), 1, math.inf, label, True)
 
 
 def check_size(*numbers: float) -> None:
     for number in numbers:
         if not abs(number) <= LARGEST:
-            raise InputError(
+            raise OverflowError(
                 f"An expression may reach {float(number):.3g}, but saltus computes exactly only up "
                 f"to {LARGEST:.3g}. Give its variables narrower bounds, or use larger units."
             )

@@ -1,9 +1,10 @@
 """Makes a formulation of a whole CPMpy model."""
 
-from collections.abc import Iterator, Sequence
+import contextlib
+import gc
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
 from cpmpy.exceptions import NotSupportedError
 from cpmpy.expressions.core import Expression, Operator
 from cpmpy.expressions.globalconstraints import GlobalConstraint
@@ -11,7 +12,6 @@ from cpmpy.expressions.globalfunctions import FloatSum
 from cpmpy.expressions.utils import flatlist
 from cpmpy.transformations.get_variables import get_variables
 
-from saltus import InputError
 from saltus_cp.algebra.forms import Form, total, value_of
 from saltus_cp.algebra.logic import all_of
 from saltus_cp.algebra.program import Program
@@ -30,25 +30,32 @@ def variables_in(constraints: Sequence[Any], objective: Any) -> list[Any]:
     return found
 
 
-def _flattened(constraint: Any, can_decompose: bool) -> Iterator[Any]:
-    """Yield the parts of a conjunction. A decomposition's equations may then define variables."""
-    if isinstance(constraint, list | tuple | np.ndarray):
-        for each in flatlist([constraint]):
-            yield from _flattened(each, can_decompose)
-    elif isinstance(constraint, Operator) and constraint.name == "and":
-        yield from _flattened(constraint.args, can_decompose)
-    elif can_decompose and _is_decomposed(constraint):
-        yield from _flattened(constraint.decompose(), can_decompose)
-    else:
-        yield constraint
+def _flattened(constraints: Iterable[Any]) -> Iterator[Any]:
+    for each in constraints:
+        if isinstance(each, Operator) and each.name == "and":
+            yield from _flattened(each.args)
+        elif isinstance(each, Expression) or not isinstance(each, Iterable):
+            yield each
+        else:
+            yield from _flattened(each)
+
+
+def _labelled(constraints: Iterable[Any], label: Any = None) -> Iterator[tuple[Any, Any]]:
+    """Yield each constraint with the user's own that it is part of.
+
+    Globals are decomposed here where they can be, so that their equations may define variables.
+    """
+    for each in _flattened(constraints):
+        own = each if label is None else label
+        if isinstance(each, GlobalConstraint) and _is_decomposed(each):
+            yield from _labelled(each.decompose(), own)
+        else:
+            yield each, own
 
 
 def _is_decomposed(constraint: Any) -> bool:
     """An argument that may be undefined must falsify all of it, which the translator sees to."""
-    is_other = isinstance(constraint, GlobalConstraint) and constraint.name not in {
-        *KEPT_WHOLE,
-        "circuit",
-    }
+    is_other = constraint.name not in {*KEPT_WHOLE, "circuit"}
     return is_other and not any(map(_may_be_undefined, flatlist(constraint.args)))
 
 
@@ -65,10 +72,7 @@ def _may_be_undefined(expression: Any) -> bool:
 
 class _Formulator:
     def __init__(self, constraints: Sequence[Any]) -> None:
-        # A row's label is the constraint as the user wrote it.
-        pairs = [
-            (part, own) for own in _flattened(constraints, False) for part in _flattened(own, True)
-        ]
+        pairs = list(_labelled(constraints))
         self.constraints, self.labels = [e for e, _ in pairs], [e for _, e in pairs]
         self.program = Program()
         self.structures = structures = Structures(self.program, self.constraints)
@@ -96,7 +100,8 @@ class _Formulator:
             self.require(self.logic.equal(translator.number(expression) - form), labels[number])
         for number, each in enumerate(self.constraints):
             if number not in structures.kept:
-                self.require(translator.condition(each), labels[number])
+                translator.require(each, labels[number])
+                self._require_definitions(labels[number])
 
     def _bound(self, variable: Any, label: Any) -> None:
         form = self.translator.variables[variable.name]
@@ -107,8 +112,11 @@ class _Formulator:
         translator = self.translator
         guards, translator.guards = translator.guards, []
         self.logic.require(all_of([*guards, condition]) if guards else condition, label)
-        while translator.definitions:
-            self.logic.require(translator.condition(translator.definitions.pop()), label)
+        self._require_definitions(label)
+
+    def _require_definitions(self, label: Any) -> None:
+        while self.translator.definitions:
+            self.translator.require(self.translator.definitions.pop(), label)
 
     def objective(self, expression: Any) -> Form:
         if isinstance(expression, FloatSum):
@@ -119,6 +127,19 @@ class _Formulator:
         return form
 
 
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Python would search the whole model for garbage again and again, and there is none."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collecting()
 def formulate(
     constraints: Sequence[Any], objective: Any, is_minimised: bool, variables: Sequence[Any]
 ) -> Formulation:
@@ -143,5 +164,7 @@ def formulate_model(model: Any, variables: Sequence[Any] | None = None) -> Formu
     is_minimised = model.objective_ is None or model.objective_is_min
     try:
         return formulate(model.constraints, model.objective_, is_minimised, variables)
-    except NotSupportedError as error:
+    except (NotSupportedError, OverflowError) as error:
+        from saltus import InputError
+
         raise InputError(str(error)) from None

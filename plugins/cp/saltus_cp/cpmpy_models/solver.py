@@ -1,15 +1,11 @@
 """saltus as one of CPMpy's solvers."""
 
-import functools
-import logging
 import math
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from cpmpy.exceptions import NotSupportedError
 from cpmpy.expressions.core import Expression
 from cpmpy.expressions.globalconstraints import DirectConstraint
@@ -17,16 +13,13 @@ from cpmpy.expressions.utils import flatlist, is_bool
 from cpmpy.expressions.variables import NegBoolView, _NumVarImpl
 from cpmpy.solvers.solver_interface import ExitStatus, SolverInterface, SolverStatus
 
-import saltus
 from saltus_cp.cpmpy_models.formulating import formulate, variables_in
 from saltus_cp.cpmpy_models.translator import KEPT_WHOLE
-from saltus_cp.examples import generated
 from saltus_cp.formulation import Formulation
-from saltus_cp.starts import hinted_values
 
-# Without a time limit: the work of a search, and of a second one if that found no solution.
-WORK, PERSISTENT_WORK = 4e7, 8e8
-LEAST_SHARE = 0.25  # of a time limit that is left for the search, however long loading took
+if TYPE_CHECKING:
+    import saltus
+
 PASSED_ON = ("work", "options", "proposers", "temperature", "ban", "search", "until")
 
 
@@ -48,6 +41,8 @@ class CPM_saltus(SolverInterface):  # type: ignore[misc]  # noqa: N801, as CPMpy
 
     @classmethod
     def version(cls) -> str:
+        import saltus
+
         return saltus.__version__
 
     def __init__(self, cpm_model: Any = None, subsolver: str | None = None) -> None:
@@ -71,12 +66,14 @@ class CPM_saltus(SolverInterface):  # type: ignore[misc]  # noqa: N801, as CPMpy
         """The model as data for the domain `cp`. An added constraint may change its structures."""
         if self._formulation is None:
             given = self.objective_, self.objective_is_min, list(self._variables.values())
-            with _refusing():
+            try:
                 self._formulation = formulate(self._constraints, *given)
+            except OverflowError as error:
+                raise NotSupportedError(str(error)) from None
         return self._formulation
 
     def _note_variables(self, constraints: Sequence[Any], objective: Any = None) -> None:
-        found = variables_in(constraints, objective)
+        found = [e for e in variables_in(constraints, objective) if e.name not in self._variables]
         self._variables |= {each.name: each for each in found}
         self.user_vars.update(found)
         self._formulation = None
@@ -137,6 +134,8 @@ class CPM_saltus(SolverInterface):  # type: ignore[misc]  # noqa: N801, as CPMpy
         `saltus.run`, such as `work` and `options`.
         """
         began = time.perf_counter()
+        from saltus_cp.timed_search import search  # which loads the rest of saltus
+
         if time_limit is not None and not time_limit > 0:
             raise ValueError(f"The time limit must be above 0 seconds, not {time_limit}.")
         for name in (each for each in settings if each not in PASSED_ON):
@@ -147,8 +146,8 @@ class CPM_saltus(SolverInterface):  # type: ignore[misc]  # noqa: N801, as CPMpy
         if not callable(display):
             self.solver_vars(variables_in([display], None))
         settings |= {"seed": seed, "workers": workers, "on_better": self._listener(display)}
-        with _without_warnings():
-            self.result = result = self._search(time_limit, began, settings)
+        deadline = None if time_limit in (None, math.inf) else (began, time_limit or 0)
+        self.result = result = search(self.native_model, self._hint, deadline, settings)
         self.broken_constraints = result.broken_constraints if result.broken else []
         self._take(None if result.broken else result.values)
         self.cpm_status = SolverStatus(self.name)
@@ -157,24 +156,7 @@ class CPM_saltus(SolverInterface):  # type: ignore[misc]  # noqa: N801, as CPMpy
         self.cpm_status.runtime = time.perf_counter() - began
         return not result.broken
 
-    def _search(
-        self, time_limit: float | None, began: float, settings: dict[str, Any]
-    ) -> saltus.Result:
-        data = self.native_model
-        _ = data.wiring, data.reader  # so that they count towards the time limit
-        if self._hint:
-            settings = settings | {"start": hinted_values(data, self._hint, settings["seed"])}
-        if time_limit is not None and time_limit < math.inf:
-            _load_kernels(bool(data.circuit))
-            left = max(time_limit - (time.perf_counter() - began), LEAST_SHARE * time_limit)
-            return saltus.run("cp", data, seconds=left, **settings)
-        usual: dict[str, Any] = {"work": WORK}
-        result = saltus.run("cp", data, **usual | settings)
-        if result.broken and result.bound > -math.inf and "work" not in settings:
-            return saltus.run("cp", data, work=PERSISTENT_WORK, **settings)
-        return result
-
-    def _exit_status(self, result: saltus.Result) -> Any:
+    def _exit_status(self, result: "saltus.Result") -> Any:
         if result.broken:
             return ExitStatus.UNSATISFIABLE if result.bound == -math.inf else ExitStatus.UNKNOWN
         is_proven = self.has_objective() and result.score >= result.bound
@@ -210,31 +192,3 @@ class CPM_saltus(SolverInterface):  # type: ignore[misc]  # noqa: N801, as CPMpy
             "saltus does not support solveAll: local search cannot tell when it has seen every "
             "solution. Use an exact solver, such as ortools."
         )
-
-
-@functools.cache
-def _load_kernels(has_circuit: bool) -> None:
-    """A search leaves loading out of its budget, but CPMpy's time limit covers all of `solve`."""
-    saltus.run("cp", generated(20, 0, 5 * has_circuit, np.random.default_rng(0)), work=1e5)
-
-
-@contextmanager
-def _refusing() -> Iterator[None]:
-    try:
-        yield
-    except saltus.InputError as error:
-        raise NotSupportedError(str(error)) from None
-
-
-@contextmanager
-def _without_warnings() -> Iterator[None]:
-    """The status says that there is no solution, as CPMpy's users expect."""
-
-    def is_other(record: logging.LogRecord) -> bool:
-        return "hard constraints" not in record.getMessage()
-
-    logging.getLogger("saltus").addFilter(is_other)
-    try:
-        yield
-    finally:
-        logging.getLogger("saltus").removeFilter(is_other)

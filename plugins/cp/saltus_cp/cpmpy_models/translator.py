@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 from cpmpy.exceptions import NotSupportedError
-from cpmpy.expressions.core import BoolVal, Expression
+from cpmpy.expressions.core import BoolVal, Comparison, Expression, Operator
 from cpmpy.expressions.globalconstraints import GlobalConstraint
 from cpmpy.expressions.globalfunctions import GlobalFunction
 from cpmpy.expressions.utils import flatlist
 from cpmpy.expressions.variables import NegBoolView, _NumVarImpl
 
 from saltus_cp.algebra import functions, relations
-from saltus_cp.algebra.forms import Form, total
+from saltus_cp.algebra.forms import NODE, Form, total
 from saltus_cp.algebra.logic import FALSE, TRUE, Between, Condition, Logic, all_of, any_of, negated
-from saltus_cp.algebra.program import QUOTIENT, REMAINDER, Program
+from saltus_cp.algebra.program import QUOTIENT, REMAINDER, Program, clause
 
 # The global constraints that have terms of their own. CPMpy decomposes the rest.
 KEPT_WHOLE = frozenset(
@@ -34,6 +34,7 @@ class Translator:
     def __init__(self, program: Program, new_variable: Callable[[Any], Form]) -> None:
         self.program, self.logic, self._new_variable = program, Logic(program), new_variable
         self.variables: dict[str, Form] = {}
+        self._literals: dict[str, int] = {}
         self.guards: list[Condition] = []
         self.definitions: list[Any] = []  # constraints that decompositions have asked for
         # By id, with the expression itself so that no other can take that id.
@@ -149,6 +150,25 @@ class Translator:
         self.definitions += defining
         return value
 
+    def require(self, expression: Any, label: Any) -> None:
+        """Models have clauses by the thousand, so a plain one goes straight to its row."""
+        if getattr(expression, "name", "") == "or" and isinstance(expression, Operator):
+            known = self._literals
+            atoms = [
+                known.get(each.name) or self._literal(each) if isinstance(each, _NumVarImpl) else 0
+                for each in expression.args
+            ]
+            if all(atoms) and len({each >> NODE for each in atoms}) == len(atoms):
+                self.program.rows.append(clause(dict.fromkeys(atoms, 1), label))
+                return
+        self.logic.require(self.condition(expression), label)
+
+    def _literal(self, variable: Any) -> int:
+        """Return the indicator of a leaf that a boolean is, or 0 if it is none."""
+        row = self.program.as_clause(self.number(variable), 1, math.inf)
+        atom = next(iter(row.form.terms)) if row and len(row.form.terms) == 1 else 0
+        return self._literals.setdefault(variable.name, atom)
+
     def condition(self, expression: Any) -> Condition:
         if isinstance(expression, _NumVarImpl):
             return self.logic.between(self.number(expression), low=1)
@@ -165,6 +185,8 @@ class Translator:
 
     def _predicate(self, expression: Any) -> Condition:
         logic, args = self.logic, expression.args
+        if isinstance(expression, Comparison):
+            return self._comparison(expression)
         if not isinstance(expression, GlobalConstraint):
             return self._operator(expression)
         match expression.name:
@@ -206,15 +228,14 @@ class Translator:
                 return any_of([negated(self.condition(args[0])), self.condition(args[1])])
             case "not":
                 return negated(self.condition(args[0]))
-            case "==" | "!=" | "<" | "<=" | ">" | ">=" if len(args) == 2:
-                return self._comparison(expression)
         raise _refusal(expression)
 
     def _comparison(self, expression: Any) -> Condition:
         left, right = self.number(expression.args[0]), self.number(expression.args[1])
-        form = left - (right if right.terms else right.constant)
-        low, high = whole_range(expression.name, -form.constant)
-        found = self.logic.between(Form(0, form.terms), low, high)
+        low, high = whole_range(expression.name, right.constant - left.constant)
+        found = self.logic.between(
+            Form(0, (left - right if right.terms else left).terms), low, high
+        )
         if isinstance(found, Between) and not found.range.is_whole:
             raise NotSupportedError(
                 f"saltus compares whole numbers only, but {expression!s:.100} has fractions. "

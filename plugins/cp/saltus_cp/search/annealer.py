@@ -58,9 +58,8 @@ class Annealer:
             best = max(tried, key=lambda each: (tried[each], -abs(each)))
             waiting = [each for each in (best + 1, best - 1) if each not in tried]
         self.plan = first = first._replace(hot=first.hot * WARMER**best)
-        for looseness in (
-            (LOOSER, 0.0) if self.rows and self.is_weighed and self._is_near(rival) else ()
-        ):
+        is_worth_it = self.rows and self.is_weighed and self._is_near(rival)
+        for looseness in (LOOSER, 0.0) if is_worth_it else ():
             if self._try(start, first._replace(looseness=looseness)) > self.ranks[first]:
                 self.plan = first._replace(looseness=looseness)
                 break
