@@ -15,6 +15,7 @@ import click
 
 import saltus
 import saltus_coref
+import saltus_cp
 import saltus_devkit
 import saltus_formats
 import saltus_mrf
@@ -31,10 +32,18 @@ from saltus_coref.domain import instance as records
 from saltus_segmentation import instance
 
 SNAPSHOT = Path(__file__).with_name("api.txt")
-MODULES = (saltus, saltus_coref, saltus_devkit, saltus_formats, saltus_mrf, saltus_parsing)
+MODULES = (
+    saltus,
+    saltus_coref,
+    saltus_cp,
+    saltus_devkit,
+    saltus_formats,
+    saltus_mrf,
+    saltus_parsing,
+)
 # Only saltus makes these, so their constructors are private.
 GIVEN = "Candidate Chain Discovery Features Link Move Outcome Result Training Trajectory Executor"
-GIVEN += " Posterior Constituent Race Action Loop Rater Struct Sampling Scorer Search State"
+GIVEN += " Posterior Constituent Race Action Loop Rater Struct Sampling Scorer Search State Terms"
 KEYWORDS = {
     "a search": SearchSettings,
     "discover": Plan,
@@ -94,9 +103,11 @@ def python_facts():
                     value = getattr(thing, member, None)
                     if inspect.isfunction(value) or inspect.ismethod(value):
                         yield from signature(f"{name}.{member}", value)
-    # It needs an extra, so it is not in `__all__`. Its other members are dimod's.
+    # These need extras, so they are not in `__all__`. Their other members are inherited.
     yield from signature("saltus_mrf.SaltusSampler", saltus_mrf.SaltusSampler)
     yield from signature("saltus_mrf.SaltusSampler.sample", saltus_mrf.SaltusSampler.sample)
+    yield from signature("saltus_cp.CPM_saltus", saltus_cp.CPM_saltus)
+    yield from signature("saltus_cp.CPM_saltus.solve", saltus_cp.CPM_saltus.solve)
     yield from (f"an installed entry has {each}" for each in members(Entry))
     for user, kind in KEYWORDS.items():
         yield from (

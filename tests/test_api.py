@@ -52,7 +52,12 @@ def test_a_requirement_may_be_loosened_but_not_tightened_again(monkeypatch):
 
 def test_the_core_names_no_domain():
     domains = {e.name for e in saltus.installed() if e.kind == "domain" and e.package == "saltus"}
-    names = (domains - {"graph"}) | {"saltus_graph", "modularity"}  # a factor graph is a graph too
+    names = (domains - {"graph", "cp"}) | {
+        "saltus_graph",
+        r"\bcp\b",
+        "cpmpy",
+        "modularity",
+    }  # a factor graph is a graph too
     words = re.compile("|".join([*names, "dedupe", "mention", "parser", "dask"]), re.I)
-    assert len(domains) == 7
+    assert len(domains) == 8
     assert [p.name for p in (ROOT / "core").rglob("*.py") if words.search(p.read_text())] == []

@@ -9,6 +9,7 @@ import click
 import pytest
 
 import saltus
+import saltus_cp
 import saltus_devkit
 import saltus_formats
 from saltus.cli.main import launcher
@@ -17,8 +18,10 @@ from saltus.hooks import loading, specs
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
 TEXT = {str(page.relative_to(ROOT)): page.read_text("utf-8") for page in PAGES}
-REFERENCE = TEXT["docs/hooks.md"] + TEXT["docs/api.md"]
-PUBLIC = [(m, name) for m in (saltus, saltus_devkit, saltus_formats) for name in m.__all__]
+REFERENCE = TEXT["docs/hooks.md"] + TEXT["docs/api.md"] + TEXT["docs/expressions.md"]
+PUBLIC = [
+    (m, name) for m in (saltus, saltus_cp, saltus_devkit, saltus_formats) for name in m.__all__
+]
 
 
 def python_blocks(page):
@@ -59,7 +62,9 @@ def test_each_command_has_an_example_and_each_flag_is_documented():
             assert flag in TEXT["docs/command-line.md"]
 
 
-@pytest.mark.parametrize("page", [p for p in TEXT if python_blocks(p) and "tutorial" not in p])
+@pytest.mark.parametrize(
+    "page", [p for p in TEXT if python_blocks(p) and not re.search("tutorial|gallery", p)]
+)
 def test_the_python_on_a_page_runs(page, tmp_path, monkeypatch):
     """A page is one module. Its hooks count as installed from the block that defines them."""
     monkeypatch.chdir(tmp_path)
@@ -69,7 +74,14 @@ def test_the_python_on_a_page_runs(page, tmp_path, monkeypatch):
     for block in python_blocks(page):
         with saltus.using(*loading._parts_of(module)):
             exec(block, vars(module))
-    assert {"saltus", "saltus_coref"} & vars(module).keys()
+    assert {"saltus", "saltus_coref", "CPM_saltus"} & vars(module).keys()
+
+
+@pytest.mark.parametrize("number", range(4))
+def test_each_example_of_the_gallery_is_short_and_runs_by_itself(number):
+    block = python_blocks("docs/gallery.md")[number]
+    assert len(block.splitlines()) < 30 and "assert" in block
+    exec(block, {})
 
 
 def test_the_tutorial_quotes_its_plugin_exactly():

@@ -75,6 +75,13 @@ def test_a_first_run_compiles_nothing_and_writes_what_the_checkout_does(shell, t
     assert (tmp_path / "first.csv").read_bytes() == (tmp_path / "again.csv").read_bytes()
 
 
+def test_expressions_compile_nothing_and_need_no_extra(shell, tmp_path):
+    log = "import logging; logging.basicConfig(level=logging.INFO)\n"
+    (tmp_path / "first.py").write_text(log + blocks(ROOT / "docs/gallery.md", "python")[0])
+    assert "Compiling" not in shell("NUMBA_CACHE_DIR=cache python first.py 2>&1", tmp_path)
+    assert "saltus[cp]" in shell('! saltus cp run "$X/depots.opb" -o out.csv 2>&1', tmp_path)
+
+
 def test_compile_leaves_an_outside_domain_nothing_to_compile(shell, tmp_path):
     run = "saltus my-domain run ../sample.txt -o out.txt 2>&1"
     (tmp_path / "image").mkdir()

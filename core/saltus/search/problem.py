@@ -275,6 +275,8 @@ class Problem:
         if (name := name or self.domain.metric) is None:
             raise InputError(f"The {self.domain} has no metric of its own. Name one with --metric.")
         part: Metric = self._find_metric(name)
+        if not self._binder.applies(part):
+            raise InputError(f"The {part} does not apply to this instance. Name another.")
         self._binder.data(part)  # its caches must exist before the state is copied
         return part
 

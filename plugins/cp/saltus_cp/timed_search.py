@@ -12,6 +12,7 @@ import numpy as np
 import saltus
 from saltus_cp.examples import generated
 from saltus_cp.formulation import Formulation
+from saltus_cp.garbage import without_collecting
 from saltus_cp.starts import hinted_values
 
 # Without a time limit: the work of a search, and of a second one if that found no solution.
@@ -26,11 +27,13 @@ def search(
     settings: dict[str, Any],
 ) -> saltus.Result:
     """`deadline` is the time at which solving began, and the seconds that it may take."""
-    _ = data.wiring, data.reader  # so that they count towards the time limit
+    with without_collecting():  # now, so that these count towards the time limit
+        _ = data.wiring, data.reader
+        if deadline:
+            _load_kernels(bool(data.circuit))
     if hint:
         settings = settings | {"start": hinted_values(data, hint, settings["seed"])}
     if deadline:
-        _load_kernels(bool(data.circuit))
         began, limit = deadline
         left = max(limit - (time.perf_counter() - began), LEAST_SHARE * limit)
         return _run(data, {"seconds": left} | settings)

@@ -167,3 +167,9 @@ def test_race_and_discover_take_a_file(cli):
     Path("a.mps").write_text(MPS)
     assert cli("cp race a.mps --work 2e4 --seeds 2 --json")[0] == 0
     assert cli("cp discover a.mps --work 2e4 --runs 2 --rounds 1 -o o.json")[0] == 0
+
+
+def test_the_manuals_example_has_its_worked_answer():
+    result = saltus.run("cp", Path(__file__).parents[3] / "docs/examples/depots.opb")
+    assert result.score == result.bound == -8
+    assert [name for name, value in result.answer.items() if value] == ["x2", "x4", "x6"]

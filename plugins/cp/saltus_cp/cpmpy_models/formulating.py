@@ -1,7 +1,5 @@
 """Makes a formulation of a whole CPMpy model."""
 
-import contextlib
-import gc
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -19,6 +17,7 @@ from saltus_cp.algebra.slack import derive_slack, substituted
 from saltus_cp.cpmpy_models.structures import Structures
 from saltus_cp.cpmpy_models.translator import KEPT_WHOLE, Translator
 from saltus_cp.formulation import Formulation
+from saltus_cp.garbage import without_collecting
 
 INLINED = 300  # terms of a derived variable, beyond which it becomes a node of its own
 
@@ -127,19 +126,7 @@ class _Formulator:
         return form
 
 
-@contextlib.contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Python would search the whole model for garbage again and again, and there is none."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_collecting()
+@without_collecting()
 def formulate(
     constraints: Sequence[Any], objective: Any, is_minimised: bool, variables: Sequence[Any]
 ) -> Formulation:

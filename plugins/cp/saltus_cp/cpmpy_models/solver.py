@@ -16,6 +16,7 @@ from cpmpy.solvers.solver_interface import ExitStatus, SolverInterface, SolverSt
 from saltus_cp.cpmpy_models.formulating import formulate, variables_in
 from saltus_cp.cpmpy_models.translator import KEPT_WHOLE
 from saltus_cp.formulation import Formulation
+from saltus_cp.garbage import without_collecting
 
 if TYPE_CHECKING:
     import saltus
@@ -134,8 +135,8 @@ class CPM_saltus(SolverInterface):  # type: ignore[misc]  # noqa: N801, as CPMpy
         `saltus.run`, such as `work` and `options`.
         """
         began = time.perf_counter()
-        from saltus_cp.timed_search import search  # which loads the rest of saltus
-
+        with without_collecting():
+            from saltus_cp.timed_search import search  # which loads the rest of saltus
         if time_limit is not None and not time_limit > 0:
             raise ValueError(f"The time limit must be above 0 seconds, not {time_limit}.")
         for name in (each for each in settings if each not in PASSED_ON):

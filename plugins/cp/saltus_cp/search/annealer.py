@@ -9,6 +9,7 @@ from saltus_cp.engine.engine import Engine
 # Over a round the temperature falls by the first factor evenly, and by the second near its end.
 COOLED, QUENCHED = 0.35, 0.1
 CLOSING = 0.03  # share of a round at its end, by the middle of which it is 0
+MOLTEN, HURRIED = 0.1, 0.93  # mean change of a move, in temperatures; such a stage cools so much
 HARD = 100.0  # the weight of a row meanwhile, in typical changes of the cost
 MARGIN = 10.0  # temperatures by which the ceilings lie below their peak
 WINDOW = 8.0  # temperatures that a live choice's regret may be
@@ -18,7 +19,7 @@ TIGHT, TIGHTENED = 0.7, 0.8  # rows that are broken on average, from this share 
 TRIAL, MOST_TRIALS, WARMER = 0.025, 5, 3.0  # a share of the budget, and the step between trials
 LONGER = 1.7  # a long round does best so much hotter than a trial
 LOOSER, NEAR = 4.0, 0.02  # the looseness of a further trial, if within this share of a rival
-ROUND = 3000  # work for each pair of variables, beyond which more rounds beat a longer one
+ROUND = 7000  # work for each pair of variables, beyond which more rounds beat a longer one
 REHEATS = (1.0, 2.0, 0.5)
 OFFERING = 0.02  # share of the budget between two offers of a round's best state
 # Priors in the mix, which then learns. An option has 1.
@@ -95,7 +96,10 @@ class Annealer:
         loop.forget()
         loop.note()
         while done < 1:
+            moves, loop.movement = search.world.moves(), 0.0
             self._stage(plan, done, (end - began) * search.budget.likely_work())
+            if self._is_molten(search.world.moves() - moves):
+                plan = plan._replace(hot=plan.hot * HURRIED)
             before, done = done, ((now := search.budget.spent()) - began) / (end - began)
             is_over = is_trial and before < 0.5 <= done < 1
             is_due = (
@@ -115,6 +119,11 @@ class Annealer:
         self.engine.rest()
         self.rank = max(self.rank, rank)
         return rank
+
+    def _is_molten(self, moves: int) -> bool:
+        """Tell whether the moves scramble the state. Constraints have weights to stop that."""
+        is_free = not self.rows and self.search.temperature is None and self.loop.temperature > 0
+        return is_free and self.loop.movement > MOLTEN * moves * self.loop.temperature
 
     def _close(self, plan: Plan) -> None:
         """Polish the best state. Until now the search has kept leaving the feasible ones."""

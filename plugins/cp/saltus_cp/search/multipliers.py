@@ -20,6 +20,7 @@ LONGER, SHORTER, PATIENCE = (
     0.6,
     15,
 )  # a step grows with a gain, and shrinks after so many without
+ROUGH = 0.02  # of the longest step
 FINEST = 1e-5  # of the first step, at which it ends
 ROUNDING = 1e-9  # of the sizes of the bound's terms, which is taken off to keep it a proof
 
@@ -117,9 +118,13 @@ class Multipliers:
         ]
         return float(terms.sum() - ROUNDING * np.abs(terms).sum())
 
-    def fit(self, typical: float, has_time: Callable[[], bool]) -> None:
-        """`typical` is the size of a move's change in cost."""
+    def fit(self, typical: float, has_time: Callable[[bool], bool]) -> None:
+        """`typical` is the size of a move's change in cost.
+
+        `has_time` is told whether the multipliers are still rough, as their steps are long.
+        """
         step = first = 0.1 * typical * math.sqrt(len(self.rows))
+        longest = 0.0  # step that has gained
         mean, failures = self.own.total[self.rows], 0
         for _ in range(ROUNDS):
             nearest = np.where(self.price == 0, np.clip(mean, self.low, self.high), 0)
@@ -127,7 +132,7 @@ class Multipliers:
             slope = (mean - limit) / self.unit
             slope[self.price == np.where(slope > 0, self.cap, self.floor)] = 0
             length = math.sqrt(np.square(slope).sum())
-            if not (step > FINEST * first and has_time()):
+            if not (step > FINEST * first and has_time(step > ROUGH * longest)):
                 break
             price = self.price + step / (length or 1) * slope / self.unit
             price = np.clip(price, self.floor, self.cap)
@@ -138,6 +143,7 @@ class Multipliers:
             mean += AVERAGING * (self.own.total[self.rows] - mean)
             if bound > self.bound:
                 self.price, self.bound, step, failures = price, bound, step * LONGER, 0
+                longest = max(longest, step)
             elif failures == PATIENCE:
                 step, failures = step * SHORTER, 0
         self._solve(self.price)

@@ -12,8 +12,11 @@ from saltus_cp.search.multipliers import Multipliers, can_price
 from saltus_cp.search.walker import BRIEF, FLEETING, LASTING, Walker
 
 # Shares of the budget.
-ENUMERATING, PRICING, WALKING, FINAL, SEEKING = 0.5, 0.06, 0.04, 0.1, 0.08
-CONTESTED = 0.15  # share of the variables whose second value's regret is below the temperature
+ENUMERATING, WALKING, FINAL, SEEKING = 0.5, 0.04, 0.1, 0.08
+PRICING = {False: 0.04, True: 0.2}  # by whether the multipliers are still rough
+# The share of the variables whose second value's regret is below the temperature. Of booleans,
+# most are plainly false.
+CONTESTED, CONTESTED_BOOLEANS = 0.15, 0.05
 TIED = 0.001  # of a typical change in cost: a smaller regret is only an error in the multipliers
 BLIND = 4.0  # a random move's typical change in cost, over the temperature
 SATISFYING = 0.3  # the temperature where there is no objective, in broken rows
@@ -81,13 +84,15 @@ class Weighting:
         )
         if self.is_direct and can_price(engine.graph):
             self.multipliers = own = Multipliers(engine.graph)
-            end = self.budget.spent() + PRICING
-            own.fit(search.scorer.typical, lambda: self.budget.spent() < end)
+            began, spent = self.budget.spent(), self.budget.spent
+            own.fit(search.scorer.typical, lambda is_rough: spent() < began + PRICING[is_rough])
             self._bound(own.bound)
             np.asarray(engine.candidates.regret)[:] = own.regret()
             np.asarray(engine.mirror.weights.multiplier)[own.rows] = np.abs(own.price)
             if len(margins := own.margins(TIED * search.scorer.typical)):
-                hot, annealer.is_priced = float(np.quantile(margins, CONTESTED)), True
+                is_boolean = np.median(engine.graph.wiring.size) <= 2
+                share = CONTESTED_BOOLEANS if is_boolean else CONTESTED
+                hot, annealer.is_priced = float(np.quantile(margins, share)), True
             if not search.is_resumed:
                 search.offer(start := search.adopt(engine.items, own.setting))
         annealer.plan = Plan(hot * RESUMED if search.is_resumed else hot)
