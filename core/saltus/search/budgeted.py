@@ -48,8 +48,7 @@ def is_budgeted(settings: SearchSettings, domain: Domain, model: Model) -> bool:
     elif settings.seconds is settings.work is None:
         usual = domain.default_search is None and model.search == "metropolis"
         is_held = settings.temperature is not None or settings.aims_at_metric(domain)
-        is_known = domain.weights is not None or settings.on_better is not None
-        return is_known and usual and not (steady or is_held)
+        return domain.weights is not None and usual and not (steady or is_held)
     for name in steady:
         names = ", ".join(each.name for each in strategies(domain.name))
         fix = f"Or choose a strategy: {names}." * (name == "search")

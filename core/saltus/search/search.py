@@ -80,11 +80,15 @@ class Search:
         """Return the data of each template, by its name."""
         return {each.part.name: each.data for each in self._graph.templates}
 
-    def waive(self, name: str) -> None:
-        """Drop the penalty on a template's constraints, so that only its own charges count."""
-        for each in self._graph.templates:
-            if each.part.name == name:
-                each.features._penalty = 0.0
+    def waive(self, name: str) -> bool:
+        """Drop the penalty on a template's constraints, so that only its own charges count.
+
+        Tell whether that could be done. A weight of minus infinity needs the penalty.
+        """
+        (template,) = (each for each in self._graph.templates if each.part.name == name)
+        if can_waive := not self._graph._has_hard(template):
+            template.features._penalty = 0.0
+        return can_waive
 
     def has_constraints(self) -> bool:
         """Tell whether the model has a hard constraint, as far as is known yet."""

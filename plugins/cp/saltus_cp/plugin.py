@@ -59,6 +59,13 @@ def _report(instance: "Instance") -> str:
     return f"Objective: {objective:,}. {line}" if instance.formulation.objective.terms else line
 
 
+def _refuse_sampling(instance: "Instance") -> Any:
+    raise saltus.InputError(
+        "A model cannot be sampled: its variables are merged and derived for the search, which "
+        "keeps the optimum but not the distribution. Use `run`, or state it with Expressions."
+    )
+
+
 def _example(size: int, rng: np.random.Generator) -> Any:
     from saltus_cp.examples import example
 
@@ -76,10 +83,11 @@ def _warm_up(folder: Path) -> None:
 
 def _weighting(search: saltus.Search) -> Callable[[], None] | None:
     for name, data in search.templates().items():
-        if hasattr(data, "mirror") and type(data).__module__.startswith("saltus_cp."):
+        # By its module's name, so that other problems need not import the engine.
+        if type(data).__module__ == "saltus_cp.engine.engine" and search.waive(name):
             from saltus_cp.search.strategy import Weighting
 
-            return Weighting(search, name, data).run
+            return Weighting(search, data).run
     return None
 
 
@@ -105,6 +113,7 @@ DOMAIN = saltus.Domain(
     write=_write,
     answer=lambda instance: instance.solution()[1],
     report=_report,
+    names=_refuse_sampling,
     starts={"random": lambda instance, rng: instance.start(rng, {})},
     read_state=_read_state,
     structure={"expressions": "variable", "lists": "stop"},

@@ -258,3 +258,16 @@ def test_without_cpmpy_the_extra_is_named():
     code = "import sys; sys.modules['cpmpy'] = None; from saltus_cp import Expressions, CPM_saltus"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "saltus[cp]" in done.stderr
+
+
+def test_multipliers_prove_that_linear_limits_contradict_each_other():
+    x = cp.boolvar(shape=100)
+    solver = CPM_saltus(
+        cp.Model(cp.sum(x) >= 60, cp.sum(x[:50]) <= 25, cp.sum(x[50:]) <= 25, minimize=cp.sum(x))
+    )
+    assert not solver.solve() and solver.status().exitstatus == ExitStatus.UNSATISFIABLE
+
+
+def test_sampling_is_refused():
+    with pytest.raises(saltus.InputError, match="cannot be sampled"):
+        saltus.sample("cp", assignment(0)[0])

@@ -326,3 +326,14 @@ def test_sampling_gives_the_marginals_of_the_feasible_states():
 def test_a_mistake_in_a_declaration_is_explained(mistake, words):
     with pytest.raises((TypeError, ValueError, OverflowError), match=words):
         mistake(*six(saltus.World()))
+
+
+def test_a_weight_of_minus_infinity_makes_a_cost_a_constraint():
+    def build(world):
+        model, x = six(world)
+        model.minimise(x.counts(4).excess(most=2))
+        model.minimise(x)
+        return model
+
+    with domain(build, weights=(-math.inf, -1.0)) as toy:
+        assert saltus.run(toy, None).score == -(0 + 0 + 1 + 1 + 2 + 2)

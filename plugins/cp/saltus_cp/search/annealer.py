@@ -19,7 +19,7 @@ TIGHT, TIGHTENED = 0.7, 0.8  # rows that are broken on average, from this share 
 TRIAL, MOST_TRIALS, WARMER = 0.025, 5, 3.0  # a share of the budget, and the step between trials
 LONGER = 1.7  # a long round does best so much hotter than a trial
 LOOSER, NEAR = 4.0, 0.02  # the looseness of a further trial, if within this share of a rival
-ROUND = 7000  # work for each pair of variables, beyond which more rounds beat a longer one
+ROUND = 400  # moves for each pair of variables, beyond which more rounds beat a longer one
 REHEATS = (1.0, 2.0, 0.5)
 OFFERING = 0.02  # share of the budget between two offers of a round's best state
 # Priors in the mix, which then learns. An option has 1.
@@ -43,6 +43,7 @@ class Annealer:
         ]
         self.rows = engine.graph.wiring.first_ceiling - engine.graph.wiring.first_row
         self.plan, self.is_priced, self.is_weighed = Plan(1.0), False, True
+        self._work_of_move = 20.0  # until a round has measured it
         self.ranks: dict[Plan, tuple[int, float]] = {}
         self.rank, self._rounds = (-(2**62), -math.inf), 0
 
@@ -74,8 +75,8 @@ class Annealer:
 
     def spend(self, end: float) -> None:
         budget = self.search.budget
-        longest = max(ROUND * self.search.size**2, 100 * LEAST_STAGE)
         while (now := budget.spent()) < end:
+            longest = max(ROUND * self.search.size**2 * self._work_of_move, 100 * LEAST_STAGE)
             left = max(round((end - now) * budget.likely_work() / longest), 1)
             times = REHEATS[self._rounds % len(REHEATS)] * (LONGER if self.ranks else 1)
             plan = self.plan._replace(hot=self.plan.hot * times)
@@ -91,6 +92,7 @@ class Annealer:
         if began >= min(end, 1):
             return -(2**62), -math.inf
         search.restore(start)
+        first_work, first_move = search.world.work(), search.world.moves()
         weights.start(plan.hot if self.is_weighed else 1.0)
         weights.is_active, loop.keeping, done = self.is_weighed, True, 0.0
         loop.forget()
@@ -114,7 +116,8 @@ class Annealer:
             if before < 1 - CLOSING <= done < 1 and not loop.best_broken and self.rows:
                 self._close(plan)
             search.look()
-        found = self._offer()
+        moves = max(search.world.moves() - first_move, 1)
+        self._work_of_move, found = (search.world.work() - first_work) / moves, self._offer()
         rank = (-found.broken, -math.inf) if found.broken else found.rank
         self.engine.rest()
         self.rank = max(self.rank, rank)

@@ -83,10 +83,13 @@ def can_price(graph: Graph) -> bool:
 
 
 class Multipliers:
-    """After `fit`, no feasible state costs less than `bound`, and `setting` is a good start."""
+    """After `fit`, no feasible state costs less than `bound`, and `setting` is a good start.
 
-    def __init__(self, graph: Graph) -> None:
-        self.graph, wiring = graph, graph.wiring
+    A bound above the `most` that any state costs proves that none is feasible, and is infinite.
+    """
+
+    def __init__(self, graph: Graph, most: float) -> None:
+        self.graph, self.most, wiring = graph, most, graph.wiring
         is_linear, is_sum = _linear(wiring), np.asarray(wiring.op) == SUM
         self.rows = rows = np.flatnonzero(is_linear & ~is_sum)
         self.sums, weight = np.flatnonzero(is_linear & is_sum), np.asarray(graph.weight)
@@ -137,6 +140,9 @@ class Multipliers:
             price = self.price + step / (length or 1) * slope / self.unit
             price = np.clip(price, self.floor, self.cap)
             bound, failures = self._solve(price), failures + 1
+            if bound > self.most:
+                self.bound = math.inf
+                return
             if bound < self.bound and not self.price.any():  # it has yet to find its scale
                 step, failures = step * SHORTER**2, 0
                 continue

@@ -24,9 +24,8 @@ RESUMED = 0.3  # of the temperature, from an earlier solution
 
 
 class Weighting:
-    def __init__(self, search: Search, name: str, engine: Engine) -> None:
+    def __init__(self, search: Search, engine: Engine) -> None:
         self.search, self.engine, self.budget = search, engine, search.budget
-        search.waive(name)
         is_alone, program = len(search.templates()) == 1, engine.program
         self.is_whole = all(each % 1 == 0 for each in engine.graph.price)
         self.is_whole &= all(program.range(each).is_whole for each in program.costs)
@@ -40,13 +39,14 @@ class Weighting:
         self.annealer.is_weighed = bool(has_terms or wiring.peaks or not is_alone)
         self.multipliers: Multipliers | None = None
         if is_alone:
-            self._bound(self._least_cost())
+            self._bound(math.inf if program.is_impossible else self._cost_range()[0])
 
-    def _least_cost(self) -> float:
-        program, least = self.engine.program, 0.0
+    def _cost_range(self) -> tuple[float, float]:
+        program, least, most = self.engine.program, 0.0, 0.0
         for price, cost in zip(self.engine.graph.price, program.costs, strict=True):
-            least += min(price * each for each in program.range(cost)[:2])
-        return math.inf if program.is_impossible else least
+            ends = [price * each for each in program.range(cost)[:2]]
+            least, most = least + min(ends), most + max(ends)
+        return least, most
 
     def _bound(self, cost: float) -> None:
         self.search.bound(-(math.ceil(cost) if self.is_whole and math.isfinite(cost) else cost))
@@ -83,10 +83,12 @@ class Weighting:
             search.scorer.typical / BLIND if annealer.is_weighed else SATISFYING,
         )
         if self.is_direct and can_price(engine.graph):
-            self.multipliers = own = Multipliers(engine.graph)
+            own = Multipliers(engine.graph, self._cost_range()[1])
             began, spent = self.budget.spent(), self.budget.spent
             own.fit(search.scorer.typical, lambda is_rough: spent() < began + PRICING[is_rough])
             self._bound(own.bound)
+            self.multipliers = own if own.bound < math.inf else None
+        if own := self.multipliers:
             np.asarray(engine.candidates.regret)[:] = own.regret()
             np.asarray(engine.mirror.weights.multiplier)[own.rows] = np.abs(own.price)
             if len(margins := own.margins(TIED * search.scorer.typical)):
