@@ -83,11 +83,11 @@ class Weighting:
             search.scorer.typical / BLIND if annealer.is_weighed else SATISFYING,
         )
         if self.is_direct and can_price(engine.graph):
-            own = Multipliers(engine.graph, self._cost_range()[1])
+            fitted = Multipliers(engine.graph, self._cost_range()[1])
             began, spent = self.budget.spent(), self.budget.spent
-            own.fit(search.scorer.typical, lambda is_rough: spent() < began + PRICING[is_rough])
-            self._bound(own.bound)
-            self.multipliers = own if own.bound < math.inf else None
+            fitted.fit(search.scorer.typical, lambda is_rough: spent() < began + PRICING[is_rough])
+            self._bound(fitted.bound)
+            self.multipliers = fitted if fitted.bound < math.inf else None
         if own := self.multipliers:
             np.asarray(engine.candidates.regret)[:] = own.regret()
             np.asarray(engine.mirror.weights.multiplier)[own.rows] = np.abs(own.price)
