@@ -73,12 +73,12 @@ def _example(size: int, rng: np.random.Generator) -> Any:
 
 
 def _warm_up(folder: Path) -> None:
-    """The example has a circuit, which keeps it from the walk and from enumeration."""
+    """The example has a circuit, which keeps it from enumeration and from the walks."""
     from saltus_cp.examples import generated
 
-    for jobs, ordered, stops in ((4, 0, 0), (40, 0, 0), (0, 0, 60)):
-        data = generated(jobs, ordered, stops, np.random.default_rng(0))
-        saltus.run("cp", data, work=2e5, ban=int(jobs > 4)).write(folder / "out.csv", anyway=True)
+    for jobs, stops, ban in ((4, 0, 0), (40, 0, 0), (40, 0, 1), (0, 60, 0)):
+        data = generated(jobs, 0, stops, np.random.default_rng(0))
+        saltus.run("cp", data, work=2e5, ban=ban).write(folder / "out.csv", anyway=True)
 
 
 def _weighting(search: saltus.Search) -> Callable[[], None] | None:

@@ -271,3 +271,9 @@ def test_multipliers_prove_that_linear_limits_contradict_each_other():
 def test_sampling_is_refused():
     with pytest.raises(saltus.InputError, match="cannot be sampled"):
         saltus.sample("cp", assignment(0)[0])
+
+
+def test_too_many_values_to_tell_apart_are_refused():
+    x = cp.intvar(0, 9999, shape=5000)
+    with pytest.raises(NotSupportedError, match="the limit is"):
+        CPM_saltus(cp.Model(cp.AllDifferent(x)))

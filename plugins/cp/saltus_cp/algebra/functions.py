@@ -13,6 +13,7 @@ SMALL = 64  # values of a variable, up to which any function of it is tabulated
 INDICATED = 2048  # the same, for a test of equality
 INDEXING = 10_000  # the same, for an index
 PAIRED = 1 << 22  # entries of a table on two variables, at most
+MOST_COUNTED = 20_000_000  # values of all the forms that are counted or told apart
 FAN_IN = 8  # of a maximum. A wider one is a tree, so that a change reads few of its inputs.
 
 
@@ -207,10 +208,19 @@ def flat_index(indices: Sequence[Form], shape: Sequence[int]) -> Form:
     return total(indices, [math.prod(shape[axis + 1 :]) for axis in range(len(shape))])
 
 
+def check_count(values: float) -> None:
+    if values > MOST_COUNTED:
+        raise OverflowError(
+            f"Counting these terms or telling them apart takes {values:.3g} entries, and the limit "
+            f"is {MOST_COUNTED:.3g}. Give their variables narrower bounds, or split the constraint."
+        )
+
+
 def totals(
     program: Program, forms: Sequence[Form], amounts: Sequence[Mapping[int, float]] | None = None
 ) -> dict[int, Form]:
     """Return for each value how many of the forms have it, or the sum of their `amounts` there."""
+    check_count(sum(each.most - each.least for each in map(program.range, forms)))
     found: dict[int, Form] = {}
     for at, form in enumerate(forms):
         if not form.terms:
@@ -220,10 +230,6 @@ def totals(
         else:
             node = program.node_for(form)
             least, most, _ = program.nodes[node].range
-            if most - least > PAIRED:
-                raise OverflowError(
-                    f"A term may take {most - least:.3g} values, which are too many to count."
-                )
             values = list(range(int(least), int(most) + 1))
         for rank, value in enumerate(map(int, values)):
             if amount := 1 if amounts is None else amounts[at].get(value):

@@ -99,6 +99,7 @@ class Logic:
         if sum(each.most - each.least for each in ranges) <= SPARSE * len(forms) ** 2:
             counts = functions.totals(self.program, forms)
             return all_of(self.between(counts[e], high=1) for e in counts if e not in apart_from)
+        functions.check_count(SPARSE * len(forms) ** 2)
         return all_of(
             any_of([negated(self.equal(a - b)), *(self.equal(a, each) for each in apart_from)])
             for at, a in enumerate(forms)

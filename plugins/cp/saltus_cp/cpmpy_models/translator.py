@@ -22,7 +22,7 @@ KEPT_WHOLE = frozenset(
     "alldifferent alldifferent_except_0 alldifferent_except_n indomain mdd negative_table regular "
     "table xor".split()
 )
-MOST_COUNTED = 2e7  # values of all the arguments of NValue together
+SPARSE = 64  # values for each argument of NValue, from which it is quicker pair by pair
 
 
 class Translator:
@@ -131,12 +131,11 @@ class Translator:
 
     def _distinct(self, forms: list[Form], apart_from: float | None) -> Form:
         ranges = map(self.program.range, forms)
-        if sum(each.most - each.least for each in ranges) <= min(
-            MOST_COUNTED, 64 * len(forms) ** 2
-        ):
+        if sum(each.most - each.least for each in ranges) <= SPARSE * len(forms) ** 2:
             counts = functions.totals(self.program, forms)
             used = [self.logic.between(counts[e], low=1) for e in counts if e != apart_from]
         else:
+            functions.check_count(SPARSE * len(forms) ** 2)
             extra = [] if apart_from is None else [Form(apart_from)]
             used = [
                 all_of(negated(self.logic.equal(form - other)) for other in forms[:at] + extra)

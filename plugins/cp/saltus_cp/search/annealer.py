@@ -9,8 +9,8 @@ from saltus_cp.engine.engine import Engine
 # Over a round the temperature falls by the first factor evenly, and by the second near its end.
 COOLED, QUENCHED = 0.35, 0.1
 CLOSING = 0.03  # share of a round at its end, by the middle of which it is 0
-MOLTEN, HURRIED = 0.1, 0.93  # mean change of a move, in temperatures; such a stage cools so much
 HARD = 100.0  # the weight of a row meanwhile, in typical changes of the cost
+MOLTEN, HURRIED = 0.1, 0.93  # mean change of a move, in temperatures; such a stage cools so much
 MARGIN = 10.0  # temperatures by which the ceilings lie below their peak
 WINDOW = 8.0  # temperatures that a live choice's regret may be
 STAGES, LEAST_STAGE = 400, 1000.0  # that a round is cut into, and the work of one at least
@@ -19,11 +19,18 @@ TIGHT, TIGHTENED = 0.7, 0.8  # rows that are broken on average, from this share 
 TRIAL, MOST_TRIALS, WARMER = 0.025, 5, 3.0  # a share of the budget, and the step between trials
 LONGER = 1.7  # a long round does best so much hotter than a trial
 LOOSER, NEAR = 4.0, 0.02  # the looseness of a further trial, if within this share of a rival
-ROUND = 400  # moves for each pair of variables, beyond which more rounds beat a longer one
+ROUND = 150  # moves for each pair of variables, beyond which more rounds beat a longer one
 REHEATS = (1.0, 2.0, 0.5)
 OFFERING = 0.02  # share of the budget between two offers of a round's best state
 # Priors in the mix, which then learns. An option has 1.
 PRIMITIVE, MINOR = 0.3, dict.fromkeys(("jump", "swap", "shift", "mirror"), 0.03)
+
+Rank = tuple[int, float]  # of a state: the greater is the better
+NO_RANK = -(2**62), -math.inf
+
+
+def is_near(rank: Rank, rival: Rank) -> bool:
+    return rank >= (rival[0], rival[1] - NEAR * abs(rival[1]))
 
 
 class Plan(NamedTuple):
@@ -44,15 +51,15 @@ class Annealer:
         self.rows = engine.graph.wiring.first_ceiling - engine.graph.wiring.first_row
         self.plan, self.is_priced, self.is_weighed = Plan(1.0), False, True
         self._work_of_move = 20.0  # until a round has measured it
-        self.ranks: dict[Plan, tuple[int, float]] = {}
-        self.rank, self._rounds = (-(2**62), -math.inf), 0
+        self.ranks: dict[Plan, Rank] = {}
+        self.rank, self._rounds = NO_RANK, 0
 
-    def try_plans(self, start: State, rival: tuple[int, float]) -> None:
+    def try_plans(self, start: State, rival: Rank) -> None:
         """Make short rounds, hotter or colder while that pays, and then looser or tighter.
 
-        It gives up early if no round comes near the rank of a `rival`.
+        The last two are left out unless a round comes near the rank of a `rival`.
         """
-        first, tried, waiting = self.plan, dict[int, tuple[int, float]](), [0]
+        first, tried, waiting = self.plan, dict[int, Rank](), [0]
         while waiting and len(tried) < MOST_TRIALS:
             tried[waiting[0]] = self._try(
                 start, first._replace(hot=first.hot * WARMER ** waiting[0])
@@ -60,16 +67,13 @@ class Annealer:
             best = max(tried, key=lambda each: (tried[each], -abs(each)))
             waiting = [each for each in (best + 1, best - 1) if each not in tried]
         self.plan = first = first._replace(hot=first.hot * WARMER**best)
-        is_worth_it = self.rows and self.is_weighed and self._is_near(rival)
+        is_worth_it = self.rows and self.is_weighed and is_near(self.rank, rival)
         for looseness in (LOOSER, 0.0) if is_worth_it else ():
             if self._try(start, first._replace(looseness=looseness)) > self.ranks[first]:
                 self.plan = first._replace(looseness=looseness)
                 break
 
-    def _is_near(self, rival: tuple[int, float]) -> bool:
-        return self.rank >= (rival[0], rival[1] - NEAR * abs(rival[1]))
-
-    def _try(self, start: State, plan: Plan) -> tuple[int, float]:
+    def _try(self, start: State, plan: Plan) -> Rank:
         self.ranks[plan] = self._round(start, plan, self.search.budget.spent() + TRIAL, True)
         return self.ranks[plan]
 
@@ -83,18 +87,25 @@ class Annealer:
             self._round(self.search.best, plan, now + (end - now) / left)
             self._rounds += left > 1
 
-    def _round(
-        self, start: State, plan: Plan, end: float, is_trial: bool = False
-    ) -> tuple[int, float]:
-        """A trial is judged by its own second half, and not by its start."""
-        search, loop, weights = self.search, self.loop, self.engine.mirror.weights
-        began = offered = search.budget.spent()
-        if began >= min(end, 1):
-            return -(2**62), -math.inf
+    def _round(self, start: State, plan: Plan, end: float, is_trial: bool = False) -> Rank:
+        search, weights, world = self.search, self.engine.mirror.weights, self.search.world
+        if (began := search.budget.spent()) >= min(end, 1):
+            return NO_RANK
         search.restore(start)
-        first_work, first_move = search.world.work(), search.world.moves()
         weights.start(plan.hot if self.is_weighed else 1.0)
-        weights.is_active, loop.keeping, done = self.is_weighed, True, 0.0
+        weights.is_active, work, moves = self.is_weighed, world.work(), world.moves()
+        self._cool(plan, began, end, is_trial)
+        self._work_of_move = (world.work() - work) / max(world.moves() - moves, 1)
+        found = self._offer()
+        self.engine.rest()
+        # A state that breaks as many constraints, but further, may well score more.
+        rank = (-found.broken, -math.inf) if found.broken else found.rank
+        self.rank = max(self.rank, rank)
+        return rank
+
+    def _cool(self, plan: Plan, began: float, end: float, is_trial: bool) -> None:
+        """A trial is judged by its own second half, and not by its start."""
+        search, loop, offered, done = self.search, self.loop, began, 0.0
         loop.forget()
         loop.note()
         while done < 1:
@@ -102,26 +113,19 @@ class Annealer:
             self._stage(plan, done, (end - began) * search.budget.likely_work())
             if self._is_molten(search.world.moves() - moves):
                 plan = plan._replace(hot=plan.hot * HURRIED)
-            before, done = done, ((now := search.budget.spent()) - began) / (end - began)
-            is_over = is_trial and before < 0.5 <= done < 1
-            is_due = (
-                now > offered + OFFERING or search.best.broken or loop.best_score >= search.goal
-            )
-            if is_over or (is_due and self._has_better()):
+            now = search.budget.spent()
+            before, done = done, (now - began) / (end - began)
+            is_halfway = is_trial and before < 0.5 <= done < 1
+            is_urgent = search.best.broken or loop.best_score >= search.goal
+            if is_halfway or (self._has_better() and (is_urgent or now > offered + OFFERING)):
                 offered = now
                 self._offer()
-            if is_over:
+            if is_halfway:
                 loop.forget()
                 loop.note()
             if before < 1 - CLOSING <= done < 1 and not loop.best_broken and self.rows:
                 self._close(plan)
             search.look()
-        moves = max(search.world.moves() - first_move, 1)
-        self._work_of_move, found = (search.world.work() - first_work) / moves, self._offer()
-        rank = (-found.broken, -math.inf) if found.broken else found.rank
-        self.engine.rest()
-        self.rank = max(self.rank, rank)
-        return rank
 
     def _is_molten(self, moves: int) -> bool:
         """Tell whether the moves scramble the state. Constraints have weights to stop that."""

@@ -7,7 +7,7 @@ import numpy as np
 from saltus import Search, State
 from saltus_cp.engine.engine import Engine
 from saltus_cp.search import enumeration
-from saltus_cp.search.annealer import Annealer, Plan
+from saltus_cp.search.annealer import Annealer, Plan, Rank, is_near
 from saltus_cp.search.multipliers import Multipliers, can_price
 from saltus_cp.search.walker import BRIEF, FLEETING, LASTING, Walker
 
@@ -78,10 +78,8 @@ class Weighting:
     def _price(self) -> State:
         """Fit the multipliers if the objective allows, and the temperature. Return the start."""
         search, engine, annealer = self.search, self.engine, self.annealer
-        start, hot = (
-            search.best,
-            search.scorer.typical / BLIND if annealer.is_weighed else SATISFYING,
-        )
+        start = search.best
+        hot = search.scorer.typical / BLIND if annealer.is_weighed else SATISFYING
         if self.is_direct and can_price(engine.graph):
             fitted = Multipliers(engine.graph, self._cost_range()[1])
             began, spent = self.budget.spent(), self.budget.spent
@@ -103,9 +101,8 @@ class Weighting:
     def _race(self, start: State) -> None:
         search, annealer, spent = self.search, self.annealer, self.budget.spent
         if search.temperature is not None or search.ban:  # both are settings of the loop
-            annealer.plan = Plan(
-                annealer.plan.hot if search.temperature is None else max(search.temperature, 1e-300)
-            )
+            if search.temperature is not None:  # The weights start from it, so it cannot be 0.
+                annealer.plan = Plan(max(search.temperature, search.scorer.tie))
             annealer.spend(1)
             return
         walkers = self._walkers(start)
@@ -117,15 +114,30 @@ class Weighting:
         while search.best.broken and spent() < 1 and search.goal > -math.inf:
             for arm in arms:
                 arm.spend(min(spent() + SEEKING, 1) if search.best.broken else 0)
-        # A short round says less of a long one than a short walk does, so two must be beaten.
-        ranked: list[tuple[tuple[int, float], Walker | Annealer]] = [(e.rank, e) for e in walkers]
+        if search.goal > -math.inf:
+            self._finish(walkers)
+
+    def _finish(self, walkers: list[Walker]) -> None:
+        """Give the best arms a longer turn each, and then the winner the rest.
+
+        Under a linear objective the trials often end all but level, and any arm may get stuck.
+        So there each that is near the best has its turn, and those that tie share the rest.
+        """
+        spent, annealer = self.budget.spent, self.annealer
+        ranked: list[tuple[Rank, Walker | Annealer]] = [(each.rank, each) for each in walkers]
         ranked += [(rank, annealer) for rank in annealer.ranks.values()]
         ranked.sort(key=lambda each: each[0], reverse=True)
         finalists = list(dict.fromkeys(arm for _, arm in ranked[:2]))
+        if self.multipliers and finalists != [annealer]:
+            near = (arm for rank, arm in ranked if is_near(rank, ranked[0][0]))
+            finalists = list(dict.fromkeys([*finalists, *near]))
         for arm in finalists if len(finalists) > 1 else ():
             arm.spend(min(spent() + FINAL, 1))
-        if search.goal > -math.inf:
-            max(finalists, key=lambda each: each.rank).spend(1)
+        best = max(each.rank for each in finalists)
+        winners = [each for each in finalists if each.rank == best]
+        winners = winners if self.multipliers else winners[:1]
+        for left, arm in zip(range(len(winners), 0, -1), winners, strict=True):
+            arm.spend(1 if left == 1 else min(spent() + (1 - min(spent(), 1)) / left, 1))
 
     def _walkers(self, start: State) -> list[Walker]:
         """The first is the likelier to do well, and wins a tie."""

@@ -30,8 +30,9 @@ class Manner(NamedTuple):
 
 
 # Weights that never forget suit covering. Satisfying needs small ones that do, and lowering a
-# peak, as in colouring, does best with a still shorter memory.
-LASTING = [Manner(True, 1, math.inf, 2, 0.05), Manner(True, 1, math.inf, 1, 0.15)]
+# peak, as in colouring, does best with a still shorter memory. A short ban suits equal costs, but
+# lets a walk circle among unequal ones.
+LASTING = [Manner(True, 1, math.inf, *each) for each in ((8, 0.1), (1, 0.15), (6, 0.5))]
 FLEETING = [Manner(False, 1 / 16, 1, 2, 0.3), Manner(False, 1 / 32, 0.3, 3, 0.1)]
 BRIEF = [Manner(False, 1 / 16, 0.1, 2, math.inf), Manner(False, 1 / 8, 0.03, 2, math.inf)]
 
@@ -90,7 +91,10 @@ class Walker:
             array[:] = kept
         graph.recount()
         walk.by_ratio, walk.rise, walk.memory, walk.tenure, _ = manner
-        walk.is_fresh, walk.goal, narrowed = True, -self.search.goal, math.inf
+        # If the search goes on, rounding has kept a state at the goal from counting.
+        is_there = not walk.best_broken and walk.best_cost <= -self.search.goal
+        walk.goal = -math.inf if is_there else -self.search.goal
+        walk.is_fresh, narrowed = True, math.inf
         while budget.spent() < end and (walk.best_broken or not self._leads()):
             if self.multipliers and not walk.best_broken:
                 gap = walk.best_cost - self.multipliers.bound
