@@ -10,7 +10,7 @@ from saltus_cp.engine.engine import Engine
 COOLED, QUENCHED = 0.35, 0.1
 CLOSING = 0.03  # share of a round at its end, by the middle of which it is 0
 HARD = 100.0  # the weight of a row meanwhile, in typical changes of the cost
-MOLTEN, HURRIED = 0.1, 0.93  # mean change of a move, in temperatures; such a stage cools so much
+MOLTEN, HURRIED = 0.2, 0.93  # mean change of a move, in temperatures; such a stage cools so much
 MARGIN = 10.0  # temperatures by which the ceilings lie below their peak
 WINDOW = 8.0  # temperatures that a live choice's regret may be
 STAGES, LEAST_STAGE = 400, 1000.0  # that a round is cut into, and the work of one at least
@@ -20,7 +20,7 @@ TRIAL, MOST_TRIALS, WARMER = 0.025, 5, 3.0  # a share of the budget, and the ste
 LONGER = 1.7  # a long round does best so much hotter than a trial
 LOOSER, NEAR = 4.0, 0.02  # the looseness of a further trial, if within this share of a rival
 ROUND = 150  # moves for each pair of variables, beyond which more rounds beat a longer one
-REHEATS = (1.0, 2.0, 0.5)
+REHEATS = (1.0, 3.0, 0.5, 9.0)  # in successive rounds. Only a much hotter one leaves a deep basin.
 OFFERING = 0.02  # share of the budget between two offers of a round's best state
 # Priors in the mix, which then learns. An option has 1.
 PRIMITIVE, MINOR = 0.3, dict.fromkeys(("jump", "swap", "shift", "mirror"), 0.03)
