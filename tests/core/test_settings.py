@@ -15,7 +15,8 @@ from saltus.sampling.plan import SAMPLING_SETTINGS
 from saltus.search.settings import SEARCH_SETTINGS
 
 TABLE = np.array([[0.0, 1.0]] * 4)
-LATER = ["draws_only", "levels", "more", "no_levels", "seconds", "work"]  # than the reserved names
+# These came later than the reserved names.
+LATER = ["ban", "draws_only", "levels", "more", "no_levels", "on_better", "seconds", "work"]
 OF_SAMPLE = ["chains", "draws", "plot", "rungs", "thin", "warmup"]
 OF_RACE = ["race_plot", "race_seeds", "race_tries", "seeds", "try"]
 

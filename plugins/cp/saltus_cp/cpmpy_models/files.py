@@ -62,16 +62,16 @@ def read_model(path: Path, given: str | None) -> Formulation:
 
 def _format_of(path: Path, given: str | None) -> str:
     suffixes = [each[1:].lower() for each in reversed(path.suffixes)]
-    known = ", ".join(sorted(load_formats()))
+    known = sorted(set(load_formats()) - {"gms"})  # CPMpy lists it, but SCIP only writes it
     if given is None and {"pickle", "pkl", "py"} & set(suffixes):
         raise InputError(
             f"{path}: loading this would run its code, so saltus does not. Save the model with "
             "cpmpy.tools.io.write, or solve it from Python with CPM_saltus."
         )
     name = given or next((EXTENSIONS[each] for each in suffixes if each in EXTENSIONS), None)
-    if name not in load_formats():
+    if name not in known:
         cause = f"there is no format '{given}'" if given else "its extension names no format"
-        raise InputError(f"{path}: {cause}. Give --format one of: {known}.")
+        raise InputError(f"{path}: {cause}. Give --format one of: {', '.join(known)}.")
     return str(name)
 
 

@@ -18,7 +18,7 @@ from cpmpy.expressions.variables import _IntVarImpl
 
 from saltus import InputError
 
-FORMATS = ("mps", "lp", "cip", "fzn", "gms", "pip")
+FORMATS = ("mps", "lp", "cip", "fzn", "pip")
 INFINITE = 1e20  # SCIP's
 
 
