@@ -17,7 +17,7 @@ class Ban(Struct):
     _ends: Int64Pointer
 
     def __init__(self) -> None:
-        self._keys, self._ends = np.zeros((2, SLOTS))
+        self._keys, self._ends = np.zeros((2, SLOTS), np.int64)
 
     def forbid(self, index: int, value: int, turns: int) -> None:
         """Keep a variable from a value for the rest of this turn, and for so many more."""

@@ -48,7 +48,7 @@ def expression_factors(
     expressions: Callable[[Any], BoundProgram] | None = None,
     domain: str | None = None,
 ) -> FactorTemplate:
-    """One feature for each term that is minimised, so that a weight of -1 makes it a cost.
+    """One feature for each call of `minimise`, so that a weight of -1 makes it a cost.
 
     The limits are hard constraints, whatever the weights. `expressions(instance)` returns the
     Expressions, if the instance is not that itself.

@@ -146,7 +146,10 @@ class Program:
             low: float = 0
             high: float = weight
             if atom < 0 or not atom & RANK:
-                own = self._lookup_range(atom) if atom < 0 else self.nodes[atom >> NODE].range
+                if atom < 0:
+                    own = self.table_range(self.lookups[~atom].table)
+                else:
+                    own = self.nodes[atom >> NODE].range
                 low, high = weight * own.least, weight * own.most
                 is_whole = is_whole and own.is_whole
             if weight < 0:
@@ -158,9 +161,6 @@ class Program:
         if not magnitude <= LARGEST:
             check_size(magnitude)
         return Range(least, most, is_whole)
-
-    def _lookup_range(self, atom: int) -> Range:
-        return self._table_ranges[self.lookups[~atom].table]
 
     def require(
         self, form: Form, low: float, high: float, label: Any, known: Range | None = None
