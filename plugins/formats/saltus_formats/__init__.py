@@ -4,7 +4,10 @@ from saltus_formats.files import read_text, write_text
 from saltus_formats.graphs.network import Network
 from saltus_formats.graphs.objects import as_network
 from saltus_formats.graphs.reading import read_graph
+from saltus_formats.routes.locations import as_locations, read_locations
 from saltus_formats.routes.reading import as_stops, read_stops
+from saltus_formats.routes.site_tables import as_sites
+from saltus_formats.routes.sites import Locations, Sites
 from saltus_formats.routes.solutions import read_routes, write_routes
 from saltus_formats.routes.stops import Stops
 from saltus_formats.string_files import read_strings, write_json_lines
@@ -20,12 +23,16 @@ from saltus_formats.tables.writing import check_format, table_format, write_tabl
 
 __all__ = [
     "ListFile",
+    "Locations",
     "Network",
+    "Sites",
     "Stops",
     "Table",
     "TokenString",
+    "as_locations",
     "as_network",
     "as_references",
+    "as_sites",
     "as_stops",
     "as_strings",
     "as_table",
@@ -35,6 +42,7 @@ __all__ = [
     "locate_table",
     "parquet_parts",
     "read_graph",
+    "read_locations",
     "read_routes",
     "read_stops",
     "read_strings",

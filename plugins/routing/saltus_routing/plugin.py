@@ -1,4 +1,4 @@
-"""Registers the routing domain and its templates. Its moves are those of the structure."""
+"""Registers routing, sites and their composition. Their moves are those of the structures."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +10,7 @@ import saltus
 from saltus import Setting
 from saltus_formats import Stops, as_stops, read_stops
 from saltus_routing import answers, examples, objective, shipped, starts
+from saltus_routing.location import bridge, composed, sites
 
 OF_STOPS = [
     Setting("costs", "A table of travel costs, and perhaps times, in place of distances."),
@@ -40,7 +41,7 @@ def _build(world: saltus.World, data: Any, settings: Mapping[str, Any]) -> objec
         saltus.check_plot(plot)
         if stops.points is None:
             raise saltus.InputError("The stops have no coordinates to draw. Leave out --plot.")
-    return objective.make_routes(world, stops, plot)
+    return objective.make_routes(world, stops, plot, settings.get("supply"))
 
 
 def _warm_up(folder: Path) -> None:
@@ -75,9 +76,9 @@ def saltus_domains() -> list[saltus.Domain]:
         example=examples.example,
         warm_up=_warm_up,
     )
-    return [domain]
+    return [domain, sites.DOMAIN, composed.location_routing(domain)]
 
 
 @saltus.hookimpl
 def saltus_factor_templates() -> list[saltus.FactorTemplate]:
-    return [*objective.COSTS, *objective.CONSTRAINTS]
+    return [*objective.COSTS, *objective.CONSTRAINTS, *sites.TEMPLATES, bridge.TEMPLATE]

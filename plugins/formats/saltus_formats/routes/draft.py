@@ -1,9 +1,11 @@
 """What a reader has found, before the user's settings apply and the depot moves to the front."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import attrs
+
+from saltus_formats.routes.stops import Floats
 
 
 @attrs.frozen(eq=False)
@@ -18,3 +20,11 @@ class Draft:
     time_unit: float | None = None  # in minutes, if the input states one
     needs_speed: bool = False  # as kilometres say nothing of time
     limits_length: bool = False  # the depot's window stands for VRPLIB's DISTANCE
+
+
+@attrs.frozen(eq=False)
+class SiteDraft:
+    places: Draft  # the sites and the stops
+    rows: Sequence[int]  # which of the places are sites
+    opening_cost: Floats  # by site
+    capacity: Floats

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,7 @@ def read_stops(
     else:
         draft = stop_tables.read(found, has_costs=costs is not None)
     fleet = {"capacity": capacity, "vehicles": vehicles, "vehicle_cost": vehicle_cost}
-    return _finished(draft, costs, fleet, speed, depot)
+    return finished(draft, costs, fleet, speed, _depots(draft, depot))
 
 
 def as_stops(
@@ -62,29 +63,41 @@ def as_stops(
     if cost_tables.is_array(data):
         data = Stops(points=data)
     if isinstance(data, Stops):
-        unit = 1.0 if data.clock_times else None
-        fields = attrs.asdict(data, recurse=False)
-        draft = Draft(fields, "the stops", lambda at: f"the stops, place {at}", time_unit=unit)
+        draft = as_draft(data)
     else:
         draft = stop_tables.read(as_table(data), has_costs=costs is not None)
     fleet = {"capacity": capacity, "vehicles": vehicles, "vehicle_cost": vehicle_cost}
-    return _finished(draft, costs, fleet, speed, depot)
+    return finished(draft, costs, fleet, speed, _depots(draft, depot))
 
 
-def _finished(
-    draft: Draft, costs: Any, fleet: dict[str, Any], speed: float | None, depot: Any
+def as_draft(stops: Stops) -> Draft:
+    unit = 1.0 if stops.clock_times else None
+    fields = attrs.asdict(stops, recurse=False)
+    return Draft(fields, "the stops", lambda at: f"the stops, place {at}", time_unit=unit)
+
+
+def finished(
+    draft: Draft,
+    costs: Any,
+    fleet: dict[str, Any],
+    speed: float | None,
+    depots: Sequence[int],
+    check: Callable[[Stops], object] | None = None,
 ) -> Stops:
+    """Apply the settings, and move the `depots` to the front. `check` may refuse the result."""
     fields = draft.fields | {name: value for name, value in fleet.items() if value is not None}
     if costs is not None:
         fields |= cost_tables.read(costs, draft) | {"rounding": None, "decimals": 0}
     fields |= _timing(draft, fields, speed)
-    first = draft.depot if depot is None else _position(draft, as_name(depot))
-    order = [first, *range(first), *range(first + 1, len(fields["names"]))]
+    fields["depots"] = len(depots)
+    order = [*depots, *np.delete(np.arange(len(fields["names"])), depots).tolist()]
     try:
         stops = Stops(**_reordered(fields, order))
         feasibility.check_demands(stops)
         feasibility.check_windows(stops)
         feasibility.check_fleet(stops)
+        if check:
+            check(stops)
     except StopError as error:
         place = draft.places.get(error.field, draft.place)
         raise InputError(f"{place(order[error.index])}: {error}") from None
@@ -113,6 +126,15 @@ def _timing(draft: Draft, fields: dict[str, Any], speed: float | None) -> dict[s
     return {"speed": speed / 60 if has_clock else speed, "times": None}
 
 
+def _depots(draft: Draft, depot: Any) -> Sequence[int]:
+    count = draft.fields.get("depots", 1)
+    if count > 1 and depot is not None:
+        raise InputError(f"{draft.source}: there are {count} depots already. Leave out --depot.")
+    if count > 1:
+        return range(count)
+    return [draft.depot if depot is None else _position(draft, as_name(depot))]
+
+
 def _position(draft: Draft, depot: str) -> int:
     names = [as_name(name) for name in draft.fields["names"]]
     if depot not in names:
@@ -123,20 +145,21 @@ def _position(draft: Draft, depot: str) -> int:
 
 
 def _reordered(fields: dict[str, Any], order: list[int]) -> dict[str, Any]:
-    """Put the places in `order`, and fill in what the depot's row may leave unsaid."""
+    """Put the places in `order`, and fill in what a depot's row may leave unsaid."""
+    depots = slice(fields["depots"])
     moved = fields | {"names": [fields["names"][at] for at in order]}
     for name in ("points", "demand", "windows", "service", "prizes"):
         if fields.get(name) is not None:
             moved[name] = fields[name][order]
     for name in ("costs", "times"):
         # A matrix of the wrong shape is left for `Stops` to refuse.
-        if order[0] and np.shape(fields.get(name, ())) == (len(order), len(order)):
+        if order != sorted(order) and np.shape(fields.get(name, ())) == (len(order), len(order)):
             moved[name] = fields[name][np.ix_(order, order)]
     if (demand := moved.get("demand")) is not None:
-        demand[0] = np.nan_to_num(demand[0])
+        demand[depots] = np.nan_to_num(demand[depots])
         refuse(moved["names"], "demand", np.isnan(demand), "has a blank demand. Fill it in.")
     if moved.get("prizes") is not None:
-        moved["prizes"][0] = np.inf
+        moved["prizes"][depots] = np.inf
     if moved.get("service") is not None and moved.get("windows") is None:
-        moved["service"][0] = 0  # Without windows it constrains nothing.
+        moved["service"][depots] = 0  # Without windows it constrains nothing.
     return moved

@@ -29,11 +29,13 @@ def write_routes(path: FilePath, stops: Stops, routes: Sequence[Sequence[int]]) 
     """
     used = [list(route) for route in routes if len(route) > 1 or len(stops) == 1]
     visited = [place for route in used for place in route[1:]]
-    is_sound = all(route[:1] == [0] for route in used) and len(set(visited)) == len(visited)
-    if not is_sound or not set(visited) <= set(range(1, len(stops))):
+    is_sound = all(route and 0 <= route[0] < stops.depots for route in used)
+    is_sound &= len(set(visited)) == len(visited)
+    if not is_sound or not set(visited) <= set(range(stops.depots, len(stops))):
+        home = "place 0" if stops.depots == 1 else "a depot"
         raise InputError(
-            f"{path}: cannot write these routes. Start each with place 0, and then list places "
-            f"from 1 to {len(stops) - 1}, each at most once."
+            f"{path}: cannot write these routes. Start each with {home}, and then list places "
+            f"from {stops.depots} to {len(stops) - 1}, each at most once."
         )
     table: dict[str, list[Any]] = {
         "route": [number for number, route in enumerate(used, 1) for _ in route],
@@ -67,15 +69,13 @@ def _tidy(values: list[float]) -> list[float]:
 def read_routes(path: FilePath, stops: Stops) -> list[list[int]]:
     """Read a table of `route,stop`, a VRPLIB solution or a TSPLIB tour, as lists of places.
 
-    Each route starts with place 0, and a tour is rotated to do so. Whether the routes are
-    feasible, or serve every stop, is not checked.
+    Each route starts with its depot, and a tour is rotated to start with place 0. Whether the
+    routes are feasible, or serve every stop, is not checked.
     """
     found = text_or_table(Path(path), _START)
     names = [columns.as_name(name) for name in stops.names]
     visits = _of_text(found, Path(path), names) if isinstance(found, str) else _of_table(found)
-    # In a CSV file, a name that a spreadsheet would run has gained an apostrophe.
-    index = {f"'{name}": at for at, name in enumerate(names)}
-    index |= {name: at for at, name in enumerate(names)}
+    index, depots = _index(names), _index(names[: stops.depots])
     routes: dict[str, list[tuple[int, str]]] = {}
     for where, route, name in visits:
         if name not in index:
@@ -83,19 +83,33 @@ def read_routes(path: FilePath, stops: Stops) -> list[list[int]]:
                 f"{where}: there is no stop {name[:60]!r}. Correct it, or give the stops that "
                 "these routes were made for."
             )
-        routes.setdefault(route, []).append((index[name], where))
+        # A depot and a stop may share a name, and only a route's first row is its depot.
+        place = index[name] if route in routes else depots.get(name, index[name])
+        routes.setdefault(route, []).append((place, where))
         if stops.is_tour and len(routes) > 1:
             raise InputError(f"{where}: a tour has one route. Join them, or give --vehicles.")
     seen: set[int] = set()
     return [_from_depot(route, stops, seen) for route in routes.values()]
 
 
+def _index(names: list[str]) -> dict[str, int]:
+    """In a CSV file, a name that a spreadsheet would run has gained an apostrophe."""
+    return {prefix + name: at for prefix in ("'", "") for at, name in enumerate(names)}
+
+
 def _from_depot(visits: list[tuple[int, str]], stops: Stops, seen: set[int]) -> list[int]:
-    """A route may leave its depot unsaid, or spell out its return."""
-    home = visits[0][0] if stops.is_tour else 0
+    """A route may spell out its return, and leave its depot unsaid if there is only one."""
+    home = visits[0][0] if stops.is_tour or stops.depots > 1 else 0
+    for turn, (place, where) in enumerate(visits if stops.depots > 1 else ()):
+        is_return = place == home and turn == len(visits) - 1
+        if (place < stops.depots) != (turn == 0) and not (turn and is_return):
+            raise InputError(
+                f"{where}: '{stops.names[place]}' is {'a' if turn else 'no'} depot. Start each "
+                "route at its depot, and then list only stops."
+            )
     if len(visits) > 1 and visits[-1][0] == home:
         visits = visits[:-1]
-    seen.discard(0)
+    seen.difference_update(range(stops.depots))
     for turn, (place, where) in enumerate(visits):
         if place in seen or (place == 0 and turn and not stops.is_tour):
             raise InputError(
@@ -103,6 +117,8 @@ def _from_depot(visits: list[tuple[int, str]], stops: Stops, seen: set[int]) -> 
             )
         seen.add(place)
     route = [place for place, _ in visits]
+    if stops.depots > 1:
+        return route
     if 0 not in route:
         return [0, *route]
     return route[route.index(0) :] + route[: route.index(0)]

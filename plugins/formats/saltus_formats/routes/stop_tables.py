@@ -1,7 +1,9 @@
 """Reads a table with a row for each stop."""
 
+from collections.abc import Collection
 from typing import Any
 
+import attrs
 import numpy as np
 
 from saltus import InputError
@@ -37,17 +39,22 @@ _CONSTRAINTS = set(
     "deadline start end service duration prize penalty depot day days".split()
 )
 _DESCRIPTIONS = set("note notes comment comments description instructions phone email".split())
-_YES = {"1", "true", "yes", "y", "x", "depot", "\u2713"}
-_NO = {"", "0", "false", "no", "n", "-", "customer", "stop"}
+YES = {"1", "true", "yes", "y", "x", "depot", "\u2713"}
+NO = {"", "0", "false", "no", "n", "-", "customer", "stop"}
 
 
 def read(table: Table, *, has_costs: bool) -> Draft:
+    draft = read_places(table, has_costs)
+    return attrs.evolve(draft, depot=_depot(table, _roles(table, ())))
+
+
+def read_places(table: Table, has_costs: bool, taken: Collection[str] = ()) -> Draft:
+    """Read all but which row is the depot. The columns `taken` are the caller's to read."""
     if not len(table):
         raise InputError(f"{table.name}: there are no stops. Add a row for each, under a header.")
-    roles = _roles(table)
+    roles = _roles(table, taken)
     fields = _points(table, roles, has_costs)
-    fields["names"] = _names(table, roles)
-    depot = _depot(table, roles)
+    fields["names"] = names_in(table, [*roles.values(), *taken])
     if "demand" in roles:
         fields["demand"] = columns.numbers(table, roles["demand"], "the demand", np.nan)
     if "prize" in roles:
@@ -71,13 +78,13 @@ def read(table: Table, *, has_costs: bool) -> Draft:
             table, roles["service"], "the service time", unit, 0.0
         )
     needs_speed = bool(bounds) and "latitude" in roles
-    return Draft(fields, table.name, table.place, depot, time_unit=unit, needs_speed=needs_speed)
+    return Draft(fields, table.name, table.place, time_unit=unit, needs_speed=needs_speed)
 
 
-def _roles(table: Table) -> dict[str, str]:
+def _roles(table: Table, taken: Collection[str]) -> dict[str, str]:
     """Return the column of each role, and refuse a constraint that has none."""
     roles: dict[str, str] = {}
-    for column in table.columns:
+    for column in (each for each in table.columns if each not in taken):
         words = set(columns.words(column))
         is_timed = bool(words & columns.TIME_WORDS)
         role = _ROLES.get(columns.key(column))
@@ -114,13 +121,13 @@ def _name_columns(table: Table) -> list[str]:
     return [column for name in _NAMES for column in table.columns if columns.key(column) == name]
 
 
-def _names(table: Table, roles: dict[str, str]) -> list[str]:
+def names_in(table: Table, taken: Collection[str]) -> list[str]:
     """Without a usual header, the first column serves if it tells the stops apart."""
-    named = _name_columns(table)
+    named = [column for column in _name_columns(table) if column not in taken]
     column = named[0] if named else table.columns[0]
     names = columns.texts(table, column)
     is_distinct = all(names) and len(set(names)) == len(names)
-    if not named and (column in roles.values() or not is_distinct):
+    if not named and (column in taken or not is_distinct):
         return [str(row) for row in range(1, len(table) + 1)]
     if names[-1].casefold().rstrip(":") in ("total", "totals", "grand total", "sum"):
         raise InputError(
@@ -132,32 +139,39 @@ def _names(table: Table, roles: dict[str, str]) -> list[str]:
     return names
 
 
+def rows_of_type(table: Table, types: Collection[str]) -> set[int]:
+    """Return the rows to which a column such as `type` gives one of these. Pickups are refused."""
+    marked: set[int] = set()
+    for column in (each for each in table.columns if columns.key(each) in ("type", "kind", "role")):
+        for row, cell in enumerate(columns.texts(table, column)):
+            if " ".join(cell.casefold().split()) in types:
+                marked.add(row)
+            elif columns.key(cell.casefold()) in ("pickup", "backhaul", "collection"):
+                raise InputError(
+                    f"{table.place(row)}: pickups are not supported. Remove the row, or the "
+                    f"column '{column}' to treat every stop as a delivery."
+                )
+    return marked
+
+
 def _depot(table: Table, roles: dict[str, str]) -> int:
     def cells(column: str) -> list[str]:
         return [cell.casefold() for cell in columns.texts(table, column)]
 
     marked: set[int] = set()
     for row, cell in enumerate(cells(roles["depot"]) if "depot" in roles else ()):
-        if cell in _YES:
+        if cell in YES:
             marked.add(row)
-        elif cell not in _NO:
+        elif cell not in NO:
             raise InputError(
                 f"{table.place(row)}: '{cell[:40]}' in '{roles['depot']}' is neither yes nor no. "
                 "Put yes in the row of the one depot, and leave the others blank."
             )
-    for column in (each for each in table.columns if columns.key(each) in ("type", "kind", "role")):
-        for row, cell in enumerate(cells(column)):
-            if cell == "depot":
-                marked.add(row)
-            elif columns.key(cell) in ("pickup", "backhaul", "collection"):
-                raise InputError(
-                    f"{table.place(row)}: pickups are not supported. Remove the row, or the "
-                    f"column '{column}' to treat every stop as a delivery."
-                )
+    marked |= rows_of_type(table, {"depot"})
     if len(marked) > 1:
         raise InputError(
             f"{table.place(sorted(marked)[1])}: this is a second depot, and several are not "
-            "supported. Mark only one."
+            "supported. Mark only one, or choose among them by `saltus location-routing`."
         )
     if marked:
         return marked.pop()

@@ -44,6 +44,14 @@ def refuse(
         raise error
 
 
+def check_names(names: Sequence[Any], what: str, start: int = 0) -> None:
+    """Refuse a name that comes twice, from the index `start` on."""
+    first: dict[str, int] = {}
+    repeats = [at >= start and first.setdefault(str(e), at) != at for at, e in enumerate(names)]
+    cause = f"is the name of two {what}. Give each a name of its own."
+    refuse(names, "names", np.array(repeats, np.bool_), cause)
+
+
 def check_matrix_size(places: int, prefix: str = "") -> None:
     if places > MAX_MATRIX:
         raise InputError(
@@ -79,6 +87,9 @@ class Stops:
     `windows` bound the start of service, and the depot's bounds leaving and returning. With
     `clock_times`, times are minutes after midnight. `prizes` are the prices of leaving stops out,
     and are infinite for those that must be served. `vehicles=None` allows as many as are needed.
+
+    With several `depots`, those are the first places, and a route returns to the one that it left.
+    A depot may then have the name of a stop, since a route's first place tells them apart.
     """
 
     names: Sequence[Any] = ()  # "1" to "n" by default
@@ -97,6 +108,7 @@ class Stops:
     clock_times: bool = False
     service: Floats | None = attrs.field(default=None, converter=floats)  # [n]
     prizes: Floats | None = attrs.field(default=None, converter=floats)  # [n]
+    depots: int = 1
 
     def __attrs_post_init__(self) -> None:
         given = self.costs if self.points is None else self.points
@@ -105,6 +117,7 @@ class Stops:
         names = self.names if len(self.names) else map(str, range(1, len(given) + 1))
         object.__setattr__(self, "names", tuple(names))
         self._check_shapes(len(given))
+        self._check_depots()
         self._check_settings()
         self._check_places()
         if self.vehicles is not None:
@@ -120,7 +133,7 @@ class Stops:
     def is_tour(self) -> bool:
         """Whether one vehicle visits every place, under no constraint."""
         is_free = self.demand is None and self.windows is None and self.prizes is None
-        return is_free and self.vehicles in (None, 1)
+        return is_free and self.vehicles in (None, 1) and self.depots == 1
 
     def travel(self, a: ArrayLike, b: ArrayLike) -> Floats:
         """Return the costs from the places `a` to the places `b`. The indices broadcast."""
@@ -142,6 +155,17 @@ class Stops:
         if self.times is None:
             return self.travel(a, b) / self.speed
         return np.asarray(self.times[np.asarray(a), np.asarray(b)])
+
+    def _check_depots(self) -> None:
+        check_number(self.depots, "The number of depots", whole=True)
+        object.__setattr__(self, "depots", int(self.depots))
+        if self.depots > len(self):
+            raise InputError(f"There are {self.depots} depots in {len(self)} places. Give fewer.")
+        if self.depots > 1 and self.vehicles is not None:
+            raise InputError(
+                "A limit on the vehicles is not supported with several depots. Leave out "
+                "--vehicles, and give --vehicle-cost to use fewer of them."
+            )
 
     def _check_shapes(self, n: int) -> None:
         if len(self.names) != n:
@@ -180,10 +204,9 @@ class Stops:
             )
 
     def _check_places(self) -> None:
-        first: dict[str, int] = {}
-        repeats = [first.setdefault(str(name), at) != at for at, name in enumerate(self.names)]
-        cause = "is the name of two stops. Give each a name of its own."
-        refuse(self.names, "names", np.array(repeats), cause)
+        apart = self.depots if self.depots > 1 else 0
+        check_names(self.names[:apart], "depots")
+        check_names(self.names, "stops", apart)
         for field, find_faults in _FAULTS.items():
             if (values := getattr(self, field)) is not None:
                 for is_bad, cause, *shown in find_faults(self, values):
@@ -206,10 +229,13 @@ def _of_matrix(what: str, _: Stops, matrix: Floats) -> Faults:
     yield matrix.diagonal() != 0, f"has a travel {what} to itself. Make it 0."
 
 
-def _of_amounts(what: str, _: Stops, values: Floats) -> Faults:
+def _of_amounts(what: str, stops: Stops, values: Floats) -> Faults:
     is_sound = np.isfinite(values) & (values >= 0)
     yield ~is_sound, f"has the {what} {{}}. Give a number of 0 or more.", values
-    yield values[:1] != 0, f"is the depot, but has a {what}. Make it 0, or name another by --depot."
+    cause = f"is the depot, but has a {what}. Make it 0, or name another by --depot."
+    if stops.depots > 1:
+        cause = f"is a depot, but has a {what}. Make it 0."
+    yield values[: stops.depots] != 0, cause
 
 
 def _of_prizes(_: Stops, prizes: Floats) -> Faults:

@@ -55,9 +55,14 @@ class Entry:
         return value
 
 
+def without_remarks(text: str) -> str:
+    """Blank the lines that start with #, and drop the mark with which DOS ends a file."""
+    return re.sub(r"(?m)^[^\S\n]*#.*|\x1a", "", text)
+
+
 def entries(text: str, path: Path) -> dict[str, Entry]:
     """Return the entries by their keywords, in upper case."""
-    text = re.sub(r"(?m)^[^\S\n]*#.*|\x1a", "", text)
+    text = without_remarks(text)
     headings = list(_HEADING.finditer(text))
     ends = [*(each.start() for each in headings), len(text)]
     if text[: ends[0]].strip():

@@ -1,0 +1,1 @@
+"""Chooses the sites of depots together with the routes from them."""
