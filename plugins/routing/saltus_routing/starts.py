@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 import saltus
 from saltus_formats import Stops, read_routes
-from saltus_routing.objective import Routes
+from saltus_routing.objective import Routes, demands
 from saltus_routing.savings import by_savings
 
 Indices = NDArray[np.int64]
@@ -67,12 +67,17 @@ def round_trips(stops: Stops, depots: Indices, place: int) -> NDArray[np.float64
 
 def from_depots(routes: Routes, depot_of: Indices) -> None:
     """Route each depot's items by their savings. An item whose depot is -1 is left out."""
-    found = []
+    found, demand = [], demands(routes)
     for depot in np.unique(depot_of[depot_of >= 0]).tolist():
         items = np.flatnonzero(depot_of == depot)
         own = _among(routes.stops, np.r_[depot, items + routes.stops.depots])
         joined = by_savings(own, routes.lists.distances.take(items))
-        found += [(depot, items[each]) for each in joined]
+        own_routes = [items[each] for each in joined]
+        # Savings join only near stops. Without windows, the lightest routes fit together too.
+        while len(own_routes) > (routes.depot == depot).sum() and own.windows is None:
+            own_routes.sort(key=lambda each: demand[each].sum())
+            own_routes[:2] = [np.concatenate(own_routes[:2])]
+        found += [(depot, each) for each in own_routes]
     _assign(routes, found)
 
 

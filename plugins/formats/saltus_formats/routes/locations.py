@@ -8,7 +8,7 @@ from typing import Any
 
 from saltus import InputError
 from saltus_formats.files import FilePath
-from saltus_formats.routes import feasibility, prins, site_tables, tsplib
+from saltus_formats.routes import cost_tables, feasibility, prins, site_tables, tsplib
 from saltus_formats.routes.draft import SiteDraft
 from saltus_formats.routes.opening import text_or_table
 from saltus_formats.routes.reading import as_draft, finished
@@ -94,5 +94,18 @@ def _finished(
     except StopError as error:
         place = draft.places.get(error.field, draft.place)
         raise InputError(f"{place(found.rows[error.index])}: {error}") from None
+    if costs is not None and not cost_tables.is_array(costs):
+        _check_apart(found)
     check = functools.partial(feasibility.check_sites, sites)
     return Locations(sites, finished(draft, costs, fleet, speed, found.rows, check))
+
+
+def _check_apart(found: SiteDraft) -> None:
+    names, rows = found.places.fields["names"], set(found.rows)
+    taken = {names[row] for row in rows}
+    for row, name in enumerate(names):
+        if name in taken and row not in rows:
+            raise InputError(
+                f"{found.places.place(row)}: '{name!s:.60}' is the name of a site too, so --costs "
+                "cannot tell the two apart. Rename one."
+            )

@@ -147,7 +147,7 @@ def _position(draft: Draft, depot: str) -> int:
 def _reordered(fields: dict[str, Any], order: list[int]) -> dict[str, Any]:
     """Put the places in `order`, and fill in what a depot's row may leave unsaid."""
     depots = slice(fields["depots"])
-    moved = fields | {"names": [fields["names"][at] for at in order]}
+    moved: dict[str, Any] = fields | {"names": [fields["names"][at] for at in order]}
     for name in ("points", "demand", "windows", "service", "prizes"):
         if fields.get(name) is not None:
             moved[name] = fields[name][order]

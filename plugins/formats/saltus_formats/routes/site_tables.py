@@ -1,6 +1,7 @@
 """Reads a table with a row for each site, and perhaps for each stop too."""
 
 import os
+import re
 from typing import Any
 
 import attrs
@@ -17,14 +18,15 @@ from saltus_formats.tables.table import Table
 
 _KINDS = "site depot warehouse facility hub dc plant candidate".split()
 _TYPES = {*_KINDS, "candidate site", "distribution centre", "distribution center"}
-# Words that say whose figure a column has, or in what currency.
-_FILLERS = {*_KINDS, *"usd eur gbp chf cad aud dollars euros pounds units".split()}
-_SPELLINGS = {
-    "opening cost": "openingcost openingcosts opencost costtoopen costopening fixedcost fixedcosts "
-    "setupcost setupcosts cost costs rent",
-    "capacity": "capacity cap maxcapacity maxdemand maxload throughput supply",
-}
-_ROLES = {word: role for role, spellings in _SPELLINGS.items() for word in spellings.split()}
+# Words that say whose figure a column has, in what currency, or for what period.
+_FILLERS = re.compile(
+    rf"\b({'|'.join(_KINDS)}|total|in|of|usd|eur|gbp|chf|cad|aud|dollars|euros|pounds|units"
+    r"|annual|yearly|monthly|weekly|daily|(per )?(year|month|week|day))\b"
+)
+_COSTS = re.compile(r"(opening|open|fixed|setup)?costs?|cost(to)?open(ing)?|rent")
+_CAPACITIES = "capacity cap maxcapacity maxdemand maxload throughput supply".split()
+_UNSUPPORTED = set("cost costs price rent minimum existing forced fixed".split())
+_NAMES = ("id", "name", "", "code", "no", "number")
 
 
 def as_sites(data: Any) -> Sites:
@@ -33,7 +35,7 @@ def as_sites(data: Any) -> Sites:
         return data
     table = table_of(data)
     roles = _roles(table)
-    names = stop_tables.names_in(table, roles.values())
+    names = stop_tables.names_in(table, roles.values(), _name_columns(table))
     cost, capacity = _figures(table, roles, list(range(len(table))))
     try:
         return Sites(names=names, opening_cost=cost, capacity=capacity)
@@ -53,45 +55,79 @@ def read_mixed(table: Table, has_costs: bool) -> SiteDraft:
     roles, flags = _roles(table, ", or give a table of the sites by --sites"), _flags(table)
     draft = stop_tables.read_places(table, has_costs, [*roles.values(), *flags])
     given = {
-        column: np.nan_to_num(columns.numbers(table, column, f"the {role}", np.inf), posinf=-1)
+        column: columns.numbers(table, column, f"the {role}", np.inf)
         for role, column in roles.items()
     }
-    rows = (
-        sorted(_marked(table, flags)) or np.flatnonzero(given[roles["opening cost"]] != -1).tolist()
-    )
+    is_priced = np.isfinite(given[roles["opening cost"]])
+    rows = sorted(_marked(table, flags)) or np.flatnonzero(is_priced).tolist()
     if len(rows) in (0, len(table)):
         raise InputError(
             f"{table.name}: {'every' if rows else 'no'} row is a site. Add a column 'type' that "
             "says site or stop, or give the stops and the sites apart, the latter by --sites."
         )
     for column, values in given.items():
-        for row in np.setdiff1d(np.flatnonzero(values > 0), rows)[:1].tolist():
+        for row in np.setdiff1d(np.flatnonzero(np.isfinite(values) & (values != 0)), rows)[
+            :1
+        ].tolist():
             raise InputError(
                 f"{table.place(row)}: '{draft.fields['names'][row]:.60}' is not marked as a site, "
                 f"but has a value in '{column}'. Mark it, or leave that blank."
             )
-    return SiteDraft(draft, rows, *_figures(table, roles, rows))
+    return SiteDraft(_with_closings(draft), rows, *_figures(table, roles, rows))
 
 
 def read_apart(sites: Table, stops: Table, has_costs: bool) -> SiteDraft:
     """Read a table of sites and one of stops, as if the second followed the first."""
     roles, flags = _roles(sites), _flags(stops)
-    for row in sorted(_marked(stops, flags))[:1]:
+    for row in [*sorted(_marked(stops, flags)), *stop_tables.rows_named_depot(stops)][:1]:
         raise InputError(
-            f"{stops.place(row)}: this row is marked as a site, but --sites gives those. Move it "
-            "there, or leave out --sites."
+            f"{stops.place(row)}: this row is a depot or a site, but --sites gives those. Move it "
+            "there, or remove it."
         )
-    first = stop_tables.read_places(sites, has_costs, roles.values())
+    first = stop_tables.read_places(sites, has_costs, roles.values(), _name_columns(sites))
     second = stop_tables.read_places(stops, has_costs, flags)
     rows = list(range(len(sites)))
-    return SiteDraft(_joined(first, second), rows, *_figures(sites, roles, rows))
+    return SiteDraft(_with_closings(_joined(first, second)), rows, *_figures(sites, roles, rows))
+
+
+def _role(column: str) -> str | None:
+    """A cost may not have a unit of load or distance, as that would make it a rate."""
+    words = _FILLERS.sub("", " ".join(columns.words(column)))
+    if _COSTS.fullmatch(words.replace(" ", "")):
+        return "opening cost"
+    return "capacity" if columns.key(words) in _CAPACITIES else None
+
+
+def _name_columns(table: Table) -> list[str]:
+    """Return the columns such as `warehouse` and `depot_id` in a table of sites."""
+    own = {each: columns.words(each) for each in table.columns}
+    rest = {each: "".join(word for word in own[each] if word not in _KINDS) for each in own}
+    return [each for name in _NAMES for each in own if own[each] and rest[each] == name]
+
+
+def _with_closings(draft: Draft) -> Draft:
+    """Refuse openings that no closing gives an effect. Their column must mean something else."""
+    windows = draft.fields.get("windows")
+    if windows is not None and windows[:, 0].any() and np.isinf(windows[:, 1]).all():
+        raise InputError(
+            f"{draft.place(int(windows[:, 0].argmax()))}: a column gives the time at which this "
+            "opens, but nothing closes. Add 'closes', or remove that column. To keep a site "
+            "available, give it an opening cost of 0."
+        )
+    return draft
 
 
 def _roles(table: Table, other_fix: str = "") -> dict[str, str]:
     roles: dict[str, str] = {}
     for column in table.columns:
-        words = [word for word in columns.words(column) if word not in _FILLERS]
-        role = _ROLES.get(columns.key(" ".join(words)))
+        role = _role(column)
+        words = set(columns.words(column))
+        if not role and words & _UNSUPPORTED and not words & stop_tables.DESCRIPTIONS:
+            raise InputError(
+                f"{table.name}: the column '{column[:60]}' is not supported, as a site has only an "
+                "opening cost and a capacity. Remove it to solve without it, or rename it "
+                "'opening_cost' if it is that."
+            )
         if role and roles.setdefault(role, column) != column:
             raise InputError(
                 f"{table.name}: the columns '{roles[role]}' and '{column}' both give the {role}, "
@@ -109,6 +145,8 @@ def _roles(table: Table, other_fix: str = "") -> dict[str, str]:
 def _figures(table: Table, roles: dict[str, str], rows: list[int]) -> tuple[Floats, Floats]:
     """Return the opening costs and the capacities in these rows."""
     sites = table.take(rows)
+    for column in roles.values():
+        _check_points(sites, column)
     cost = columns.numbers(sites, roles["opening cost"], "the opening cost", np.nan)
     for row in np.flatnonzero(np.isnan(cost))[:1].tolist():
         raise InputError(
@@ -118,6 +156,19 @@ def _figures(table: Table, roles: dict[str, str], rows: list[int]) -> tuple[Floa
     if "capacity" not in roles:
         return cost, np.full(len(rows), np.inf)
     return cost, columns.numbers(sites, roles["capacity"], "the capacity", np.inf)
+
+
+def _check_points(sites: Table, column: str) -> None:
+    """Refuse 1.100 where only the decimal commas of other columns hint that it means 1100."""
+    cells = columns.texts(sites, column)
+    grouped = [row for row, cell in enumerate(cells) if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", cell)]
+    if not grouped or any("," in cell for cell in cells):
+        return
+    if any(re.fullmatch(r"-?[\d.]+,\d+", cell) for row in sites.rows for cell in row):
+        raise InputError(
+            f"{sites.place(grouped[0])}: '{cells[grouped[0]]}' in '{column}' has a point that "
+            "could mark decimals or thousands. Write it with no mark for thousands."
+        )
 
 
 def _flags(table: Table) -> list[str]:

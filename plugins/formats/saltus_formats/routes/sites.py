@@ -60,7 +60,7 @@ class Sites:
 
 @attrs.frozen(eq=False)
 class Locations:
-    """A location-routing problem. The `sites` are the depots of the `stops`, which name them."""
+    """The `sites` of a location-routing problem are the depots of its `stops`, and so named."""
 
     sites: Sites
     stops: Stops
@@ -74,4 +74,7 @@ class Locations:
             )
         if count == len(self.stops):
             raise InputError("There are sites, but no stops. Add the stops that they would serve.")
-        object.__setattr__(self, "sites", attrs.evolve(self.sites, names=self.stops.names[:count]))
+        names = self.stops.names[:count]
+        if self.sites.names not in (names, tuple(map(str, range(1, count + 1)))):
+            raise InputError("The sites have other names than the stops' depots. Name them alike.")
+        object.__setattr__(self, "sites", attrs.evolve(self.sites, names=names))

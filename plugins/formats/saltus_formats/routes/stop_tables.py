@@ -1,6 +1,6 @@
 """Reads a table with a row for each stop."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import attrs
@@ -38,7 +38,7 @@ _CONSTRAINTS = set(
     "quantity qty pallets opens open opening closes close closing earliest latest ready due "
     "deadline start end service duration prize penalty depot day days".split()
 )
-_DESCRIPTIONS = set("note notes comment comments description instructions phone email".split())
+DESCRIPTIONS = set("note notes comment comments description instructions phone email".split())
 YES = {"1", "true", "yes", "y", "x", "depot", "\u2713"}
 NO = {"", "0", "false", "no", "n", "-", "customer", "stop"}
 
@@ -48,13 +48,18 @@ def read(table: Table, *, has_costs: bool) -> Draft:
     return attrs.evolve(draft, depot=_depot(table, _roles(table, ())))
 
 
-def read_places(table: Table, has_costs: bool, taken: Collection[str] = ()) -> Draft:
-    """Read all but which row is the depot. The columns `taken` are the caller's to read."""
+def read_places(
+    table: Table, has_costs: bool, taken: Collection[str] = (), named: Sequence[str] = ()
+) -> Draft:
+    """Read all but which row is the depot.
+
+    The columns `taken` are the caller's to read, and those `named` hold names.
+    """
     if not len(table):
         raise InputError(f"{table.name}: there are no stops. Add a row for each, under a header.")
-    roles = _roles(table, taken)
+    roles = _roles(table, [*taken, *named])
     fields = _points(table, roles, has_costs)
-    fields["names"] = names_in(table, [*roles.values(), *taken])
+    fields["names"] = names_in(table, [*roles.values(), *taken], named)
     if "demand" in roles:
         fields["demand"] = columns.numbers(table, roles["demand"], "the demand", np.nan)
     if "prize" in roles:
@@ -94,7 +99,7 @@ def _roles(table: Table, taken: Collection[str]) -> dict[str, str]:
                     f"{table.name}: the columns '{roles[role]}' and '{column}' both give "
                     f"'{role}', and a stop can have only one. Remove one of them."
                 )
-        elif (is_timed or words & _CONSTRAINTS) and not words & _DESCRIPTIONS:
+        elif (is_timed or words & _CONSTRAINTS) and not words & DESCRIPTIONS:
             raise InputError(
                 f"{table.name}: the column '{column[:60]}' states a constraint that is not "
                 "supported. Remove it to solve without it, or rename it if it is one of: demand, "
@@ -121,9 +126,9 @@ def _name_columns(table: Table) -> list[str]:
     return [column for name in _NAMES for column in table.columns if columns.key(column) == name]
 
 
-def names_in(table: Table, taken: Collection[str]) -> list[str]:
+def names_in(table: Table, taken: Collection[str], named: Sequence[str]) -> list[str]:
     """Without a usual header, the first column serves if it tells the stops apart."""
-    named = [column for column in _name_columns(table) if column not in taken]
+    named = [*named, *(column for column in _name_columns(table) if column not in taken)]
     column = named[0] if named else table.columns[0]
     names = columns.texts(table, column)
     is_distinct = all(names) and len(set(names)) == len(names)
@@ -175,5 +180,9 @@ def _depot(table: Table, roles: dict[str, str]) -> int:
         )
     if marked:
         return marked.pop()
-    named = (cells(column) for column in _name_columns(table) or table.columns[:1])
-    return next((names.index("depot") for names in named if "depot" in names), 0)
+    return next(iter(rows_named_depot(table)), 0)
+
+
+def rows_named_depot(table: Table) -> list[int]:
+    named = (columns.texts(table, column) for column in _name_columns(table) or table.columns[:1])
+    return [row for names in named for row, name in enumerate(names) if name.casefold() == "depot"]

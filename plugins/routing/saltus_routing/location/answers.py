@@ -1,11 +1,14 @@
 """The open sites and their routes as they are handed out: by name, as a file, and as a report."""
 
+import textwrap
 from pathlib import Path
 from typing import Any
 
 from saltus_formats import write_routes
 from saltus_routing import answers
 from saltus_routing.location.sites import cost_of, listed
+
+WIDTH = 90  # characters in a line of a map's title
 
 
 def by_site(joint: Any) -> dict[Any, list[list[Any]]]:
@@ -21,7 +24,8 @@ def write(joint: Any, path: Path) -> None:
     routes = joint.routing
     write_routes(path, routes.stops, answers.visits(routes))
     if routes.plot:
-        answers.draw(routes, routes.plot, "\n".join(_lines(joint)))
+        title = "\n".join(textwrap.fill(line, WIDTH) for line in _lines(joint))
+        answers.draw(routes, routes.plot, title)
 
 
 def summary(joint: Any) -> str:

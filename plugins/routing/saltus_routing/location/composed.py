@@ -14,6 +14,7 @@ from saltus_routing.location import answers, bridge, examples, shipped, sites, s
 Settings = Mapping[str, Any]
 NAME = "location-routing"
 SITES = saltus.Setting("sites", "A table of the sites, if the data have only the stops.")
+VEHICLES = saltus.Setting("vehicles", "The most vehicles. It needs a single site.", convert=int)
 OF_READER = ("sites", "costs", "capacity", "vehicles", "vehicle_cost", "speed")
 
 
@@ -43,7 +44,7 @@ def _warm_up(folder: Path) -> None:
 
 
 def location_routing(routing: saltus.Domain) -> saltus.Domain:
-    inherited = [each for each in routing.settings if each.name in (*OF_READER, "plot")]
+    inherited = [each for each in routing.settings if each.name not in ("depot", "vehicles")]
     domain = saltus.compose(
         NAME,
         "Choose which depots to open, and the vehicles' routes from them.",
@@ -52,7 +53,7 @@ def location_routing(routing: saltus.Domain) -> saltus.Domain:
         bridge=bridge.relate,
         templates=[bridge.TEMPLATE.name],
         bridge_weights={bridge.TEMPLATE.name: [-np.inf]},
-        settings=[SITES, *inherited],
+        settings=[SITES, VEHICLES, *inherited],
         read=_read,
         write=answers.write,
         answer=answers.by_site,

@@ -49,7 +49,7 @@ def network(
 
 def example(size: int, rng: Rng) -> tuple[Locations, dict[str, Any]]:
     """Every template of the routes has a say in it, and one stop has no demand."""
-    made = network(max(size // 3, 3), rng, sites=3, length=3, tightness=0.7)
+    made = network(max(size // 3, 2), rng, sites=2 + size // 20, length=3, tightness=0.7)
     stops, places = made.stops, np.arange(len(made.stops))
     assert stops.demand is not None
     changes: dict[str, Any] = {

@@ -1,5 +1,6 @@
 """The domain sites: open the cheapest set of sites whose capacities cover a demand."""
 
+import itertools
 import math
 from collections.abc import Mapping
 from pathlib import Path
@@ -98,7 +99,7 @@ def _open_in_order(choice: Choice, order: Indices) -> None:
 
 
 def _open_names(choice: Choice) -> list[Any]:
-    return [choice.sites.names[site] for site in np.flatnonzero(choice.is_open.values())]
+    return list(itertools.compress(choice.sites.names, choice.is_open.values()))
 
 
 def _write(choice: Choice, path: Path) -> None:
