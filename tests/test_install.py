@@ -13,6 +13,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 NAMES = "tutorial/README options coref dedupe segmentation citations parsing graph mrf routing"
+NAMES += " location-routing"
 PAGES = ["README.md", *(f"docs/{name}.md" for name in NAMES.split())]
 KINDS = ("proposer", "mapping", "template", "learner", "metric", "domain", "structure", "strategy")
 
@@ -63,6 +64,7 @@ FIRST_RUNS = [
     'mrf run "$X/asia.uai"',
     'mrf sample "$X/asia.uai"',
     'routing run "$X/stops.csv" --capacity 40 --speed 30 --work 1e6',
+    'location-routing run "$X/network.csv" --capacity 40 --work 1e6',
     "parsing run - <<< 'The dog barked.'",
 ]
 

@@ -172,9 +172,9 @@ def test_the_pytest_helper_raises_for_faults_only():
 
 def test_all_our_own_plugins_pass_every_check(cli):
     status, out, _ = cli("plugins check saltus")
-    assert status == 0 and out.splitlines()[-1].endswith(" passed, 0 failed, 3 skipped")
+    assert status == 0 and out.splitlines()[-1].endswith(" passed, 0 failed, 2 skipped")
     skipped = {line.split("'")[1] for line in out.splitlines() if line.startswith("skipped")}
-    assert skipped == {"routing.open-end", "variables"}  # the next two tests give them a domain
+    assert skipped == {"routing.open-end"}  # the next test gives it a domain
     assert "'routing.travel', score-change-is-right: scored before the move" in out
 
 
