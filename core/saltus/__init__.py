@@ -9,7 +9,6 @@ from saltus.composition.compose import compose
 from saltus.discovery.discovery import rank_options
 from saltus.discovery.outcome import Discovery
 from saltus.discovery.ranking import Candidate
-from saltus.discovery.transfer import save_options
 from saltus.errors import InputError, PluginError
 from saltus.factors.adjacency import Adjacency
 from saltus.factors.carried import carried_factors
@@ -64,6 +63,7 @@ from saltus.sampling.posterior import Posterior
 from saltus.sampling.sampling import Sampling
 from saltus.search.ban import Ban
 from saltus.search.chain import Chain
+from saltus.search.library import save_options
 from saltus.search.loop import Loop
 from saltus.search.options_in_use import load_options
 from saltus.search.problem import Problem

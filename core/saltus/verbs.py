@@ -284,9 +284,9 @@ def discover(
     if not isinstance(more := own.pop("more", ()), list | tuple):
         raise InputError("more must be a list of further instances.")
     _workers(settings)
-    instances = [data, *more]
+    given = domain_settings(owner, model.settings, settings)
+    with blaming_settings(owner, settings):
+        instances = [read_data(owner, each, given) for each in (data, *more)]
     if owner.excerpt:
-        given = domain_settings(owner, model.settings, settings)
-        read = (read_data(owner, each, given) for each in instances)
-        instances = [call_plugin(str(owner), owner.excerpt, each, given) for each in read]
-    return discover_in([Problem(model, each, **settings) for each in instances], **own)
+        instances = [call_plugin(str(owner), owner.excerpt, each, given) for each in instances]
+    return discover_in(model, instances, settings, **own)

@@ -109,6 +109,7 @@ def applying(domain: Domain, verb: str) -> list[click.Parameter]:
         *searching(domain, verb),
         flag("--time-limit", "Stop searching after this long.", "SECONDS", type=AMOUNT),
         *yielding(domain, flag("--seconds", "Search for this long.", "S", type=AMOUNT)),
+        *yielding(domain, flag("--heat", "Multiply the fitted temperature.", "X", type=AMOUNT)),
         *yielding(domain, flag("--ban", "Undo no move for so many turns.", "N", type=COUNT)),
         flag("--until", "Stop once the metric, or else the score, reaches this.", "X", type=float),
         flag("--scheduler", "Search shards, or under a budget chains, on a cluster.", "ADDRESS"),
@@ -149,16 +150,23 @@ def sampling(domain: Domain) -> list[click.Parameter]:
     ]
 
 
-def discovering() -> list[click.Parameter]:
+def discovering(domain: Domain) -> list[click.Parameter]:
     return [
         flag("--method", "Default: closed-loop.", type=click.Choice(METHODS)),
         flag("--runs", "Searches to record, a round.", "N", type=POSITIVE),
-        flag("--rounds", "Rounds of the closed loop, at most. Default: 4.", "N", type=POSITIVE),
+        flag("--rounds", "Rounds of the closed loop, at most.", "N", type=POSITIVE),
+        *yielding(
+            domain,
+            flag("--seconds", "The time that the options will be run for.", "S", type=AMOUNT),
+            flag("--effort", "Spend so many searches' budgets. Default: 110.", "N", type=AMOUNT),
+        ),
+        flag("--time-limit", "Stop after this long, with the best so far.", "SECONDS", type=AMOUNT),
+        flag("--scheduler", "Race the candidates on a cluster.", "ADDRESS"),
         flag("--max-length", "Moves in the longest chain. Default: 4.", "N", type=int),
         flag("--threshold", "The least savings that an option needs.", "X", type=float),
         flag("--tail", "Weigh moves by their lateness to this power.", "X", type=float),
         flag("--target", "Share of the limit to race to. Default: 0.95.", "X", type=float),
-        flag("--learner", "A policy learner, to fit the priorities of agendas.", "NAME"),
+        flag("--learner", "The learner of the loops' policies. Default: direct-search.", "NAME"),
         flag("--trajectories", "Read trajectories, as JSON lines.", "FILE"),
         flag("--save-trajectories", "Write the trajectories, as JSON lines.", "FILE"),
     ]

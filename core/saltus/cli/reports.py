@@ -2,6 +2,7 @@
 
 import json
 import math
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from saltus.sampling.posterior import Posterior
 from saltus.search.result import Result
 
 SHOWN = 15  # candidates listed besides the kept ones
+WIDTH = 100  # of a line of prose
 TRACED = ("samples", "calls", "accepted", "seconds", "metric")
 
 
@@ -84,8 +86,25 @@ def print_race(race: Race) -> None:
     click.echo("Means over the seeds, with 95% intervals.")
 
 
+def _print_findings(discovery: Discovery) -> None:
+    for each in discovery.explanations:
+        click.echo()
+        for line in str(each).splitlines():
+            click.echo(textwrap.fill(line, WIDTH, subsequent_indent="  ", break_on_hyphens=False))
+    if discovery.options:
+        click.echo(f"\nKept {len(discovery.options)}.")
+    if (heat := discovery.settings["heat"]) != 1:
+        click.echo(f"The search does best at {heat:.3g} times its usual temperature.")
+    if discovery.left_out:
+        click.echo(f"It does best without trying these alone: {', '.join(discovery.left_out)}.")
+    if discovery.lead:
+        rival = "the naive moves at their best" if discovery.options else "the defaults"
+        click.echo(f"The score, over that of {rival}: {discovery.lead}.")
+        click.echo("Gains are means over fresh seeds, with 95% intervals.")
+
+
 def print_discovery(discovery: Discovery, everything: bool = False) -> None:
-    by_score = discovery.gain is not None
+    by_score = "heat" in discovery.settings
     shown = discovery.candidates[: None if everything else len(discovery.options) + SHOWN]
     rows = [
         [
@@ -114,11 +133,10 @@ def print_discovery(discovery: Discovery, everything: bool = False) -> None:
         click.echo(f"The searches raced until the metric reached {discovery.target:.3f}.")
     if not discovery.options:
         click.echo("No option helped, so none was kept." if rows else "No option was found.")
-    elif by_score:
-        click.echo(
-            f"Kept {len(discovery.options)}. At equal work, the score is now higher by "
-            f"{discovery.gain:.1f} times its spread over seeds."
-        )
+    if by_score:
+        _print_findings(discovery)
+    elif not discovery.options:
+        return
     elif discovery.effect is None:
         click.echo(
             f"Kept {len(discovery.options)}, by savings alone: their effect is not measured."

@@ -27,6 +27,7 @@ from saltus.hooks.writers import table_writer
 from saltus.parts.domain import Domain
 from saltus.sampling.marginals import check_marginals
 from saltus.sampling.posterior import Posterior
+from saltus.search.library import save_options
 from saltus.search.models import own_model
 from saltus.search.result import Result
 from saltus.search.trajectory_file import save_trajectories
@@ -90,9 +91,12 @@ def _run(
     stats: str | None,
     write_replace: bool = False,
     write_anyway: bool = False,
+    write_options: str | None = None,
     **settings: Any,
 ) -> None:
-    model = _load(domain, [data], settings, output, as_json=stats)
+    model = _load(domain, [data], settings, output, write_options, as_json=stats)
+    if write_options:
+        check_kind(write_options, OPTIONS)
     scored = _is_scored(domain, settings)
     with transaction(replace=write_replace):
         if writer := table_writer(Path(output), domain.name):
@@ -103,8 +107,11 @@ def _run(
     def write(result: Result) -> None:
         with transaction(replace=write_replace):
             result.write(output, anyway=write_anyway)
-            how = {"strategy": result.strategy, "paths": result.paths} if result.strategy else {}
-            _write_json(stats, reports.totals(result, scored) | how)
+            how: dict[str, Any] = {"strategy": result.strategy, "paths": result.paths}
+            how["options"] = list(map(str, result.options))
+            _write_json(stats, reports.totals(result, scored) | (how if result.strategy else {}))
+            if write_options:
+                save_options(write_options, result.options, domain.name)
 
     model, scheduler = verbs._in_use(model, settings.pop("templates")), settings.pop("scheduler")
     result = verbs._search("run", model, data, scheduler, settings, write)[1]
@@ -174,6 +181,8 @@ def _discover(
         if any(each.name == "more" for each in domain.settings):
             raise InputError(f"The {domain} discovers from one file at a time. Give one.")
         settings["more"] = data[1:]
+    if not is_stream(Path(output)):  # Ctrl-C ends the command too soon to write then.
+        settings["on_better"] = lambda best: best.save(output)
     discovery = verbs.discover(model, data[0], **settings)
     with transaction():
         if saved:
@@ -247,6 +256,9 @@ def domain_group(domain: Domain) -> click.Group:
             flags.output("the result"),
             *flags.applying(domain, "run"),
             flag("--stats", "Write the search's totals, as JSON.", "FILE"),
+            *flags.yielding(
+                domain, flag("--save-options write_options", "Write the options in use.", "FILE")
+            ),
             *flags.writing(domain, "a state that breaks a hard constraint"),
         ),
         command(
@@ -263,7 +275,7 @@ def domain_group(domain: Domain) -> click.Group:
             f"{model}-o options.json",
             flags.output("the options"),
             *flags.searching(domain, "discover"),
-            *flags.discovering(),
+            *flags.discovering(domain),
             flag("--all everything", "List every candidate.", is_flag=True),
         ),
         command(

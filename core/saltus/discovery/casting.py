@@ -9,13 +9,13 @@ from saltus.discovery.agendas import propose_loops
 from saltus.discovery.chains import Counts, count_chains, count_links
 from saltus.discovery.dependencies import Near
 from saltus.discovery.duplicates import distinct
+from saltus.discovery.plan import Plan
 from saltus.discovery.proposals import pooled, propose, propose_jointly
 from saltus.discovery.ranking import Candidate
-from saltus.discovery.transfer import installed_options
 from saltus.factors.adjacency import Adjacency
-from saltus.moves.agenda import Agenda
 from saltus.moves.mapping import Mapping
-from saltus.moves.option import Option, Step, mappings_in, nested, primitives
+from saltus.moves.option import Option, Step, has_agenda, mappings_in, primitives
+from saltus.search.library import installed_options
 from saltus.search.problem import Problem
 from saltus.search.settings import SearchSettings
 from saltus.search.trajectory import Trajectory
@@ -43,34 +43,24 @@ def _near(problem: Problem) -> Near:
 
 
 class Casting:
-    """Pools the links of all rounds. With `loops`, candidates may have an agenda."""
+    """Pools the links of all rounds. Naming the mappings confines it to chains of them."""
 
     def __init__(
-        self,
-        problem: Problem,
-        search: SearchSettings,
-        mappings: Sequence[Mapping],
-        *,
-        loops: bool,
-        max_length: int,
-        tail: float,
+        self, problem: Problem, search: SearchSettings, mappings: Sequence[Mapping], plan: Plan
     ) -> None:
-        self.problem, self.start, self.mappings, self.loops = problem, search.start, mappings, loops
-        self.max_length, self.tail = max_length, tail
+        self.problem, self.start, self.mappings = problem, search.start, mappings
+        self.loops, self.max_length = plan.mappings is None, plan.max_length
+        self.tail = 1.0 if plan.tail is None else plan.tail
         self.links: list[Counts] = [{} for _ in _views(problem)]
-        self.chains: Counts = {}
+        self.counts: Counts = {}
         proposers = [step for step in problem._steps(search) if isinstance(step, str)]
-        shipped = filter(self._is_usable, installed_options(problem.domain, proposers))
-        self.shipped = [Candidate(option, 0, 0.0) for option in shipped]
+        found = installed_options(problem.domain, proposers) if plan.uses_library else []
+        self.library = list(filter(self._is_usable, found))
 
     def _is_usable(self, option: Option) -> bool:
         names = {each.name for each in self.mappings}
-        return mappings_in(option) <= names and all(
-            self.loops and self.problem._actions.can_repeat(step)
-            for each in nested(option)
-            for link, step in zip(each.mappings, each.steps[1:], strict=True)
-            if isinstance(link, Agenda)
-        )
+        is_allowed = mappings_in(option) <= names and (self.loops or not has_agenda(option))
+        return is_allowed and self.problem._applies(option) and self.problem._actions.fits(option)
 
     def add(self, problem: Problem, trajectories: Sequence[Trajectory]) -> None:
         binder, near = problem._binder, _near(problem)
@@ -81,19 +71,21 @@ class Casting:
             for earlier, among in zip(self.links, _views(problem), strict=True)
         ]
         if not problem.domain._joins:
-            self.chains = count_chains(
+            self.counts = count_chains(
                 trajectories, self.mappings, binder, self.max_length, self.tail
             )
 
-    def candidates(
-        self, kept: Sequence[Option], leaders: Sequence[Option], chains: int | None = None
-    ) -> list[Candidate]:
-        """Return what is shipped, loops that carry on from the `leaders` or not, and chains."""
+    def chains(self, kept: Sequence[Option]) -> list[Candidate]:
+        """Return the mined chains, the most promising first."""
         if self.problem.domain._joins:
             straight = propose_jointly(self.links, kept)
         else:
-            straight = propose(self.links[0], self.chains, kept)
-        straight = distinct(self.problem, straight, self.start)[:chains]
+            straight = propose(self.links[0], self.counts, kept)
+        return distinct(self.problem, straight, self.start)
+
+    def candidates(self, kept: Sequence[Option], leaders: Sequence[Option]) -> list[Candidate]:
+        """Return the library, loops that carry on from the `leaders` or not, and chains."""
         loops = propose_loops(self.links[-1], self.problem._actions, leaders) if self.loops else []
-        found = {each.option: each for each in (*self.shipped, *loops, *straight)}
+        library = [Candidate(option, 0, 0.0) for option in self.library]
+        found = {each.option: each for each in (*library, *loops, *self.chains(kept))}
         return [each for option, each in found.items() if option not in kept]

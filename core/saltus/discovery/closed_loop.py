@@ -1,24 +1,22 @@
-"""The closed loop: record searches, propose candidates, race them, and go round again."""
+"""The race to a metric: record searches, propose candidates, race them, and go round again."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import attrs
-
 from saltus.discovery.casting import Casting
-from saltus.discovery.measures import Measure
+from saltus.discovery.measures import WorkToTarget
 from saltus.discovery.outcome import Discovery
 from saltus.discovery.plan import Plan, usable_mappings
-from saltus.discovery.policies import fit_priority, follows
 from saltus.discovery.ranking import Candidate
 from saltus.discovery.selection import Selection
 from saltus.errors import InputError
-from saltus.hooks.registry import find
 from saltus.moves.option import Option
-from saltus.parts.learner import Learner
 from saltus.search.problem import Problem
 from saltus.search.settings import search_settings
 from saltus.search.trajectory import Trajectory
+
+ROUNDS = 4
 
 
 def recorded(results: Iterable[Any]) -> list[Trajectory]:
@@ -33,28 +31,17 @@ def closed_loop(
     plan: Plan,
     given: list[Trajectory],
     settings: dict[str, Any],
-    measure_type: type[Measure],
 ) -> Discovery:
     """`given` trajectories take the place of those that the first round would record."""
     problem, search = problems[0], search_settings(settings)
-    learner = find(Learner, plan.learner, problem.domain.name) if plan.learner else None
-    if learner and not learner.policy:
-        raise InputError(f"{learner} fits no policy. Try --learner direct-search.")
-    casting = Casting(
-        problem,
-        search,
-        usable_mappings(plan.mappings, problem, paper=False),
-        loops=plan.mappings is None,  # Naming the mappings confines discovery to chains of them.
-        max_length=plan.max_length,
-        tail=1.0 if plan.tail is None else plan.tail,
-    )
-    measure = measure_type(problems, plan, settings)
+    casting = Casting(problem, search, usable_mappings(plan.mappings, problem, paper=False), plan)
+    measure = WorkToTarget(problems, plan, settings)
     selection = Selection(measure)
     if offered := [step for step in problem._steps(search) if isinstance(step, Option)]:
         selection.consider([Candidate(option, 0, 0.0) for option in offered])
     trajectories: list[Trajectory] = []
     changed = True
-    for round_ in range(1, plan.rounds + 1):
+    for round_ in range(1, (plan.rounds or ROUNDS) + 1):
         latest = {problem: given} if given and round_ == 1 else {}
         if changed and not latest:
             latest = {p: recorded(r) for p, r in measure.record(selection.kept, round_).items()}
@@ -62,22 +49,18 @@ def closed_loop(
             casting.add(each, runs)
             trajectories += runs
         kept = selection.kept
-        found = casting.candidates(kept, [*kept, *selection.leaders], measure.chains)
+        found = casting.candidates(kept, [*kept, *selection.leaders])
         # A candidate races again only if new recordings propose it.
         fresh = [each for each in found if latest or each.option not in selection.candidates]
         changed = selection.consider([c for c in fresh if c.savings >= (plan.threshold or 0)])
         # The leaders of a first round are carried on from even if none was kept.
         if measure.spent > measure.budget or (round_ > 1 and not changed):
             break
-    if learner and (best := next((c for c in selection.ranked() if follows(c.option)), None)):
-        shared = measure.settings | {"seed": search.seed}
-        option = fit_priority(problems, best.option, learner, shared)
-        selection.consider([attrs.evolve(best, option=option)])
     return Discovery(
         problem.domain.name,
         selection.ranked(),
         selection.kept,
         trajectories,
-        target=None if measure.targets is None else float(measure.targets.mean()),
-        **measure.report(selection.lead()),
+        target=float(measure.targets.mean()),
+        effect=math.exp(-selection.lead()),
     )

@@ -10,12 +10,13 @@ import numpy as np
 from saltus.arguments import check_types, list_of
 from saltus.discovery.chains import count_chains
 from saltus.discovery.closed_loop import closed_loop, recorded
-from saltus.discovery.measures import BUDGETED, ScoreAtEqualWork, WorkToTarget
+from saltus.discovery.on_score import OnScore
 from saltus.discovery.outcome import Discovery
 from saltus.discovery.plan import DISCOVERY_SETTINGS, MAX_LENGTH, METHODS, Plan, usable_mappings
 from saltus.discovery.ranking import Candidate, rank
 from saltus.errors import InputError, unknown
 from saltus.files.documents import located
+from saltus.files.model import Model
 from saltus.hooks.registry import serving
 from saltus.metrics.metric import Metric
 from saltus.moves.option import primitives
@@ -48,29 +49,35 @@ def rank_options(
     return rank(count_chains(trajectories, parts, binder, max_length, tail))
 
 
-def discover_in(problems: Sequence[Problem], **settings: Any) -> Discovery:
-    plan = Plan(**{name: settings.pop(name) for name in DISCOVERY_SETTINGS if name in settings})
+def discover_in(
+    model: Model, instances: Sequence[Any], own: dict[str, Any], **settings: Any
+) -> Discovery:
+    """`own` are the domain's settings. The `instances` have been read."""
+    taken = {name: settings.pop(name) for name in DISCOVERY_SETTINGS if name in settings}
+    plan = Plan(**taken, uses_library="options" not in settings)
     if plan.method not in METHODS:
         raise unknown("method", plan.method, METHODS)
+    problems = [Problem(model, each, **own) for each in instances]
     domain = problems[0].domain
     on_score = plan.method != "paper" and _races_on_score(domain, settings)
-    given = settings.keys() | ({"learner"} if plan.learner else set())
-    for name in sorted(given & set(_STEADY if on_score else BUDGETED)):
+    for name in sorted((settings.keys() | taken.keys()) & set(_STEADY if on_score else _BUDGETED)):
         raise InputError(f"'{name}' has no effect on {_RACES[on_score]}. Leave it out.")
-    if "random" in domain.starts and not on_score:
+    trajectories = _given_trajectories(plan, problems[0])
+    if on_score:
+        return OnScore(problems, instances, own, plan, settings).run(trajectories)
+    if "random" in domain.starts:
         settings.setdefault("start", "random")
-    if domain.weights is not None and not on_score:
+    if domain.weights is not None:
         settings.setdefault("search", "metropolis")
     settings.setdefault("options", ())
     with progress("Discovering options"):
-        trajectories = _given_trajectories(plan, problems[0])
         if plan.method == "paper":
             return _paper(problems, plan, trajectories, settings)
-        measure = ScoreAtEqualWork if on_score else WorkToTarget
-        return closed_loop(problems, plan, trajectories, settings, measure)
+        return closed_loop(problems, plan, trajectories, settings)
 
 
 _STEADY = ("samples", "max_samples", "search", "temperature")
+_BUDGETED = ("work", "seconds", "levels", "learner", "effort", "time_limit", "scheduler")
 _RACES = ("discovery, unless it races with --metric score", "a race on the score")
 
 

@@ -1,7 +1,7 @@
 """The settings of discovery."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import attrs
@@ -16,7 +16,6 @@ from saltus.search.trajectory import Trajectory
 
 METHODS = ("closed-loop", "paper")
 MAX_LENGTH = 4
-ROUNDS = 4
 
 
 def _at_least(least: float) -> Any:
@@ -33,16 +32,21 @@ class Plan:
     mappings: tuple[str, ...] | None = attrs.field(default=None, converter=name_list)
     trajectories: FilePath | Sequence[Trajectory] | None = None
     runs: int | None = attrs.field(default=None, validator=_at_least(1))
-    rounds: int = attrs.field(default=ROUNDS, validator=_at_least(1))
+    rounds: int | None = attrs.field(default=None, validator=_at_least(1))
     max_length: int = attrs.field(default=MAX_LENGTH, validator=_at_least(2))
     tail: float | None = attrs.field(default=None, validator=_at_least(0))
     threshold: float | None = attrs.field(default=None, validator=_at_least(0))
     target: float = attrs.field(default=0.95, validator=_at_least(0))
     learner: str | None = None
+    effort: float | None = attrs.field(default=None, validator=_at_least(1))  # in whole searches
+    time_limit: float | None = attrs.field(default=None, validator=_at_least(0))
+    scheduler: str | None = None
+    on_better: Callable[[Any], object] | None = None
+    uses_library: bool = True
     more: Sequence[Any] | None = None
 
 
-DISCOVERY_SETTINGS = tuple(attrs.fields_dict(Plan))
+DISCOVERY_SETTINGS = tuple(name for name in attrs.fields_dict(Plan) if name != "uses_library")
 
 
 def usable_mappings(

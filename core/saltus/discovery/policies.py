@@ -1,122 +1,155 @@
-"""Lets a policy learner fit the priority and the stop of "follow", for gain - lambda * work."""
+"""Lets a policy learner fit when an option's last loop gives up, for reward - lambda * work.
 
+A search records the loop as it runs to its end. Stopping only cuts such a record short, so any
+policy can be replayed on it exactly, and the oracle is the best stop in hindsight.
+"""
+
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 
-from saltus.compiler.kernel import kernel
 from saltus.compiler.layout import Array
-from saltus.compiler.routine import Routine, call_plugin
+from saltus.compiler.routine import call_plugin
+from saltus.discovery.bench import Bench, Budget
+from saltus.discovery.entries import Entry
 from saltus.errors import PluginError
-from saltus.moves.agenda import FEATURES, PLAIN, Agenda
-from saltus.moves.mix import Mix
-from saltus.moves.option import Option, interleave
+from saltus.moves.agenda import PLAIN, Agenda
+from saltus.moves.option import Option, manner_of, parts_of
+from saltus.moves.priority import FIGURES, STOP, WIDTH
 from saltus.parts.learner import Learner
 from saltus.parts.process import DecisionProcess, Episode
-from saltus.search.chain import Chain
-from saltus.search.problem import Problem
-from saltus.search.settings import search_settings
 
-CASES = 400  # of each instance; a case is a seed
-SAMPLES = 16  # in a case
-SETTLING = 30  # work for each variable that brings it to the local optimum where the cases begin
-SCALE = 0.3
+RECORDED = 4e6  # work of a search that is recorded whole. A longer one skips samples.
+CASES, LEAST = 400, 30  # that the samples are dealt into, and the fewest samples to learn from
+WINDOW = 50  # gains, over which the temperature of a stretch of the search is estimated
+LARGEST = 3.0  # temperatures that a change counts for
+SHARPNESS = 4.0  # of the Boltzmann policy, so that the plain weights explore only a little
+SCALE = 1.0
 
 
-def follows(option: Option) -> bool:
-    return any(
-        isinstance(link, Agenda) and link.kind == "follow" and not link.over
-        for link in option.mappings
-    )
+def last_loop(option: Option) -> Agenda | None:
+    """Return the agenda that ends an option, if it can have a policy."""
+    link = option.mappings[-1]
+    return link if isinstance(link, Agenda) and link.takes_policy else None
 
 
 def with_policy(option: Option, weights: Any) -> Option:
-    links = [
-        attrs.evolve(link, policy=weights)
-        if isinstance(link, Agenda) and link.kind == "follow" and not link.over
-        else link
-        for link in option.mappings
-    ]
-    manner = {name: getattr(option, name) for name in ("termination", "pass_on", "best_prefix")}
-    return Option(*interleave(option.steps, links), **manner)
+    parts = parts_of(option)
+    parts[-2] = attrs.evolve(parts[-2], policy=weights)
+    return Option(*parts, **manner_of(option))
 
 
-@kernel
-def _play(chain: Chain, samples: Array, totals: Array) -> None:
-    """Add up the gains and the work of some samples, and keep none of them."""
-    for _ in range(samples[0]):
-        if chain.propose():
-            totals[0] += max(chain.score_delta, 0.0)
-            chain.reject()
-        totals[1] += chain._work
+def record(
+    bench: Bench, halt: Any, entry: Entry, option: Option, instance: int, seed: int, budget: Budget
+) -> Array:
+    """Search with an entry, and return a row for each turn of one option's last loop."""
+    agenda = last_loop(option)
+    assert agenda
+    plain = with_policy(option, (*(agenda.policy or PLAIN)[:STOP], *PLAIN[STOP:]))
+    with bench.problem(instance) as problem:
+        planned = bench.planned(problem, entry.swapping(option, plain), seed=seed, **budget)
+        policy = planned.search.action(plain).policy
+        policy.every = math.ceil(budget.get("work", 4 * RECORDED) / RECORDED)
+        planned.run(halt)
+        rows: Array = policy.log.array().reshape(-1, FIGURES + WIDTH)
+        return rows
 
 
-class Arena:
-    """One instance at a local optimum. Lambda is what plain best gain earns there for its work."""
-
-    def __init__(self, problem: Problem, option: Option, settings: dict[str, Any]) -> None:
-        plain = settings | {"options": (), "levels": False}
-        problem.search(**plain | {"work": SETTLING * problem.size + 2e4})
-        steps = (with_policy(option, PLAIN),)
-        problem._begin(steps, search_settings({"start": "current"}), None, learning=False)
-        actions = problem._preparer.prepare(steps, True, True)
-        bound = [actions.bind(steps[0])]
-        self.chain = Chain(actions.scorer, actions.graph.weights, bound, Mix(1, False), None)
-        self.priorities = actions.priorities
-        self._samples, self._totals = np.zeros(1, np.int64), np.zeros(2)
-        self._play = Routine(_play, self.chain, self._samples, self._totals)
-        gain, self.work = np.mean([self.totals(PLAIN, case) for case in range(CASES)], axis=0)
-        self.gain = gain or problem._scorer.typical  # both of a case
-
-    def totals(self, weights: Any, seed: int, samples: int = SAMPLES) -> Array:
-        for each in self.priorities:
-            np.asarray(each.weights)[:] = weights
-        self.chain.world._seed(seed)
-        self._samples[0], self._totals[:] = samples, 0.0
-        self._play.run()
-        return self._totals.copy()
-
-    def reward(self, totals: Array) -> float:
-        return float(totals[0] / self.gain - totals[1] / self.work)
-
-    def explore(self, weights: Array, oracle: float, seed: int) -> Episode:
-        """An action is credited with the new best that it led to, less its work."""
-        shaped, gradients = [np.zeros(0)], [np.zeros((0, len(FEATURES)))]
-        for sample in range(SAMPLES):
-            for each in self.priorities:
-                each.exploring, each.oracle, each.log.length = True, oracle, 0
-            gain = self.totals(weights, seed * SAMPLES + sample, 1)[0]
-            for each in self.priorities:
-                rows, each.exploring = each.log.array().reshape(-1, 2 + len(FEATURES)), False
-                ends = np.vstack([rows[:, :2], [gain, self.chain.world.work()]])
-                cost = np.diff(ends[:, 1])
-                shaped.append(np.diff(np.maximum(ends[:, 0], 0)) / self.gain - cost / self.work)
-                gradients.append(rows[:, 2:])
-        rewards = np.concatenate(shaped)
-        return Episode(float(rewards.sum()), rewards, np.concatenate(gradients))
+def _worth(gains: Array, heat: Array) -> Array:
+    """An annealer lives on small losses too, so a change counts by its size, if it is accepted."""
+    worth: Array = np.minimum(abs(gains) / heat, LARGEST) * np.exp(np.minimum(gains / heat, 0))
+    return worth
 
 
-def fit_priority(
-    problems: Sequence[Problem], option: Option, learner: Learner, settings: dict[str, Any]
-) -> Option:
-    """Return the option with a learned policy. `settings` are those of a search."""
-    arenas = [Arena(problem, option, settings) for problem in problems]
+class Replay:
+    """Each sample has a row for each turn at which it could stop, and a last one for its end."""
 
-    def play(weights: Array, cases: Sequence[int]) -> Array:
-        places = ((arenas[case % len(arenas)], case) for case in cases)
-        return np.array([arena.reward(arena.totals(weights, case)) for arena, case in places])
+    def __init__(self, records: Sequence[Array]) -> None:
+        rows = np.concatenate(records)
+        turn, gain, self.work = rows[:, :FIGURES].T
+        self.features, self.first = rows[:, FIGURES:], np.flatnonzero(turn == 0)
+        self.last = np.r_[self.first[1:], len(rows)][: len(self.first)] - 1
+        gained = np.flatnonzero(gain[self.last] > 1e-9 * abs(gain).mean()) if len(rows) else []
+        self.is_enough = len(self.first) >= LEAST and len(gained) >= 3
+        if self.is_enough:
+            window = np.ones(min(WINDOW, len(gained)))
+            sums = (np.convolve(e, window, "same") for e in (gain[self.last][gained], gained >= 0))
+            heat = np.interp(np.arange(len(self.first)), gained, np.divide(*sums))
+            self.worth = _worth(gain, np.repeat(heat, self.last - self.first + 1))
+            self.cases = min(CASES, len(self.first))
+            self.price(np.array(PLAIN))
 
-    process = DecisionProcess(
-        weights=np.array(PLAIN),
-        scale=np.full(len(PLAIN), SCALE),
-        cases=CASES * len(arenas),
-        play=play,
-        explore=lambda weights, case, *how: arenas[case % len(arenas)].explore(weights, *how),
-        seed=settings.get("seed", 0),
-    )
-    weights = np.array(call_plugin(str(learner), learner.fit, process), float)
-    if weights.shape != process.weights.shape or not np.isfinite(weights).all():
-        raise PluginError(f"{learner} must return {len(PLAIN)} finite weights.")
-    return with_policy(option, weights.round(3))
+    def ends(self, weights: Array) -> Array:
+        """Return the row at which each sample ends."""
+        stops = self.features @ weights > 0
+        stops[self.last] = True
+        rows = np.flatnonzero(stops)
+        return rows[rows.searchsorted(self.first)]
+
+    def price(self, weights: Array) -> None:
+        """Set lambda to what this policy earns for its work."""
+        ends = self.ends(weights)
+        worth, work = self.worth[ends].sum(), self.work[ends].sum()
+        self.rewards = (self.worth / worth - self.work / work) * self.cases
+
+    def play(self, weights: Array, cases: Sequence[int]) -> Array:
+        dealt = np.arange(len(self.first)) % self.cases
+        return np.bincount(dealt, self.rewards[self.ends(weights)])[list(cases)]
+
+    def explore(self, weights: Array, case: int, oracle: float, seed: int) -> Episode:
+        """Going on is credited with the change in the reward that stopping would bring."""
+        rng, total, shaped, gradients = np.random.default_rng(seed), 0.0, [], []
+        for first, last in zip(
+            self.first[case :: self.cases], self.last[case :: self.cases], strict=True
+        ):
+            features, rewards = self.features[first:last], self.rewards[first : last + 1]
+            chance = 1 / (1 + np.exp(np.minimum(-SHARPNESS * features @ weights, 30)))
+            best_later = np.maximum.accumulate(rewards[::-1])[::-1][1:]
+            by_oracle, drawn = rng.random((2, len(chance)))
+            stops = np.where(by_oracle < oracle, rewards[:-1] >= best_later, drawn < chance)
+            end = int(np.r_[stops, True].argmax())
+            total += rewards[end]
+            shaped.append((np.diff(rewards) * ~stops)[: end + 1])
+            gradients.append((SHARPNESS * (stops - chance)[:, None] * features)[: end + 1])
+        return Episode(total, np.concatenate(shaped), np.concatenate(gradients))
+
+
+def fit_policy(
+    option: Option, records: Sequence[Array], learner: Learner, seed: int
+) -> list[Option]:
+    """Return the option with a learned stop, and with a bolder one at the price that this sets."""
+    replay, agenda, found = Replay(records), last_loop(option), []
+    assert agenda
+    weights = np.array(PLAIN)
+    for _ in range(2 * replay.is_enough):
+        process = DecisionProcess(
+            weights=weights,
+            scale=np.full(WIDTH, SCALE),
+            cases=replay.cases,
+            play=replay.play,
+            explore=replay.explore,
+            seed=seed,
+        )
+        weights = np.array(call_plugin(str(learner), learner.fit, process), float)
+        if weights.shape != (WIDTH,) or not np.isfinite(weights).all():
+            raise PluginError(f"{learner} must return {WIDTH} finite weights.")
+        if not replay.worth[replay.ends(weights)].any():
+            break
+        replay.price(weights)
+        order = (agenda.policy or PLAIN)[:STOP]
+        found.append(with_policy(option, (*order, *weights[STOP:].round(2))))
+    return found
+
+
+def reordered(option: Option) -> list[Option]:
+    """Return the option with other orders of its last loop. No record can replay those."""
+    if (agenda := last_loop(option)) is None or agenda.kind != "settle":
+        return []
+    offered, newest, *stop = agenda.policy or PLAIN
+    orders = [(offered + 1, newest), (offered - 1, newest)]
+    if isinstance(agenda.over, Agenda):
+        orders = [(offered, 1 - newest)]
+    return [with_policy(option, (*each, *stop)) for each in orders]

@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from saltus.discovery.measures import Measure, Options
+from saltus.discovery.measures import Options, WorkToTarget
 from saltus.discovery.ranking import Candidate
 from saltus.moves.option import Option, interleave
 from saltus.racing.racer import standard_error
@@ -24,7 +24,7 @@ CONFIDENCE, LEAST_SEEDS = 2.0, 4  # a lead must show by so many standard errors,
 class Selection:
     """`kept` is the set so far, and `leaders` the best of the latest round, kept or not."""
 
-    def __init__(self, measure: Measure) -> None:
+    def __init__(self, measure: WorkToTarget) -> None:
         self.measure = measure
         self.racer = measure.racer
         self.round = 0
@@ -112,8 +112,10 @@ class Selection:
         return self._note(option, gain, "kept")
 
     def _note(self, option: Option, gain: float | None, verdict: str) -> None:
-        shown = {"effect": None} if gain is None else self.measure.report(gain)
-        latest = attrs.evolve(self.candidates[option], round=self.round, verdict=verdict, **shown)
+        effect = None if gain is None else math.exp(-gain)
+        latest = attrs.evolve(
+            self.candidates[option], round=self.round, verdict=verdict, effect=effect
+        )
         self.candidates[option] = attrs.evolve(latest, kept=option in self.kept)
 
     def lead(self) -> float:
@@ -126,8 +128,7 @@ class Selection:
 
 
 def _rank(each: Candidate) -> tuple[bool, float, float]:
-    cost = (each.effect or math.inf) if each.gain is None else -each.gain
-    return not each.kept, cost, -each.savings
+    return not each.kept, each.effect or math.inf, -each.savings
 
 
 def _shape(option: Option) -> list[Any]:

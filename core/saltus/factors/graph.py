@@ -11,12 +11,19 @@ from saltus.compiler.routine import call_plugin
 from saltus.errors import InputError
 from saltus.factors.features import FeatureLog, Features
 from saltus.factors.gains import Offer, checked
-from saltus.factors.scorer import CONSTANT, BoundTemplate, Scorer
+from saltus.factors.scorer import BY_TABLE, CONSTANT, ONCE_MADE, BoundTemplate, Scorer
 from saltus.factors.template import Edges, FactorTemplate, list_neighbours
 from saltus.parts.part import Binder
+from saltus.state.edits import Edits
 
 LARGEST = 1e9  # stands for infinity in a weight or a table, where no penalty has been fitted
 ROUNDING = 1e-9  # of a sum of broken amounts
+
+
+def _may_read(template: BoundTemplate, edits: Edits) -> bool:
+    """A joined domain's template has only that domain's instance, so it sees no other's edits."""
+    origin = template.part._origin
+    return template.structure != edits._number and edits._scope[: len(origin)] == origin
 
 
 class FactorGraph:
@@ -105,11 +112,11 @@ class FactorGraph:
         made: dict[Any, BoundTemplate] = {}
         for each in self.templates:
             part = each.part
-            if each.structure or part.name in self._tabled:
+            if each.structure == CONSTANT or not part.feature_delta or part.name in self._tabled:
                 continue
             # A score alone neither teaches a learner nor tells a penalty from the rest.
             quick = part.score_delta is not None and not (
-                self.log.recording or self._has_hard(each)
+                self.log.recording or self._has_hard(each) or each.structure
             )
             if (key := (each.index, quick)) not in self._deltas:
                 given = (part.score_delta,) if quick else (part.feature_delta, each.features)
@@ -117,6 +124,11 @@ class FactorGraph:
             each.delta, each.returns_score = self._deltas[key], quick
             made.setdefault((part.score_delta, id(each.data)) if quick else each.index, each)
         self.scorer._made, self.scorer._made_count = list(made.values()), len(made)
+        tabled = [each for each in self.templates if each.part.name in self._tabled]
+        for edits in self.world._edits:
+            ways = ((ONCE_MADE, made.values()), (BY_TABLE, tabled))
+            found = (way for way, own in ways if any(_may_read(each, edits) for each in own))
+            self.scorer._readers[edits._number] = max(found, default=0)
 
     def untabled(self) -> list[BoundTemplate]:
         return [each for each in self.templates if each.part.name not in self._tabled]
@@ -126,14 +138,14 @@ class FactorGraph:
         return {each.part.name: self._path(each) for each in self.templates}
 
     def _path(self, each: BoundTemplate) -> str:
-        is_plain = not each.delta.is_compiled
+        is_plain = not (each.rate if each.structure else each.delta).is_compiled
         if each.structure == CONSTANT:
             return "not at all: it is the same in every state"
         if each.structure:
             path = "before the move: it rates edits"
         elif each.part.name in self._tabled:
             return "before the move: it is in a gain table"
-        elif self.world._edits:
+        elif any(_may_read(each, edits) for edits in self.world._edits):
             path = "by change and undo: it has no `rate`"
         elif each.part.gains is None:
             path = "by change and undo: it has no `gains`"

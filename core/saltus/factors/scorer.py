@@ -10,6 +10,7 @@ from saltus.compiler.routine import Routine, call_plugin
 from saltus.compiler.struct import (
     Constant,
     FloatPointer,
+    Int8Pointer,
     Int32Pointer,
     Struct,
     python_only,
@@ -25,6 +26,7 @@ from saltus.state.world import World, value_in
 
 TIE = 1e-9
 CONSTANT = -1
+UNREAD, BY_TABLE, ONCE_MADE = range(3)  # how the templates that do not rate a structure see it
 RESIDUE = 1e-6  # of a constraint's unit: what rounding may leave once nothing is broken
 Mark = tuple[int, float, int]  # the length of the journal, the total, and the features logged
 
@@ -35,7 +37,8 @@ class BoundTemplate(Struct):
     features: Features
     whole: Routine
     whole_features: Features
-    delta: Routine  # `rate`, or else `feature_delta` or `score_delta`
+    rate: Routine
+    delta: Routine  # `feature_delta` or `score_delta`
     returns_score: bool  # it is `score_delta`
     commit: Routine
     has_commit: bool
@@ -50,13 +53,14 @@ class BoundTemplate(Struct):
             features._weights, features._first, features._count, FeatureLog()
         )
         self.reset = binder.bind(part, part.reset) if part.reset else None
-        self.whole = self.delta = self.commit = Routine(float)  # compiled code may read any early
+        # Compiled code may read any field early.
+        self.whole = self.rate = self.delta = self.commit = Routine(float)
         edits = call_plugin(str(part), part.edits, self.data) if part.edits else None
         if part.edits and edits is None:
             self.structure = CONSTANT
         elif edits is not None and part.rate:
             self.structure, features._gains = edits._number, edits._gain
-            self.delta = binder.bind(part, part.rate, edits, features)
+            self.rate = binder.bind(part, part.rate, edits, features)
             if part.commit:
                 self.commit, self.has_commit = binder.bind(part, part.commit, edits), True
 
@@ -78,6 +82,7 @@ class Scorer(Struct):
     _made_count: Constant
     _edits: list[Edits]
     _structures: Constant
+    _readers: Int8Pointer  # by the number of a structure: UNREAD, BY_TABLE or ONCE_MADE
     _log: FeatureLog
     _violations: FloatCache  # by template: the amount that it breaks
     _amounts: FloatPointer  # the same, as `whole` last counted them
@@ -99,6 +104,7 @@ class Scorer(Struct):
         self.world, self.tie, self.typical, self._log = world, TIE, 1.0, log
         self._templates, self._count, self._made = list(templates), len(templates), []
         self._edits, self._structures = world._edits, len(world._edits)
+        self._readers = np.zeros(len(world._edits) + 1)
         self._violations = FloatCache(world, len(templates))
         self._charged = FloatCache(world, 1)
         self._amounts, self._degree = np.zeros(len(templates)), np.zeros(0)
@@ -180,10 +186,14 @@ class Scorer(Struct):
         self._lags = False
         self.world._undo(mark)
 
-    def _run(self, template: BoundTemplate) -> None:
+    def _must_make(self) -> bool:
+        """Tell whether an edit is held that some template can score only once it is made."""
+        return bool(self._readers[self.world._held] == ONCE_MADE)
+
+    def _run(self, template: BoundTemplate, routine: Routine) -> None:
         features = template.features
         features._open()
-        score = template.delta.run()
+        score = routine.run()
         if template.returns_score:
             features._score = score
             if abs(score) == np.inf:
@@ -207,14 +217,14 @@ class Scorer(Struct):
         self._edits[number - 1]._select_held()
         for at in range(0 if world._rated else self._count):
             if self._templates[at].structure == number:
-                self._run(self._templates[at])
+                self._run(self._templates[at], self._templates[at].rate)
         world._held, world._rated = number, True
         world._reads += 4 * self._count
 
     def _rate_all(self, template: BoundTemplate) -> None:
         """Have a template add its score to the gain of each edit that waits."""
         logged, template.features._batched = self._log.indices.length, True
-        template.delta.run()
+        template.rate.run()
         template.features._batched = False
         self._log.truncate(logged)
 
@@ -244,19 +254,21 @@ class Scorer(Struct):
 @kernel
 def _update(scorer: Scorer) -> None:
     world = scorer.world
-    if world._held and scorer._made_count:
+    if scorer._must_make():
         world._make.run()
     elif world._held:
         scorer._rate_held()
     if not world._touches:
         return
+    if world._held:  # Or a template that reads the structure would make the edit in mid-score.
+        world._make.run()
     if scorer._tabulated:
         scorer.total += scorer._catch_up.run()
     if scorer._metered:
         for at in range(world._touches):
             world._reads += scorer._degree[world._touched[at]]
     for at in range(scorer._made_count):
-        scorer._run(scorer._made[at])
+        scorer._run(scorer._made[at], scorer._made[at].delta)
     world._checkpoint()
 
 
@@ -265,13 +277,14 @@ def _make_held(scorer: Scorer) -> None:
     world = scorer.world
     scorer._rate_held()
     number, world._held, written = world._held, 0, world._journal.length
+    is_scored = not (world._touches and (scorer._made_count or scorer._tabulated))
     scorer._edits[number - 1]._make.run()
     for at in range(scorer._count):
         template = scorer._templates[at]
         if template.has_commit and template.structure == number:
             template.commit.run()
     world._reads += world._journal.length - written
-    if not scorer._made_count and not scorer._tabulated:
+    if is_scored and scorer._readers[number] == UNREAD:
         world._checkpoint()
 
 

@@ -40,6 +40,7 @@ class FactorTemplate(KernelPart):
     structure's, and `rate(world, data, edits, out)` in place of `feature_delta`. It says what
     each would change, before it is made. `commit(world, data, edits)` follows one that was made.
     If `edits` returns None, the template is the same in every state of this instance.
+    One that also reads other variables has `feature_delta` too, for the changes to those.
 
     `broken(data)` lists the hard constraints that `features` last found broken, in a user's terms.
     """
@@ -70,7 +71,7 @@ class FactorTemplate(KernelPart):
 
     def __attrs_post_init__(self) -> None:
         is_rated = self.rate is not None and self.edits is not None
-        if is_rated == (self.feature_delta is not None) or (self.commit and not is_rated):
+        if not (is_rated or (self.feature_delta and not self.commit)):
             raise TypeError(f"{self} needs either `feature_delta`, or `edits` and `rate`")
 
 

@@ -9,10 +9,9 @@ from typing import Any
 from saltus.errors import InputError
 from saltus.files.documents import field
 from saltus.moves.agenda import FEATURES, KINDS, REACH, Agenda
-from saltus.moves.option import Option, Step, interleave
+from saltus.moves.option import MANNER, Option, Step, interleave, manner_of
 
 MAX_DEPTH = 16
-SWITCHES = {"termination": 0.0, "pass_on": False, "best_prefix": False}
 
 
 def step_to_json(step: Step) -> dict[str, Any]:
@@ -20,17 +19,16 @@ def step_to_json(step: Step) -> dict[str, Any]:
         return {"proposer": step}
     first, *later = map(step_to_json, step.steps)
     linked = [_linked(link, node) for link, node in zip(step.mappings, later, strict=True)]
-    switches = {name: getattr(step, name) for name in SWITCHES if getattr(step, name)}
-    return {"then": [first, *linked]} | switches
+    return {"then": [first, *linked]} | manner_of(step)
 
 
 def _linked(link: str | Agenda, node: dict[str, Any]) -> dict[str, Any]:
     if isinstance(link, str):
         return {"mapping": link} | node
-    if isinstance(link.over, Agenda):
-        return {link.kind: _linked(link.over, node), "reach": link.reach}
     policy = link.policy and dict(zip(FEATURES, link.policy, strict=True))
     more = {"over": link.over, "breadth": list(link.breadth), "policy": policy}
+    if isinstance(link.over, Agenda):
+        node, more["over"] = _linked(link.over, node), None
     return {link.kind: node, "reach": link.reach} | {k: v for k, v in more.items() if v}
 
 
@@ -41,7 +39,7 @@ def option_from_json(node: Any, depth: int = 0) -> Option:
         raise InputError("'then' is empty")
     first = step_from_json(entries[0], depth)
     later = [_linked_from_json(entry, depth) for entry in entries[1:]]
-    switches = {name: field(node, name, type(usual), usual) for name, usual in SWITCHES.items()}
+    switches = {name: field(node, name, type(usual), usual) for name, usual in MANNER.items()}
     steps = [first, *(step for _, step in later)]
     return Option(*interleave(steps, [link for link, _ in later]), **switches)
 
@@ -70,7 +68,10 @@ def _linked_from_json(node: Any, depth: int) -> tuple[str | Agenda, Step]:
 
 
 def migrated(option: Any, depth: int = 0) -> dict[str, Any]:
-    """Return the tree of an option of format 1 or 2, which was a list of `steps`."""
+    """Return the tree of an option of format 1 or 2, which was a list of `steps`.
+
+    Its "follow" could have a policy, which made no search better. It becomes the plain one.
+    """
     if depth > MAX_DEPTH:
         raise InputError(f"options nest at most {MAX_DEPTH} deep")
     nodes = []
@@ -83,8 +84,8 @@ def migrated(option: Any, depth: int = 0) -> dict[str, Any]:
         )
         if (kind := field(entry, "agenda", str, None)) is not None:
             node = {Agenda(kind).kind: node}
-        nodes.append(node | {k: entry[k] for k in ("mapping", "reach", "policy") if k in entry})
-    return {"then": nodes} | {name: option[name] for name in SWITCHES if name in option}
+        nodes.append(node | {k: entry[k] for k in ("mapping", "reach") if k in entry})
+    return {"then": nodes} | {name: option[name] for name in MANNER if name in option}
 
 
 def saved_option(option: Any, version: int) -> Option:

@@ -1,5 +1,6 @@
 """Looks parts up by name."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -16,17 +17,19 @@ AnyPart = TypeVar("AnyPart", bound=Part)
 _added: list[Entry] = []
 _listed: list[list[Entry]] = [[], []]  # the latest entries, and what `installed` made of them
 _loaded: list[tuple[list[Entry], dict[str, str]]] = []
+_loading = threading.RLock()
 
 
 def _load() -> tuple[list[Entry], dict[str, str]]:
     """Load the plugins once. A hook that asks meanwhile sees those loaded so far."""
-    if not _loaded:
-        _loaded.append(([], {}))
-        try:
-            load_plugins(*_loaded[0])
-        except BaseException:
-            _loaded.clear()
-            raise
+    with _loading:  # or another thread would see them half loaded
+        if not _loaded:
+            _loaded.append(([], {}))
+            try:
+                load_plugins(*_loaded[0])
+            except BaseException:
+                _loaded.clear()
+                raise
     return _loaded[0]
 
 

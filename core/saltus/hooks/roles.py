@@ -12,6 +12,7 @@ from saltus.parts.domain import Domain
 
 # Each gives one item another value. An agenda finds the arguments of either; a mapping may not.
 AKIN = ("relabel(item)", "move(item, group)")
+OF_ITEMS = ("relabel", "swap")  # roles that take items, even in a domain that does not name those
 
 
 def signature(proposer: Proposer, domain: Domain) -> str | None:
@@ -20,6 +21,8 @@ def signature(proposer: Proposer, domain: Domain) -> str | None:
         domain = next(each for each in domain._joins if each.name == name)
     words = dict.fromkeys((domain.item, *domain.structures.values()), "item")
     words[domain.group] = "group"
+    if set(words) == {None} and len(set(proposer.arguments)) == 1 and proposer.role in OF_ITEMS:
+        return f"{proposer.role}({', '.join(['item'] * len(proposer.arguments))})"
     if proposer.role is None or not all(kind in words for kind in proposer.arguments):
         return None
     if domain.item == domain.group:  # one kind is both, so its role says which

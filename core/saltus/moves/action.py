@@ -1,6 +1,7 @@
 """Proposers and options bound to a world, ready to run (Singh 2009, 3.5)."""
 
 import math
+from typing import Any
 
 from saltus.compiler.kernel import kernel
 from saltus.compiler.routine import Routine
@@ -28,6 +29,7 @@ class Action(Struct):
         self.move, self.scorer = move, scorer
         self.role: str | None = None
         self.changes_one = False
+        self.policy: Any = None  # of a loop, or of the one that ends an option
 
     def draw(self) -> bool:
         """Pick the arguments. Tell whether there are any."""
@@ -74,6 +76,16 @@ class Action(Struct):
 
 
 @struct
+class Origin(Struct):
+    """The move's score, its penalties and the work, when an option began. It may be inside another."""
+
+    total: float
+    fines: float
+    work: float
+    is_wanted: bool
+
+
+@struct
 class Program(Struct):
     """An option's steps. An option is itself an action, and so nests."""
 
@@ -85,6 +97,7 @@ class Program(Struct):
     move: Move
     scorer: Scorer
     relations: Relations
+    origin: Origin
 
     def absorb(self, step: Move, acted: bool) -> None:
         """Add a step's report to the option's. A step that did nothing reports its arguments."""
@@ -102,6 +115,10 @@ def run_option(option: Program) -> None:
     scorer, move, world = option.scorer, option.move, option.scorer.world
     kept = scorer.mark() if option.best_prefix else (0, 0.0, 0)
     reported, log_q_ratio, best = 0, 0.0, -math.inf
+    if option.origin.is_wanted:
+        option.origin.total = scorer.update()
+        option.origin.fines = scorer._fines(scorer._violations)
+        option.origin.work = world.work()
     for position in range(move._arity):
         option.steps[0].move.arguments[position] = move.arguments[position]
     for at in range(option.length):

@@ -7,11 +7,11 @@ import attrs
 
 from saltus.errors import InputError, unknown
 
-KINDS = ("best", "follow", "spread", "settle")
+KINDS = ("best", "follow", "spread", "settle", "repeat")
 REACH, MAX_REACH = 32, 4096
-# The weights of a policy. The first four rank the agenda, and the rest decide when to stop.
-FEATURES = ("gain", "strength", "depth", "age", "stop", "stale", "drawdown", "next gain")
-PLAIN = (1.0, 0.0, 0.0, 0.0, -1.0, 1.0, 0.0, 0.0)  # best gain, until patience runs out
+# The weights of a policy. The first two order the agenda, and the rest decide when to stop.
+FEATURES = ("offered", "newest", "stop", "drawdown", "recovered", "stale", "waiting", "pace")
+PLAIN = (0.0, 0.0, -1.0, 0.0, 0.0, 0.0, 0.0, 0.0)  # first come, first served, to the end
 
 
 def _policy(given: Any) -> tuple[float, ...] | None:
@@ -37,14 +37,17 @@ class Agenda:
     """In an option, in place of a mapping: the next step repeats, around all that has changed.
 
     "follow" takes the step of best gain, even a loss, on each variable once, and keeps the best
-    prefix. It gives up after at most `reach` steps without a new best. A `policy` ranks and stops
-    in place of that rule. "spread" takes the step on at most `reach` of the nearest variables,
-    whatever it scores. "settle" takes only gains, until none is left, and passes over groups of
-    more than `reach` items.
+    prefix. It gives up after at most `reach` steps without a new best. "spread" takes the step on
+    at most `reach` of the nearest variables, whatever it scores. "settle" takes only gains, until
+    none is left, and passes over groups of more than `reach` items.
 
     Its arguments come from the factor neighbours, unless it is `over` a mapping's choices. Then
     "best" takes the best of those, and "follow" backtracks through `breadth[n]` of them at its
     nth step. "settle" may also be over another agenda, which it starts from each variable.
+
+    "repeat" tries the step `reach` times, and keeps each gain. The step draws its own arguments,
+    or those that the mapping finds from all that has changed. A `policy` says when "repeat" stops
+    early, and the same and the order for "settle" over a mapping.
     """
 
     kind: str
@@ -58,15 +61,20 @@ class Agenda:
             raise unknown("agenda", str(self.kind), KINDS)
         if type(self.reach) is not int or not 1 <= self.reach <= MAX_REACH:
             raise InputError(f"an agenda's reach must be a whole number from 1 to {MAX_REACH}")
-        if self.policy and (self.kind != "follow" or self.over):
-            raise InputError("only the agenda 'follow' takes a policy, and not over a mapping")
+        if self.policy and not self.takes_policy:
+            raise InputError("only 'repeat' takes a policy, and 'settle' over a mapping")
         if self.breadth and (self.kind != "follow" or not self.over):
             raise InputError("only the agenda 'follow' takes a breadth, and only over a mapping")
         if self.kind == "best" and not self.over:
             raise InputError("the agenda 'best' must be over a mapping")
         is_nested = isinstance(self.over, Agenda) and self.kind == "settle" and self.over.over
+        is_nested = is_nested and getattr(self.over, "kind", None) != "repeat"
         if not (is_nested or isinstance(self.over, str | None)):
             raise InputError("an agenda is over a mapping's name, or 'settle' over such an agenda")
+
+    @property
+    def takes_policy(self) -> bool:
+        return self.kind == "repeat" or (self.kind == "settle" and self.over is not None)
 
     @property
     def mapping(self) -> str | None:

@@ -12,17 +12,18 @@ from saltus.factors.adjacency import Adjacency
 from saltus.factors.gains import checked_indices
 from saltus.factors.graph import FactorGraph
 from saltus.moves import choice_loops, loops
-from saltus.moves.action import Action, Program, run_option
+from saltus.moves.action import Action, Origin, Program, run_option
 from saltus.moves.agenda import Agenda
 from saltus.moves.choices import Choices, draw_choices, holding
 from saltus.moves.frontier import Frontier
 from saltus.moves.mapping import Link, Mapping
 from saltus.moves.move import Move
-from saltus.moves.option import Option, Step
-from saltus.moves.priority import Priority, choose
+from saltus.moves.option import Option, Step, nested
+from saltus.moves.priority import Priority
 from saltus.moves.proposer import Proposer
 from saltus.moves.raters import Rater, TrialRater
 from saltus.moves.relations import Relations
+from saltus.moves.repeat import repeat
 from saltus.state.variables import Variables
 
 UNGUIDED = 0.1  # share of the draws that stay uniform, so that every state can be reached
@@ -67,7 +68,6 @@ class Actions:
         self.graph, self.scorer, self.binder = graph, graph.scorer, graph.binder
         self.proposer, self.mapping, self.manner = proposer, mapping, manner or Manner()
         self.relations = Relations(graph.world)
-        self.priorities: list[Priority] = []
         self.trials: list[TrialRater] = []
         self._bound: dict[Step, Action] = {}
         self._edges: dict[int, Adjacency] = {}
@@ -87,8 +87,16 @@ class Actions:
 
     def bind(self, step: Step) -> Action:
         """Return an action that draws its own arguments."""
-        if step in self._bound:
-            return self._bound[step]
+        if step not in self._bound:
+            self._bound[step] = self._drawn(step)
+        return self._bound[step]
+
+    def forget_options(self) -> None:
+        """Free the memory of the options that are bound. No search may be using them."""
+        self._bound = {step: each for step, each in self._bound.items() if isinstance(step, str)}
+        self.trials = []
+
+    def _drawn(self, step: Step) -> Action:
         action, first = self._body(step), step
         while isinstance(first, Option):
             first = first.steps[0]
@@ -97,7 +105,6 @@ class Actions:
             action._draw_by(self.binder.bind(part, part.draw, action.move))
         elif self.manner.guided and (link := self._along_factors(action)):
             action._draw_by(Routine(_draw_along_a_factor, link))
-        self._bound[step] = action
         return action
 
     def _along_factors(self, action: Action) -> Link | None:
@@ -113,6 +120,17 @@ class Actions:
 
     def can_repeat(self, step: Step) -> bool:
         return self._link(self._body(step)) is not None
+
+    def fits(self, option: Option) -> bool:
+        """Tell whether each loop in an option can take its step's arguments."""
+        for each in nested(option):
+            for link, step in zip(each.mappings, each.steps[1:], strict=True):
+                is_rated = isinstance(link, Agenda) and link.kind != "repeat"
+                if is_rated and not 1 <= len(self.kinds(step)) <= 2:
+                    return False
+                if is_rated and not getattr(link, "over", None) and not self.can_repeat(step):
+                    return False
+        return True
 
     def tabled(self, step: Step) -> Rater | None:
         """Return the gain table's rater of a proposer, if the table knows what that does."""
@@ -153,39 +171,37 @@ class Actions:
             found = Adjacency(items._neighbour_start, near, np.ones(len(near)))
         return self._edges.setdefault(id(items), found)
 
-    def _loop(self, agenda: Agenda, step: Step, changes: Move, previous: Move) -> Action:
-        """`changes` has all that the option has changed, and `previous` what its last step did."""
-        action = Action(Move([]), self.scorer)
+    def _loop(self, agenda: Agenda, step: Step, option: Program, previous: Move) -> Action:
+        """`option.move` has all that the option has changed, and `previous` its last step's."""
+        action, changes = Action(Move([]), self.scorer), option.move
         action.is_option = action._is_loop = True
-        if agenda.over is None:
+        policy = Priority(agenda.policy, option.origin, self.scorer)
+        option.origin.is_wanted |= policy.is_learned
+        action.policy = policy
+        if agenda.kind == "repeat":
+            tried = self._fed(step, str(agenda.over), changes) if agenda.over else self._drawn(step)
+            action._run_by(Routine(repeat, tried, agenda.reach, policy, action.move))
+        elif agenda.over is None:
             rater = self._rater(step)
             frontier = Frontier(rater.items, changes, action.move, agenda.reach)
-            if agenda.policy:
-                self.priorities.append(Priority(agenda.policy))
-                frontier.policy = Routine(choose, frontier, self.priorities[-1])
-                frontier.has_policy = True
             action._run_by(Routine(loops.LOOPS[agenda.kind], frontier, rater))
+        elif agenda.kind == "settle":
+            repeats = isinstance(agenda.over, Agenda)
+            each = agenda.over if isinstance(agenda.over, Agenda) else agenda
+            if repeats and each.kind == "settle":
+                raise InputError("An agenda that settles cannot be over another that does.")
+            inner, path = self._over_choices(each, step, Move([]), Move([]))
+            frontier = Frontier(path.choices.link.items, changes, action.move, agenda.reach)
+            action._run_by(Routine(choice_loops.settle, frontier, path, inner, repeats, policy))
         else:
-            seeds = changes if agenda.kind == "settle" else previous
-            action._run_by(self._over_choices(agenda, step, seeds, action.move)[0])
+            action._run_by(self._over_choices(agenda, step, previous, action.move)[0])
         return action
 
     def _over_choices(
         self, agenda: Agenda, step: Step, seeds: Move, report: Move
     ) -> tuple[Routine, choice_loops.Path]:
-        own = (Move([]), Move([])) if agenda.kind == "settle" else (seeds, report)
-        if isinstance(agenda.over, Agenda):
-            if agenda.over.kind == "settle":
-                raise InputError("An agenda that settles cannot be over another that does.")
-            inner, path = self._over_choices(agenda.over, step, *own)
-        else:
-            path = choice_loops.Path(agenda, self._choices(str(agenda.over), step), *own)
-            inner = Routine(choice_loops.LOOPS[agenda.kind], path)
-        if agenda.kind != "settle":
-            return inner, path
-        frontier = Frontier(path.choices.link.items, seeds, report, agenda.reach)
-        repeats = isinstance(agenda.over, Agenda)
-        return Routine(choice_loops.settle, frontier, path, inner, repeats), path
+        path = choice_loops.Path(agenda, self._choices(str(agenda.over), step), seeds, report)
+        return Routine(choice_loops.LOOPS[agenda.kind], path), path
 
     def _choices(self, name: str, step: Step) -> Choices:
         part, action = self.mapping(name), self._body(step)
@@ -210,24 +226,30 @@ class Actions:
         action = Action(Move(self.kinds(step)), self.scorer)
         if isinstance(step, Option):
             action.is_option = True
-            action._run_by(Routine(run_option, self._program(step, action.move)))
+            program = self._program(step, action.move)
+            action.policy = program.steps[-1].policy
+            action._run_by(Routine(run_option, program))
         else:
             part = self.proposer(step)
             action._run_by(self.binder.bind(part, part.propose, action.move))
         return action
 
+    def _fed(self, step: Step, mapping: str, previous: Move) -> Action:
+        """Return a step whose arguments a mapping finds, from what another move has changed."""
+        part, action = self.mapping(mapping), self._body(step)
+        link = Link(self.scorer.world, previous, action.move)
+        action._draw_by(self.binder.bind(part, part.choose, link))
+        return action
+
     def _program(self, option: Option, move: Move) -> Program:
-        steps = [self._body(option.steps[0])]
-        for name, following in zip(option.mappings, option.steps[1:], strict=True):
-            if isinstance(name, Agenda):
-                steps.append(self._loop(name, following, move, steps[-1].move))
-                continue
-            part, step = self.mapping(name), self._body(following)
-            link = Link(self.scorer.world, steps[-1].move, step.move)
-            step._draw_by(self.binder.bind(part, part.choose, link))
-            steps.append(step)
-        program = Program()
-        program.steps, program.length, program.move = steps, len(steps), move
+        program, steps = Program(), [self._body(option.steps[0])]
+        program.move, program.origin = move, Origin()
+        for link, following in zip(option.mappings, option.steps[1:], strict=True):
+            if isinstance(link, Agenda):
+                steps.append(self._loop(link, following, program, steps[-1].move))
+            else:
+                steps.append(self._fed(following, link, steps[-1].move))
+        program.steps, program.length = steps, len(steps)
         program.termination = option.termination
         program.pass_on, program.best_prefix = option.pass_on, option.best_prefix
         program.scorer, program.relations = self.scorer, self.relations

@@ -11,6 +11,7 @@ from saltus.moves.agenda import Agenda
 from saltus.moves.choices import Choices
 from saltus.moves.frontier import Frontier
 from saltus.moves.move import Move
+from saltus.moves.priority import NEWEST, OFFERED, Priority
 
 SHUFFLED = 1.5  # weight of a random order in "settle", where each of the priorities has 1
 
@@ -148,13 +149,14 @@ def follow(path: Path) -> None:
 
 
 @kernel
-def _queue_seeds(agenda: Frontier) -> None:
+def _queue_seeds(agenda: Frontier, policy: Priority) -> None:
     """Queue the changes: at random, or by one of the priorities that the templates offer."""
     items, world, queue = agenda.items, agenda.world, agenda.queue
     for at in range(agenda.seeds._changed.length):
         if agenda.seed(at) >= 0:
             agenda.push(agenda.seed(at))
-    order = math.floor(world.random() * (items._priority_count + SHUFFLED))
+    shuffled = SHUFFLED * math.exp(-2 * policy.weights[OFFERED]) if policy.is_learned else SHUFFLED
+    order = math.floor(world.random() * (items._priority_count + min(shuffled, 1e6)))
     for at in range(1, agenda.length):
         other = world.randint(at + 1)
         queue[at], queue[other] = queue[other], queue[at]
@@ -168,17 +170,20 @@ def _queue_seeds(agenda: Frontier) -> None:
 
 
 @kernel
-def settle(agenda: Frontier, path: Path, inner: Routine, repeats: bool) -> None:
+def settle(agenda: Frontier, path: Path, inner: Routine, repeats: bool, policy: Priority) -> None:
     """Run a loop from each changed variable, and from each that it changes, while it gains.
 
     Unless it `repeats`, the loop leaves its own variable where it is best.
     """
     scorer, items, changed = path.choices.scorer, agenda.items, path.report._changed
     agenda.open()
-    _queue_seeds(agenda)
-    limit = agenda.length + agenda.reach
+    _queue_seeds(agenda, policy)
+    seeds, limit, turn = agenda.length, agenda.length + agenda.reach, 0
     while agenda.length and agenda.steps < limit:
         item, mark = agenda.pop(), scorer.mark()
+        if policy.stops((agenda.length + 1) / seeds, turn):
+            break
+        turn += 1
         path.seeds._changed.length = changed.length = 0
         path.seeds.report(items, item)
         inner.run()
@@ -190,8 +195,13 @@ def settle(agenda: Frontier, path: Path, inner: Routine, repeats: bool) -> None:
         agenda.report._extend(path.report)
         for at in range(changed.length):
             other = changed.items[at] - items._first
-            if items._holds(changed.items[at]) and (repeats or other != item):
+            if not (items._holds(changed.items[at]) and (repeats or other != item)):
+                continue
+            if policy.weights[NEWEST] > 0:
+                agenda.push_first(other)
+            else:
                 agenda.push(other)
+    policy.close(turn)
 
 
 LOOPS = {"best": best, "follow": follow, "spread": spread, "settle": gain}

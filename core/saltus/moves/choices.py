@@ -89,7 +89,7 @@ def holding(propose: Callable[..., Any] = _run_option) -> Callable[..., None]:
             move.wanted = link._take(choices.first + rank)
             propose(world, data, move)
             choices.gain[rank] = -math.inf
-            if world._journal.length > mark[0] or (world._held and scorer._made_count):
+            if world._journal.length > mark[0] or scorer._must_make():
                 choices.gain[rank] = scorer.update() - mark[1]
                 world.spend(10 + world._journal.length - mark[0])
                 scorer.take_back(mark)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from saltus.compiler.routine import Routine
 from saltus.compiler.struct import FloatPointer, Int32Pointer, Int64Pointer, Struct, struct
 from saltus.moves.move import Move
 from saltus.state.variables import Variables
@@ -29,24 +28,18 @@ class Frontier(Struct):
     head: int
     length: int
     rating: FloatPointer  # less the rater's offset
-    gain: FloatPointer
-    strength: FloatPointer  # of the factors that lead to it from what has changed
-    depth: Int32Pointer  # in factors, from the seeds
     touched: Int32Pointer  # the step at which a neighbour last changed
     steps: int
     stale: int  # steps since the best
     patience: int
-    drawdown: float  # the best score less the present one
     reward: float  # the best score so far, since the proposal began
-    has_policy: bool
-    policy: Routine  # returns the entry to take, or -1 to stop
 
     def __init__(self, items: Variables, seeds: Move, report: Move, reach: int) -> None:
         self.world, self.items, self.seeds, self.report = items._world, items, seeds, report
-        self.reach, self.policy = reach, Routine(float)
+        self.reach = reach
         self.seen, self.rated = np.zeros(len(items), np.int64), np.zeros(len(items), np.int64)
         self.place, self.queue = np.zeros(len(items), np.int32), np.zeros(len(items), np.int32)
-        self.rating, self.gain, self.strength, self.depth, self.touched = np.zeros((5, RANKED))
+        self.rating, self.touched = np.zeros((2, RANKED))
 
     def open(self) -> None:
         self.run += 1
@@ -78,7 +71,6 @@ class Frontier(Struct):
         if self.seen[item] == self.run and at != DONE:
             last = self.length - 1
             self.queue[at], self.rating[at] = self.queue[last], self.rating[last]
-            self.strength[at], self.depth[at] = self.strength[last], self.depth[last]
             self.touched[at], self.place[self.queue[at]] = self.touched[last], at
             self.length = last
         self.seen[item], self.place[item] = self.run, DONE
@@ -89,6 +81,13 @@ class Frontier(Struct):
             at = self.head + self.length
             self.queue[at - len(self.items) if at >= len(self.items) else at] = item
             self.seen[item] = self.run
+            self.length += 1
+
+    def push_first(self, item: int) -> None:
+        """Do the same at the front."""
+        if self.seen[item] != self.run:
+            self.head = self.head - 1 if self.head else len(self.items) - 1
+            self.queue[self.head], self.seen[item] = item, self.run
             self.length += 1
 
     def pop(self) -> int:

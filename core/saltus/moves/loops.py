@@ -29,7 +29,7 @@ def follow(agenda: Frontier, rater: Any) -> None:
     agenda.open()
     _aim(agenda, rater)
     agenda.reward, agenda.patience, agenda.stale = best[1], agenda.draw_reach(), 0
-    first, depth, fresh = journal.length, 0, 0
+    first, fresh = journal.length, 0
     while agenda.steps < MAX_STEPS:
         # The news is the option's changes at first, and then each step's.
         end = journal.length if agenda.steps else seeds.length
@@ -39,12 +39,11 @@ def follow(agenda: Frontier, rater: Any) -> None:
                 if item >= 0 and turn == 0:
                     agenda.finish(item)
                 elif item >= 0:
-                    _rank_neighbours(agenda, rater, item, depth + 1)
-        agenda.drawdown = agenda.reward - scorer.total
+                    _rank_neighbours(agenda, rater, item)
         at = _choose(agenda, rater)
         if at < 0:
             break
-        item, depth, fresh = agenda.queue[at] + 0, agenda.depth[at] + 0, journal.length
+        item, fresh = agenda.queue[at] + 0, journal.length
         agenda.finish(item)
         agenda.steps, agenda.stale = agenda.steps + 1, agenda.stale + 1
         gain = rater.rate(item) if rater._admits(item) else -math.inf
@@ -57,7 +56,7 @@ def follow(agenda: Frontier, rater: Any) -> None:
 
 
 @kernel
-def _rank_neighbours(agenda: Frontier, rater: Any, item: int, depth: int) -> None:
+def _rank_neighbours(agenda: Frontier, rater: Any, item: int) -> None:
     edges = rater.adjacency()
     agenda.world.spend(edges.start[item + 1] - edges.start[item])
     for edge in range(edges.start[item], edges.start[item + 1]):
@@ -69,13 +68,12 @@ def _rank_neighbours(agenda: Frontier, rater: Any, item: int, depth: int) -> Non
                 continue
             at = agenda.place[other] = agenda.length
             agenda.push(other)
-            agenda.strength[at], agenda.depth[at], agenda.touched[at] = 0.0, depth, -1
+            agenda.touched[at] = -1
         elif agenda.place[other] == DONE:
             continue
         else:
             at = agenda.place[other]
             rating = rater.carried(agenda.rating[at], edges.weight[edge])
-        agenda.strength[at] += abs(edges.weight[edge])
         if agenda.touched[at] != agenda.steps:  # or its rating has seen all of this step
             agenda.touched[at] = agenda.steps
             agenda.rating[at] = (
@@ -86,15 +84,15 @@ def _rank_neighbours(agenda: Frontier, rater: Any, item: int, depth: int) -> Non
 @kernel
 def _choose(agenda: Frontier, rater: Any) -> int:
     """Return the entry to take, or -1 to stop."""
-    if agenda.stale >= agenda.patience and not agenda.has_policy:
+    if agenda.stale >= agenda.patience:
         return -1
     best, chosen = -math.inf, -1
     for at in range(agenda.length):
-        agenda.gain[at] = agenda.rating[at] + rater.offset(agenda.queue[at])
-        if agenda.gain[at] > best:
-            best, chosen = agenda.gain[at], at
+        gain = agenda.rating[at] + rater.offset(agenda.queue[at])
+        if gain > best:
+            best, chosen = gain, at
     agenda.world.spend(agenda.length)
-    return int(agenda.policy.run()) if agenda.has_policy and chosen >= 0 else chosen
+    return chosen
 
 
 @kernel

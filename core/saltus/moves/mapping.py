@@ -140,6 +140,7 @@ class Mapping(KernelPart):
 
     A `stateless` mapping explains from the changed variables alone, so it also works on
     trajectories from a file. One with `paper=False` stays out of the paper's method.
+    `phrase` names its choices in the sentence that explains an option.
     """
 
     kind: ClassVar[str] = "mapping"
@@ -149,6 +150,7 @@ class Mapping(KernelPart):
     ranked: bool = attrs.field(default=False, kw_only=True)
     stateless: bool = attrs.field(default=False, kw_only=True)
     paper: bool = attrs.field(default=True, kw_only=True)
+    phrase: str | None = attrs.field(default=None, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         for name, derived in (("choose", _choosing), ("explain", _explaining)):

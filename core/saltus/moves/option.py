@@ -9,6 +9,7 @@ from saltus.errors import InputError
 from saltus.moves.agenda import Agenda
 
 MAX_CALLS = 256
+MANNER = {"termination": 0.0, "pass_on": False, "best_prefix": False, "weight": 1.0}  # defaults
 
 
 @attrs.frozen(init=False, repr=False)
@@ -19,7 +20,7 @@ class Option:
     the chance of stopping before each step after the first. With `pass_on`, a step that has
     nothing to do hands its arguments to the next mapping, where otherwise the option would end.
     With `best_prefix`, the steps after the best-scoring one are undone. An Agenda in place of a
-    mapping makes the next step a loop.
+    mapping makes the next step a loop. `weight` multiplies its share of a budget.
     """
 
     steps: tuple["str | Option", ...]
@@ -27,6 +28,7 @@ class Option:
     termination: float
     pass_on: bool
     best_prefix: bool
+    weight: float
 
     def __init__(
         self,
@@ -34,18 +36,21 @@ class Option:
         termination: float = 0.0,
         pass_on: bool = False,
         best_prefix: bool = False,
+        weight: float = 1.0,
     ) -> None:
         if len(chain) < 3 or len(chain) % 2 == 0:
             raise InputError("an option needs two or more proposers, with a mapping between each")
         if not 0 <= termination <= 1:
             raise InputError("an option's termination must be a probability, from 0 to 1")
+        if not 1e-6 <= weight <= 1e6:
+            raise InputError("an option's weight must be a number from 0.000001 to 1,000,000")
         mappings = tuple(each for each in chain[1::2] if isinstance(each, str | Agenda))
         if len(mappings) != len(chain) // 2:
             raise InputError("every second part of an option must be the name of a mapping")
         steps = tuple(each for each in chain[::2] if not isinstance(each, Agenda))
         if len(steps) != len(mappings) + 1:
             raise InputError("an agenda goes between two steps of an option")
-        self.__attrs_init__(steps, mappings, termination, pass_on, best_prefix)
+        self.__attrs_init__(steps, mappings, termination, pass_on, best_prefix, weight)
         if len(self) > MAX_CALLS:
             raise InputError(f"an option may have at most {MAX_CALLS} primitive steps")
 
@@ -55,9 +60,9 @@ class Option:
 
     def __repr__(self) -> str:
         """Return the Python that makes it."""
-        given = [name for name in ("termination", "pass_on", "best_prefix") if getattr(self, name)]
-        chain = map(repr, interleave(self.steps, self.mappings))
-        return f"Option({', '.join([*chain, *(f'{k}={getattr(self, k)}' for k in given)])})"
+        given = (f"{name}={value}" for name, value in manner_of(self).items())
+        chain = map(repr, parts_of(self))
+        return f"Option({', '.join([*chain, *given])})"
 
     def __str__(self) -> str:
         names = [f"[{step}]" if isinstance(step, Option) else step for step in self.steps]
@@ -66,6 +71,11 @@ class Option:
 
 
 Step = str | Option
+
+
+def manner_of(option: Option) -> dict[str, Any]:
+    """Return the keywords in which an option differs from the default."""
+    return {k: getattr(option, k) for k, usual in MANNER.items() if getattr(option, k) != usual}
 
 
 def nested(option: Option) -> Iterator[Option]:
@@ -86,7 +96,7 @@ def uses_neighbours(step: Step) -> bool:
     links = (
         k for each in (nested(step) if isinstance(step, Option) else ()) for k in each.mappings
     )
-    return any(isinstance(link, Agenda) and not link.over for link in links)
+    return any(isinstance(k, Agenda) and not k.over and k.kind != "repeat" for k in links)
 
 
 def mappings_in(option: Option) -> set[str]:
@@ -104,6 +114,11 @@ def interleave(steps: Any, mappings: Any) -> list[Any]:
     return [steps[0], *(each for pair in zip(mappings, steps[1:], strict=True) for each in pair)]
 
 
+def parts_of(option: Option) -> list[Any]:
+    """Return the steps and the links between them, as they are given to make it."""
+    return interleave(option.steps, option.mappings)
+
+
 def _relinked(link: str | Agenda, mapping: Callable[[str], str]) -> str | Agenda:
     if isinstance(link, str):
         return mapping(link)
@@ -118,9 +133,5 @@ def renamed(
         proposer(step) if isinstance(step, str) else renamed(step, proposer, mapping)
         for step in option.steps
     ]
-    return Option(
-        *interleave(steps, [_relinked(each, mapping) for each in option.mappings]),
-        termination=option.termination,
-        pass_on=option.pass_on,
-        best_prefix=option.best_prefix,
-    )
+    links = [_relinked(each, mapping) for each in option.mappings]
+    return Option(*interleave(steps, links), **manner_of(option))

@@ -1,103 +1,84 @@
-"""A learned priority and stop for "follow": the decision process of Jiang et al. 2012."""
+"""The policy of a loop that mends: which item is next, and when to give up (Jiang et al. 2012)."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from saltus.compiler.buffer import FloatBuffer
-from saltus.compiler.kernel import kernel
 from saltus.compiler.struct import FloatPointer, Struct, struct
-from saltus.moves.agenda import FEATURES
-from saltus.moves.frontier import RANKED, Frontier
+from saltus.factors.scorer import Scorer
+from saltus.moves.action import Origin
+from saltus.moves.agenda import FEATURES, PLAIN
 
-WIDTH, HALF = len(FEATURES), len(FEATURES) // 2
-STEPS = 8.0  # of depth or age, that count as one
-SHARPNESS = 4.0  # of the Boltzmann policy, so that the plain weights explore only a little
+WIDTH = len(FEATURES)
+OFFERED, NEWEST, STOP, DRAWDOWN, RECOVERED, STALE, WAITING, PACE = range(WIDTH)
+PATIENCE = 8.0  # failures in a row at which `stale` is a half
+LARGEST = 4.0  # that a feature can be
+FIGURES = 3  # of a row in the log, before its features
 
 
 @struct
 class Priority(Struct):
-    """While `exploring` it samples its actions, and adds a row for each to the `log`.
+    """Scores are measured in what the option had lost or won when the loop began.
 
-    A row is the best score so far, the work so far, and the gradient of the action's log
-    probability. With chance `oracle` the action is plain best gain's.
+    If `every` is not 0, one run in so many adds a row to the `log` for each turn, and one for its
+    end: the turn, the option's gain and its work so far, and the features.
     """
 
     weights: FloatPointer
-    features: FloatPointer  # [entry, HALF]
-    rank: FloatPointer
-    halting: FloatPointer  # the features of stopping
-    exploring: bool
-    oracle: float
+    features: FloatPointer
+    origin: Origin
+    scorer: Scorer
+    is_learned: bool
+    unit: float
+    stale: int  # failures in a row
+    latest: float  # the gain at the latest decision
+    pace: float  # the gain of a turn, lately
+    every: int
+    runs: int
     log: FloatBuffer
 
-    def __init__(self, weights: Sequence[float]) -> None:
-        self.weights, self.log = np.array(weights), FloatBuffer()
-        self.features, self.rank = np.zeros(RANKED * HALF), np.zeros(RANKED)
-        self.halting = np.zeros(HALF)
+    def __init__(self, weights: Sequence[float] | None, origin: Origin, scorer: Scorer) -> None:
+        self.weights, self.is_learned = np.array(weights or PLAIN), weights is not None
+        self.features, self.log = np.zeros(WIDTH), FloatBuffer()
+        self.origin, self.scorer = origin, scorer
 
+    def stops(self, waiting: float, turn: int) -> bool:
+        """Decide before a turn. `waiting` is the share of the loop's items that are left."""
+        if not self.is_learned:
+            return False
+        scorer, features = self.scorer, self.features
+        gain = scorer.update() - self.origin.total
+        unfined = gain + scorer._fines(scorer._violations) - self.origin.fines
+        if turn == 0:
+            self.unit, self.stale, self.pace = max(abs(unfined), scorer.tie), 0, 0.0
+        else:
+            self.stale = 0 if gain > self.latest + scorer.tie else self.stale + 1
+            self.pace += (gain - self.latest - self.pace) * 3 / (turn + 2)
+        self.latest = gain
+        features[STOP], features[WAITING] = 1.0, min(waiting, LARGEST)
+        features[DRAWDOWN] = min(max(-unfined / self.unit, -LARGEST), LARGEST)
+        features[RECOVERED] = 1.0 if gain > -scorer.tie else 0.0
+        features[STALE] = self.stale / (self.stale + PATIENCE)
+        # How much of the loss as many turns again would win back, at the present pace.
+        features[PACE] = min(self.pace * turn / max(-gain, scorer.tie), 1.0) if turn else 1.0
+        halt = 0.0
+        for feature in range(STOP, WIDTH):
+            halt += self.weights[feature] * features[feature]
+        self._record(turn, gain)
+        scorer.world.spend(4)
+        return halt > 0
 
-@kernel
-def _describe(agenda: Frontier, policy: Priority) -> int:
-    """Fill in the features, in units of the agenda's own, and return the first in rank."""
-    gains, strengths, count, top = 1e-300, 1e-300, 0, -math.inf
-    for at in range(agenda.length):
-        if agenda.gain[at] > -math.inf:
-            gains, strengths = gains + abs(agenda.gain[at]), strengths + agenda.strength[at]
-            count, top = count + 1, max(top, agenda.gain[at])
-    features, best = policy.features, 0
-    for at in range(agenda.length):
-        possible, row = agenda.gain[at] > -math.inf, at * HALF
-        features[row] = agenda.gain[at] * count / gains if possible else 0.0
-        features[row + 1] = agenda.strength[at] * count / strengths
-        features[row + 2] = agenda.depth[at] / STEPS
-        features[row + 3] = (agenda.steps - agenda.touched[at]) / STEPS
-        rank = 0.0 if possible else -math.inf
-        for feature in range(HALF):
-            rank += policy.weights[feature] * features[row + feature]
-        policy.rank[at] = rank
-        best = at if rank > policy.rank[best] else best
-    policy.halting[0], policy.halting[1] = 1.0, (agenda.stale + 0.5) / agenda.patience
-    policy.halting[2] = min(agenda.drawdown * count / gains, STEPS)
-    policy.halting[3] = top * count / gains
-    agenda.world.spend(2 * agenda.length)
-    return best
+    def close(self, turn: int) -> None:
+        """End a run, after so many turns."""
+        if self.every:
+            self._record(turn, self.scorer.update() - self.origin.total)
+            self.runs += 1
 
-
-@kernel
-def choose(agenda: Frontier, policy: Priority) -> int:
-    best, halt = _describe(agenda, policy), 0.0
-    for feature in range(HALF):
-        halt += policy.weights[HALF + feature] * policy.halting[feature]
-    if policy.exploring:
-        return _explore(agenda, policy, best, halt)
-    return -1 if halt > 0 else best
-
-
-@kernel
-def _explore(agenda: Frontier, policy: Priority, best: int, halt: float) -> int:
-    world, rank, top, total = agenda.world, policy.rank, policy.rank[best], 0.0
-    for at in range(agenda.length):
-        rank[at] = math.exp(SHARPNESS * (rank[at] - top))
-        total += rank[at]
-    chance = 1 / (1 + math.exp(min(-SHARPNESS * halt, 30.0)))
-    stops, rest, chosen = world.random() < chance, world.random() * total, best
-    for at in range(agenda.length):
-        chosen = at if rest > 0 and rank[at] > 0 else chosen
-        rest -= rank[at]
-    if world.random() < policy.oracle:
-        stops = agenda.stale >= agenda.patience
-        for at in range(agenda.length):
-            chosen = at if agenda.gain[at] > agenda.gain[chosen] else chosen
-    for value in (agenda.reward, world.work()):
-        policy.log.push(value)
-    for feature in range(HALF):
-        mean = 0.0
-        for at in range(agenda.length):
-            mean += rank[at] / total * policy.features[at * HALF + feature]
-        surprise = policy.features[chosen * HALF + feature] - mean
-        policy.log.push(0.0 if stops else SHARPNESS * surprise)
-    for feature in range(HALF):
-        policy.log.push(SHARPNESS * (stops - chance) * policy.halting[feature])
-    return -1 if stops else chosen
+    def _record(self, turn: int, gain: float) -> None:
+        if self.every and self.runs % self.every == 0:
+            self.log.push(turn)
+            self.log.push(gain)
+            self.log.push(self.scorer.world.work() - self.origin.work)
+            for feature in range(WIDTH):
+                self.log.push(self.features[feature])

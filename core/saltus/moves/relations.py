@@ -83,8 +83,9 @@ class Relations(Struct):
     def _follow_owners(self, relation: Relation, changed: IntBuffer) -> None:
         parts, owners, reported = relation._parts, relation._owners, changed.length
         for at in range(reported):
-            if parts._holds(changed.items[at]):
-                changed.push(owners._first + relation._owner[changed.items[at] - parts._first])
+            part = changed.items[at] - parts._first
+            if parts._holds(changed.items[at]) and relation._owner[part] >= 0:
+                changed.push(owners._first + relation._owner[part])
         wanted = OWNERS if changed.length == reported else 0
         for at in range(reported):
             if wanted > 0 and owners._holds(changed.items[at]):

@@ -36,6 +36,10 @@ class Structure(Part):
         return found
 
 
+def is_of_structure(part: KernelPart) -> bool:
+    return isinstance(part.data, _Within)
+
+
 @attrs.frozen
 class _Within:
     """Makes a part's data. Equal ones share theirs."""

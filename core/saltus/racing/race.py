@@ -40,8 +40,8 @@ class Race:
         rows = []
         for name in order:
             both = np.isfinite(self.scores[name]) & np.isfinite(self.scores[order[0]])
-            score, margin = _interval(feasible[name])
-            behind, doubt = _interval(self.scores[order[0]][both] - self.scores[name][both])
+            score, margin = interval(feasible[name])
+            behind, doubt = interval(self.scores[order[0]][both] - self.scores[name][both])
             row = {"entrant": name, "score": score, "score_margin": margin}
             row |= {"behind": behind, "behind_margin": doubt}
             rows.append(row | {"infeasible": len(both) - len(feasible[name])})
@@ -56,7 +56,7 @@ class Race:
         return html_table("Means over seeds, with 95% margins", rows, list(self.table[0]))
 
 
-def _interval(values: Array) -> tuple[float | None, float | None]:
+def interval(values: Array) -> tuple[float | None, float | None]:
     """Return the mean and its 95% margin, as far as there are values for them."""
     if (count := len(values)) < 2:
         return (float(values[0]) if count else None), None

@@ -70,6 +70,7 @@ class Annealer:
                 self._round(search.best, hot, budget.spent() + TRIAL)
                 hot = self._fit()[0]
             hot = LONGER * self._try_around(hot)
+        hot *= search.heat if search.temperature is None else 1
         # A handful of variables is better served by many short rounds.
         for left in range(math.ceil(samples / min(ROUND, 2 * search.size**3)), 0, -1):
             if (now := budget.spent()) >= 1:

@@ -4,18 +4,20 @@ import logging
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+import attrs
 import numpy as np
 
 from saltus.compiler.routine import call_plugin
 from saltus.errors import InputError, UnlistedValueError
 from saltus.files.model import Model
 from saltus.hooks.registry import serving
-from saltus.moves.option import primitives
+from saltus.moves.option import Option, primitives
 from saltus.parts.domain import Domain
 from saltus.parts.strategy import Strategy
 from saltus.progress import progress
 from saltus.search.annealing import ANNEAL
 from saltus.search.budget import Budget
+from saltus.search.options_in_use import advice_in
 from saltus.search.search import Search
 from saltus.search.settings import SearchSettings
 from saltus.search.slices import undoing
@@ -63,7 +65,9 @@ class BudgetedSearch:
     """Making one binds and compiles all that it needs. The budget starts with `run`."""
 
     def __init__(self, problem: "Problem", settings: SearchSettings) -> None:
-        self.problem, self.settings, self.steps = problem, settings, problem._steps(settings)
+        settings = attrs.evolve(settings, **advice_in(settings, problem.model))
+        self.problem, self.settings = problem, settings
+        self.steps = problem._steps(settings, borrowing=True)
         self._metric = (
             problem._metric(settings.metric) if settings.aims_at_metric(problem.domain) else None
         )
@@ -120,6 +124,7 @@ class BudgetedSearch:
             "gain": search.best.score - self.first + polished,
             "reached": settings.until is not None and self._has_reached(polished),
             "steps": tuple(map(str, self.steps)),
+            "options": tuple(each for each in self.steps if isinstance(each, Option)),
             "trace": trace | {"score": trace["score"] - self.first} if settings.trace else {},
             "bound": search._bound,
             "strategy": self.strategy.name,

@@ -96,6 +96,7 @@ class Loop(Struct):
         self._recording, self.keeping, self._margin = recording, True, chain._scorer.tie
         self._keep, self._advance = Routine(_keep, self), Routine(_advance, self)
         self._note = Routine(_note, self)
+        self._weights: Any = 1.0  # of the steps, in the mix
         self._passes_ban = Routine(_passes_ban, self) if ban else self._note
 
     def note(self) -> None:
@@ -123,7 +124,7 @@ class Loop(Struct):
     def run(self, work: float, priors: Any = 1.0) -> None:
         """Do about so much work. `priors` weighs the steps in the mix, and 0 leaves one out."""
         mix = self._chain._mix
-        np.asarray(mix.prior)[:], self._done = priors, False
+        np.asarray(mix.prior)[:], self._done = priors * self._weights, False
         self._stopping.work = self._chain.world.work() + work
         if any(mix.prior):
             self._advance.run()

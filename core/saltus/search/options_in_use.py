@@ -3,11 +3,13 @@
 import logging
 import os
 from collections.abc import Sequence
+from typing import Any
 
 import attrs
 
 from saltus.errors import InputError
 from saltus.files.documents import located
+from saltus.files.model import Model
 from saltus.files.options_file import read_options
 from saltus.files.reading import FilePath
 from saltus.hooks.registry import find
@@ -44,6 +46,21 @@ def load_options(path: FilePath, domain: str) -> list[Option]:
     for reason in reasons:
         logging.getLogger("saltus").warning("Left out: %s", reason)
     return list(dict.fromkeys(options))
+
+
+def advice_in(search: SearchSettings, model: Model) -> dict[str, Any]:
+    """Return the heat and the proposers that an options file gives its own domain's searches.
+
+    What the caller has set stays.
+    """
+    if not isinstance(search.options, str | os.PathLike) or search.options == "none":
+        return {}
+    content, advice = read_options(search.options), dict[str, Any]()
+    if content.domain == model.domain and search.heat is None and content.heat != 1:
+        advice["heat"] = content.heat
+    if content.domain == model.domain and search.proposers is None and content.left_out:
+        advice["proposers"] = [each for each in model.proposers if each not in content.left_out]
+    return advice
 
 
 def chosen_options(

@@ -12,6 +12,7 @@ from saltus.hooks.connecting import connect
 from saltus.parts.domain import Domain
 from saltus.progress import progress
 from saltus.search.budgeted import BudgetedSearch
+from saltus.search.options_in_use import advice_in
 from saltus.search.problem import Problem, read_data
 from saltus.search.result import Result
 from saltus.search.settings import domain_settings, search_settings
@@ -62,7 +63,7 @@ def search_on_cluster(
     search: dict[str, Any],
 ) -> tuple[Problem, Result]:
     """Run a chain on each of the cluster's workers, or as many as `workers` says."""
-    search = with_options_read(search, domain)
+    search = with_options_read(search | advice_in(search_settings(search), model), domain)
     with connect(address, needs_of(model, search)) as executor:
         data = read_data(domain, data, domain_settings(domain, model.settings, settings))
         problem = Problem(model, data, **settings)

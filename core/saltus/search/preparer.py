@@ -46,6 +46,10 @@ class Preparer:
         if graph.penalty != math.inf:
             graph.penalise(math.inf)
 
+    def forget_options(self) -> None:
+        self.plain.forget_options()
+        self._latest.forget_options()
+
     def use_blocks(self, wanted: bool) -> None:
         for lists in self.graph.world._lists:
             lists._use_blocks(wanted and not self.graph.scorer._made_count)

@@ -25,12 +25,13 @@ from saltus.metrics.metric import Metric
 from saltus.moves.binding import Actions
 from saltus.moves.mapping import Mapping
 from saltus.moves.mix import Mix
-from saltus.moves.option import Step, mappings_in, primitives
+from saltus.moves.option import Option, Step, mappings_in, primitives
 from saltus.moves.proposer import Proposer
 from saltus.parts.domain import Domain, OwnSearch, Settings
 from saltus.parts.part import Binder
 from saltus.search.budgeted import BudgetedSearch, is_budgeted, strategies
 from saltus.search.chain import Chain
+from saltus.search.library import borrowed_options
 from saltus.search.loop import Loop
 from saltus.search.models import as_model
 from saltus.search.options_in_use import chosen_options
@@ -126,9 +127,9 @@ class Problem:
         search = search_settings(settings)
         if is_budgeted(search, self.domain, self.model):
             return self._result(**BudgetedSearch(self, search).run([False]))
-        if search.on_better:
+        for name in (each for each in ("on_better", "heat") if getattr(search, each)):
             raise InputError(
-                "Only a search with a budget calls 'on_better'. Give it seconds or work."
+                f"Only a search with a budget heeds '{name}'. Give it seconds or work."
             )
         meant = self._meant(search)
         if not isinstance(meant, str):
@@ -172,6 +173,7 @@ class Problem:
             reached=search.until is not None
             and (loop._metric >= loop._stopping.metric or loop.best_score >= loop._stopping.score),
             steps=tuple(map(str, steps)),
+            options=tuple(each for each in steps if isinstance(each, Option)),
             trace=trace,
             trajectory=loop._recorder.trajectory(self.world, steps, moves)
             if search.record
@@ -185,7 +187,7 @@ class Problem:
         return min(self._bound(), float(search.until or 0) if is_given else math.inf)
 
     def _bound(self) -> float:
-        own = self.domain.bound if self.model.name == str(self.domain) else None  # of its weights
+        own = self.domain.bound if self._has_own_weights else None
         return float(call_plugin(str(self.domain), own, self.instance)) if own else math.inf
 
     def _weigh_constraints(self, loop: Loop) -> float:
@@ -280,19 +282,36 @@ class Problem:
         self._binder.data(part)  # its caches must exist before the state is copied
         return part
 
-    def _steps(self, search: SearchSettings) -> tuple[Step, ...]:
-        """Return the proposers and options of a search. A model's options go with its proposers."""
+    def _steps(self, search: SearchSettings, borrowing: bool = False) -> tuple[Step, ...]:
+        """Return the proposers and options of a search. A model's options go with its proposers.
+
+        While `borrowing`, a domain's own weights also bring the library's. A saved model has
+        only what it records.
+        """
         if search.proposers is None:
             with located(self.model.name):
                 proposers = [self._actions.proposer(name).name for name in self.model.proposers]
         else:
             proposers = [self._actions.proposer(name).name for name in search.proposers]
-        own = self.model.options if set(proposers) == set(self.model.proposers) else ()
+        is_usual = set(proposers) == set(self.model.proposers)
+        own = self.model.options if is_usual else ()
+        if borrowing and is_usual and search.options is None and self._has_own_weights:
+            own += self._borrowed
         options = chosen_options(search, own, self.domain.name)
         named: list[Step] = [*proposers, *options]
         if not (steps := tuple(filter(self._applies, named))):
             raise InputError("A search needs a proposer. Name one with --proposers.")
         return steps
+
+    @property
+    def _has_own_weights(self) -> bool:
+        return self.model.name == str(self.domain)
+
+    @functools.cached_property
+    def _borrowed(self) -> tuple[Option, ...]:
+        parts = map(self._actions.proposer, self.model.proposers)
+        found = borrowed_options(self.domain, list(filter(self._binder.applies, parts)))
+        return tuple(each for each in found if self._applies(each) and self._actions.fits(each))
 
     def _applies(self, step: Step) -> bool:
         mappings = () if isinstance(step, str) else map(self._actions.mapping, mappings_in(step))

@@ -15,6 +15,7 @@ from saltus.files.drafts import replacing
 from saltus.files.plots import plot_scores
 from saltus.files.reading import FilePath
 from saltus.files.transaction import transaction
+from saltus.moves.option import Option
 from saltus.search.trajectory import Trajectory
 from saltus.summaries import html_table
 
@@ -34,6 +35,7 @@ class Result:
     A sample is one proposal, scored or declined; a call is one run of a primitive proposer.
     `gain` is the best state's score less the start's. `values` holds that state by kind.
     `trace` has one array a column and one row an accepted move; `step` indexes `steps`.
+    `options` are those among the steps, the library's included.
     `counts` holds the totals of a search of the domain's own. Under a budget, `strategy` names
     the one that spent it, and `paths` says for each template how it scored a move, and why.
     No feasible state scores more than `bound`, which is infinite unless the search proved less.
@@ -53,6 +55,7 @@ class Result:
     metrics: dict[str, float] = attrs.field(factory=dict)
     values: dict[str, Array] = attrs.field(repr=False)
     steps: tuple[str, ...] = attrs.field(default=(), repr=False)
+    options: tuple[Option, ...] = attrs.field(default=(), repr=False)
     trace: dict[str, Array] = attrs.field(factory=dict, repr=False)
     trajectory: Trajectory | None = attrs.field(default=None, repr=False)
     _problem: Any = attrs.field(repr=False)

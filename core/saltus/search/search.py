@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from saltus.factors.adjacency import Adjacency
 from saltus.moves.action import Action
 from saltus.moves.mix import Mix
-from saltus.moves.option import Step
+from saltus.moves.option import Option, Step
 from saltus.moves.raters import Rater
 from saltus.search.budget import Budget
 from saltus.search.chain import Chain
@@ -28,7 +28,8 @@ class Search:
     """A strategy changes the `world` by its `steps`, and calls `offer` with each good state.
 
     It returns once the `budget` is spent. `best` is the best state offered, at first the start.
-    `temperature` is the user's, or None. `learned`, `levels` and `ban` are the settings of those
+    `temperature` is the user's, or None, and `heat` multiplies one that is fitted. `learned`,
+    `levels` and `ban` are the settings of those
     names, and `is_resumed` tells whether the start is an earlier solution.
     """
 
@@ -46,6 +47,7 @@ class Search:
         self.world, self.scorer = self._graph.world, self._graph.scorer
         self.steps, self.size, self.levels = tuple(steps), size, levels and settings.levels
         self.temperature, self.is_resumed = settings.temperature, is_resumed
+        self.heat = settings.heat or 1.0
         self.learned = settings.mix == "learned" or "mix" not in settings._given
         self.budget, self.ban, self._on_better = budget, settings.ban, settings.on_better
         for each in self._graph.templates:
@@ -107,6 +109,7 @@ class Search:
         mix, bound = Mix(len(steps), self.learned, by_work=True), list(map(self.action, steps))
         chain = Chain(self.scorer, self._graph.weights, bound, mix, None)
         self._loop = loop = Loop(chain, self._actions.relations, ban=self.ban)
+        loop._weights = np.array([e.weight if isinstance(e, Option) else 1.0 for e in steps])
         loop._counts_broken = any(self.untabled().values())
         loop._stopping.score = self.goal
         self._resume(self._graph.whole()[0])

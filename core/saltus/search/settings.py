@@ -44,6 +44,11 @@ def _amount(_: Any, field: Any, value: float | None) -> None:
         raise InputError(f"{field.name} must be a number from 0 up, not {value!r}.")
 
 
+def _factor(_: Any, field: Any, value: float | None) -> None:
+    if value is not None and not (isinstance(value, numbers.Real) and 0 < float(value) < math.inf):
+        raise InputError(f"{field.name} must be a number above 0, not {value!r}.")
+
+
 def _switch(_: Any, field: Any, value: Any) -> None:
     if not is_switch(value):
         raise wrong_type(field.name, value, "True or False")
@@ -96,6 +101,7 @@ class SearchSettings:
     temperature: float | None = attrs.field(
         default=None, validator=_amount
     )  # held, or under a budget the first
+    heat: float | None = attrs.field(default=None, validator=_factor)  # times the fitted one
     time_limit: float | None = attrs.field(default=None, validator=_amount)  # seconds
     seconds: float | None = attrs.field(default=None, validator=_amount)  # a budget, to use up
     work: float | None = attrs.field(default=None, validator=_amount)  # the same, reproducibly
@@ -153,7 +159,8 @@ TRAINING_SETTINGS = (
     "start",
     "metric",
 )
-RACING_SETTINGS = (*TRAINING_SETTINGS, "max_samples", "search", "temperature", "work", "levels")
+_BUDGET = ("seconds", "work", "levels")
+RACING_SETTINGS = (*TRAINING_SETTINGS, *_BUDGET, "max_samples", "search", "temperature")
 
 
 def take_settings(

@@ -35,6 +35,7 @@ class Edits(Struct):
     def __init__(self, world: World, make: Callable[[World, Any, "Edits"], object], data: Any):
         world._edits.append(self)
         self._world, self._number, self._data = world, len(world._edits), data
+        self._scope = world._scope
         self._rows = np.zeros(3 * (ROOM + 1))
         self._choice, self._gain, self._change = np.zeros((3, ROOM + 1))
         self._make = Routine(make, world, data, self)

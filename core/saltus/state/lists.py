@@ -42,11 +42,13 @@ class Lists(Struct):
 
     `insert`, `remove` and `reverse` are held as `edits` until a method reads the lists, so a
     proposer must read by the methods. `distances` say which places are `near` each other.
+    Consecutive lists whose heads are no distance apart share one of the `homes`, such as a depot.
     """
 
     items: Variables
     count: Constant
     lists: Constant
+    homes: Constant
     distances: Distances
     edits: Edits
     is_directed: Constant  # some template tells a list from its reverse
@@ -56,6 +58,7 @@ class Lists(Struct):
     _list: Constant  # cells by place
     _length: Constant  # cells by list, and then two that count the lists in use and the items
     _vacated: Int64Pointer  # where the latest item to move was: the places before and after
+    _home_start: Int64Pointer  # by home, its first list
     _near_start: Int64Pointer
     _near: Int32Array
     _near_distance: FloatArray
@@ -79,6 +82,9 @@ class Lists(Struct):
         self._length = world._allocate(lists + 2, CACHE)
         self._vacated, self._limits = np.full(2, NONE), Limits(world)
         self._find_near(distances)
+        heads = range(count + 1, count + lists)
+        firsts = [0, *(head - count for head in heads if self.distances[head - 1, head])]
+        self.homes, self._home_start = len(firsts), np.array([*firsts, lists])
         self.edits = Edits(world, _make, self)
         world._lists.append(self)
         self.assign([])
@@ -122,6 +128,12 @@ class Lists(Struct):
         at = self.items._cell(place) - self.items._first
         start, stop = self._near_start[at], self._near_start[at + 1]
         return self._near[start:stop], self._near_distance[start:stop]
+
+    def lists_at(self, home: int) -> tuple[int, int]:
+        """Return the number of a home's first list, and the number after that of its last."""
+        if not 0 <= home < self.homes:
+            raise IndexError("no home has this number")
+        return self._home_start[home], self._home_start[home + 1]
 
     def has_room(self, item: int, number: int) -> bool:
         """Tell whether a list can take an item, under the hard limits on its loads."""
@@ -232,7 +244,7 @@ class Lists(Struct):
         restore(preceding, self.items._first + self._links.stride)
         restore(number, self._list)
         restore(np.r_[lengths, np.count_nonzero(lengths), len(placed)], self._length)
-        self._links.in_blocks = 0
+        self._links.in_blocks, self._vacated[0], self._vacated[1] = 0, NONE, NONE
 
     @python_only
     def _adopt(self, following: Array) -> None:

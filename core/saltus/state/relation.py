@@ -9,7 +9,7 @@ from saltus.state.variables import Variables
 
 @struct
 class Relation(Struct):
-    """Each of the `parts` belongs to one of the `owners`: `owner` has its index.
+    """Each of the `parts` belongs to one of the `owners`: `owner` has its index, or -1 for none.
 
     A move that reports a part has changed its owner. One that reports owners alone has changed
     their parts. So a mapping can feed one kind's changes to a proposer of the other.
@@ -23,9 +23,9 @@ class Relation(Struct):
 
     def __init__(self, parts: Variables, owners: Variables, owner: ArrayLike) -> None:
         index = np.asarray(owner)
-        if index.shape != (len(parts),) or not np.isin(index, np.arange(len(owners))).all():
-            raise ValueError(f"each {parts._kind} needs the index of one {owners._kind}")
+        if index.shape != (len(parts),) or not np.isin(index, np.arange(-1, len(owners))).all():
+            raise ValueError(f"each {parts._kind} needs the index of one {owners._kind}, or -1")
         self._parts, self._owners, self._owner = parts, owners, index
-        self._start = np.r_[0, np.cumsum(np.bincount(index, minlength=len(owners)))]
+        self._start = np.cumsum(np.bincount(index + 1, minlength=len(owners) + 1))
         self._owned = np.argsort(index, kind="stable")
         parts._world._ownerships.append(self)

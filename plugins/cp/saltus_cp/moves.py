@@ -166,6 +166,12 @@ PARTS = [
     Proposer("shift", ["item", "item"], shift, role="shift", draw=_draw_stretch, **_PERMUTED),
     Proposer("mirror", ["item", "item"], mirror, role="mirror", draw=_draw_stretch, **_PERMUTED),
     Mapping(
-        "relief", explain=_explain_relief, choices=relief, ranked=True, paper=False, **_LIMITED
+        "relief",
+        explain=_explain_relief,
+        choices=relief,
+        ranked=True,
+        paper=False,
+        phrase="the variable that best relieves the constraint just broken",
+        **_LIMITED,
     ),
 ]

@@ -99,4 +99,13 @@ def open_end(world: World, chains: Chains, link: Link) -> None:
             link.offer(end, joined)
 
 
-PARTS = [Mapping("open-end", choices=open_end, ranked=True, data=_chains, paper=False)]
+PARTS = [
+    Mapping(
+        "open-end",
+        choices=open_end,
+        ranked=True,
+        data=_chains,
+        paper=False,
+        phrase="those that go on from the open end",
+    )
+]

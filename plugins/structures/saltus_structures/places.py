@@ -51,6 +51,19 @@ def _offer_around(marks: Marks, link: Link, item: int, other: int) -> int:
 
 
 @unchecked_kernel
+def _offer_new_lists(world: World, lists: Lists, link: Link, item: int) -> None:
+    """Offer an empty list of each home."""
+    first = world.randint(lists.homes)
+    for turn in range(min(lists.homes, LISTS)):
+        start, stop = lists.lists_at((first + turn) % lists.homes)
+        for number in range(start, stop):
+            world.spend(1)
+            if not lists.length(number) and lists.has_room(item, number):
+                link.offer(item, lists.count + number)
+                break
+
+
+@unchecked_kernel
 def beside(world: World, marks: Marks, link: Link) -> None:
     """A changed item, and the places that may take it: beside near items, and at lists' ends."""
     lists, item, found = marks.lists, changed_place(marks.lists, link), 0
@@ -66,6 +79,9 @@ def beside(world: World, marks: Marks, link: Link) -> None:
             found += _offer_around(marks, link, item, near[rank] + 0)
     world.spend(2 * NEAREST if found >= FEW else 2 * len(near))
     number, empty = world.randint(lists.lists), min(lists.lists - lists.in_use(), 1)
+    if lists.homes > 1:
+        _offer_new_lists(world, lists, link, item)
+        empty = 0
     others, found = min(LISTS, lists.in_use()) * (found < FEW), 0
     for _ in range(lists.lists):
         if not (others or empty):
@@ -217,11 +233,60 @@ def explain_wander(world: World, lists: Lists, link: Link) -> int:
     return len(lists.items) * (changed_place(lists, link) >= 0 and 1 <= len(link.arguments) <= 2)
 
 
+@unchecked_kernel
+def members(world: World, marks: Marks, link: Link) -> None:
+    """The items of the homes that have changed. An unused home gets those that it is nearer to."""
+    lists = marks.lists
+    if changed_place(lists, link) < 0 or len(link.arguments) != 1:
+        return
+    marks.seen[-1] += 1
+    for place in link.changed(lists.items):
+        _is_new(marks, place)
+    for home in range(lists.homes if lists.homes > 1 else 0):
+        (start, stop), used = lists.lists_at(home), 0
+        if marks.seen[lists.count + start] != marks.seen[-1]:
+            continue
+        for number in range(start, stop):
+            used += lists.length(number)
+        for item in range(lists.count):
+            number = lists.list_of(item)
+            own = lists.distances[item, lists.count + max(number, 0)]
+            is_nearer = not used and lists.distances[item, lists.count + start] < own
+            if (is_nearer or start <= number < stop) and _is_new(marks, item):
+                link.offer(item)
+        world.spend(3 * lists.count)
+
+
 _SHARED: dict[str, Any] = {"data": _marks, "paper": False}
 PARTS = [
-    Mapping("beside", choices=beside, explain=explain_beside, **_SHARED),
-    Mapping("runs", choices=runs, explain=explain_runs, **_SHARED),
-    Mapping("vacated", choices=vacated, **_SHARED),
-    Mapping("successor", choices=successor, paper=False),
-    Mapping("wander", choices=wander, explain=explain_wander, paper=False),
+    Mapping(
+        "beside",
+        choices=beside,
+        explain=explain_beside,
+        phrase="the places beside its nearest",
+        **_SHARED,
+    ),
+    Mapping(
+        "runs",
+        choices=runs,
+        explain=explain_runs,
+        phrase="runs of adjacent items in the lists nearby",
+        **_SHARED,
+    ),
+    Mapping("vacated", choices=vacated, phrase="near items, for the place just left", **_SHARED),
+    Mapping(
+        "members",
+        choices=members,
+        applies=lambda lists: lists.homes > 1,
+        phrase="the items that it serves, or is the nearer home to",
+        **_SHARED,
+    ),
+    Mapping("successor", choices=successor, paper=False, phrase="the next in its list"),
+    Mapping(
+        "wander",
+        choices=wander,
+        explain=explain_wander,
+        paper=False,
+        phrase="places a short random walk away",
+    ),
 ]

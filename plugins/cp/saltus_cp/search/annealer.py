@@ -83,6 +83,7 @@ class Annealer:
             longest = max(ROUND * self.search.size**2 * self._work_of_move, 100 * LEAST_STAGE)
             left = max(round((end - now) * budget.likely_work() / longest), 1)
             times = REHEATS[self._rounds % len(REHEATS)] * (LONGER if self.ranks else 1)
+            times *= self.search.heat if self.search.temperature is None else 1
             plan = self.plan._replace(hot=self.plan.hot * times)
             self._round(self.search.best, plan, now + (end - now) / left)
             self._rounds += left > 1

@@ -109,7 +109,8 @@ class Annealer:
         own = list(filter(None, fitted))
         hot = temperature_for(self.walker.best_gains(), ACCEPTANCE, scorer.tie)
         hot = (hot or max(own, default=scorer.typical)) / max(math.log(self.alike), 1)
-        return hot, min(float(np.median(own or [hot])), hot)
+        heat = self.search.heat
+        return heat * hot, heat * min(float(np.median(own or [hot])), hot)
 
     def plans(self) -> list[Plan]:
         """List the plans worth a trial. Without one, or in a tie, the earlier wins.

@@ -1,0 +1,55 @@
+"""The library: every installed domain's options, which other domains take over by role."""
+
+import contextlib
+from collections.abc import Sequence
+
+from saltus.arguments import list_of
+from saltus.errors import InputError
+from saltus.files.options_file import OptionsFile, write_options
+from saltus.files.reading import FilePath
+from saltus.hooks.registry import find, serving
+from saltus.hooks.roles import rebuild, signature
+from saltus.moves.option import Option, primitives
+from saltus.moves.proposer import Proposer
+from saltus.parts.domain import Domain
+from saltus.parts.structure import is_of_structure
+
+
+def with_roles(options: Sequence[Option], owner: Domain) -> OptionsFile:
+    names = sorted({name for option in options for name in primitives(option)})
+    roles = {name: signature(find(Proposer, name, owner.name), owner) for name in names}
+    return OptionsFile(owner.name, options, {k: v for k, v in roles.items() if v})
+
+
+def save_options(path: FilePath, options: Sequence[Option], domain: str) -> None:
+    """Write options, with the role of each proposer in them."""
+    write_options(path, with_roles(list_of("options", options, Option), find(Domain, domain)))
+
+
+def installed_options(
+    domain: Domain, proposers: Sequence[str], known: bool = False
+) -> list[Option]:
+    """Return the options that any domain ships, as far as these proposers can stand in them.
+
+    With `known`, only those of the domains that have a known objective count.
+    """
+    found = []
+    for owner in serving(Domain, None):
+        # A composed domain's options are its domains', or need its bridge.
+        if known and (owner.weights is None or owner._joins or owner.name == domain.name):
+            continue
+        content = with_roles(owner.options, owner)
+        for option in owner.options:
+            with contextlib.suppress(InputError):
+                found.append(rebuild(option, content, domain, among=proposers))
+    return list(dict.fromkeys(found))
+
+
+def borrowed_options(domain: Domain, proposers: Sequence[Proposer]) -> list[Option]:
+    """Return the library's options for the proposers that none of a domain's own options use.
+
+    An author's `draw` may keep a proposer from some variables, and an option would not heed it.
+    """
+    used = {name.rpartition(".")[2] for option in domain.options for name in primitives(option)}
+    free = [p.name for p in proposers if p.name not in used and (not p.draw or is_of_structure(p))]
+    return installed_options(domain, free, known=True) if free else []
