@@ -17,10 +17,7 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before numpy
 import numpy as np
 
 import saltus
-from common import print_header, print_row, raced
-from saltus.discovery.policies import Arena, fit_priority
-from saltus.moves.agenda import PLAIN
-from saltus_graph import examples
+from common import print_header, print_row
 from solvers import PEERS, SECONDS, SEEDS, instances, side_by_side
 
 OBJECTIVES = {"modularity": "modularity", "multicut": "signed"}
@@ -105,38 +102,8 @@ def million() -> None:
             print_row("saltus", *figures)
 
 
-def policies() -> None:
-    """Fit `follow` on generated graphs, and try it on the real ones of over 4,000 nodes."""
-    rng, plain = (
-        np.random.default_rng(0),
-        saltus.Option("move", saltus.Agenda("follow", 48), "move"),
-    )
-    shapes = (examples.roads, examples.coauthors, examples.hubs, examples.planted)
-    generated = [saltus.Problem("graph", shape(4000, rng)) for shape in shapes]
-    real = [path for path, _, nodes in instances("modularity") if nodes > 4000]
-    learners = {each.name: each.part for each in saltus.installed() if each.kind == "learner"}
-    options = {"plain best gain": plain} | {
-        name: fit_priority(generated, plain, learner, {})
-        for name, learner in learners.items()
-        if learner.policy
-    }
-    rates = {name: [] for name in options}
-    for path in real:
-        arena = Arena(saltus.Problem("graph", path), plain, {})
-        for name, option in options.items():
-            weights = option.mappings[0].policy or PLAIN
-            gain, work = arena.totals(weights, seed=10**6, samples=30_000)
-            rates[name].append(gain / work)
-    print_header("Priority and stop", "Gain for work", "Least", "Most", "Modularity at 1 s")
-    entrants = {name: {"options": [option]} for name, option in options.items()}
-    for name, scores in raced("graph", real, entrants).items():
-        ratio = np.divide(rates[name], rates["plain best gain"])
-        shown = (f"{each:.2f}" for each in (np.exp(np.log(ratio).mean()), min(ratio), max(ratio)))
-        print_row(name, *shown, f"{scores.mean():.5f}")
-
-
 if __name__ == "__main__":
     if (name := sys.argv[1]) in OBJECTIVES:
         against_the_peer(name)
     else:
-        {"parts": parts, "million": million, "policies": policies}[name]()
+        {"parts": parts, "million": million}[name]()

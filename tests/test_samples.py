@@ -160,12 +160,12 @@ def test_options_still_run():
 
 
 def test_options_with_agendas_still_run():
+    """The policy that `follow` had in version 2 becomes the plain one."""
     options = saltus.load_options(SAMPLES / "options-2.json", "graph")
     assert [str(each) for each in options] == [
-        "move <follow 16, learned> move",
+        "move <follow 16> move",
         "detach <spread 8> detach <settle 300> move",
     ]
-    assert options[0].mappings[0].policy == (1, 0.25, 0, -0.5, -1, 1, 0.125, 0)
     result = saltus.run("graph", MODELS["graph-2"][0], options=options)
     assert result.score == pytest.approx(5 / 14)
 

@@ -34,7 +34,7 @@ _WANTED: dict[str, tuple[str, Callable[[Any], bool]]] = {
     for wanted, test, names in (
         ("a name", _is(str), "domain learner method metric mix search"),
         ("an address", _is(str), "scheduler"),
-        ("a number", _is(Real), "max_length rounds tail target threshold until"),
+        ("a number", _is(Real), "effort max_length rounds tail target threshold until"),
         ("a whole number", lambda value: hasattr(value, "__index__"), "runs"),
         ("True or False", is_switch, "draws_only"),
         ("a function", callable, "bridge on_better split"),

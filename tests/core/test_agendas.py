@@ -1,21 +1,17 @@
-"""Options that loop, their policies, and their discovery by score."""
+"""Options that loop."""
 
 import json
 
-import attrs
 import numpy as np
 import pytest
 
 import saltus
 import spins
-import toys
 from saltus import Agenda, Option
-from saltus.discovery.policies import Arena, fit_priority
-from saltus.moves.agenda import PLAIN
 
 FOLLOW = Option("step", Agenda("follow", 8), "step")
 KICK = Option("step", Agenda("spread", 4), "step", Agenda("settle"), "step")
-EPISODES = {"direct-search": 4000, "oracle-infused": 240}
+REPEAT = Option("step", Agenda("repeat", 6, over="neighbour"), KICK)
 TABLES = [{"declared": True}, {"tabulated": False}]
 
 
@@ -25,7 +21,7 @@ def chain_of(couplings):
 
 
 @pytest.mark.parametrize("how", TABLES)
-@pytest.mark.parametrize("option", [FOLLOW, KICK, Option(FOLLOW, "any-one", KICK)], ids=str)
+@pytest.mark.parametrize("option", [FOLLOW, KICK, Option(FOLLOW, "any-one", KICK), REPEAT], ids=str)
 @pytest.mark.parametrize("width", [2, 3])
 def test_a_loops_change_in_score_is_right_and_a_rejection_undoes_it(how, option, width):
     data = spins.random_field(30, 0, width, triples=10)
@@ -98,7 +94,9 @@ def test_a_learner_sees_the_features_of_what_a_loop_kept(model, citations):
 
 
 def test_agendas_and_their_policies_are_saved(tmp_path):
-    options = [KICK, Option("step", Agenda("follow", 5, policy=range(8)), "step")]
+    chains = Agenda("settle", 5, over=Agenda("follow", over="neighbour"), policy=range(8))
+    again = Agenda("repeat", 5, over="any-one", policy=range(8))
+    options = [KICK, Option("step", chains, "step"), Option("step", again, KICK, weight=4)]
     with spins.installed():
         saltus.save_options(path := tmp_path / "o.json", options, "spins")
         assert saltus.load_options(path, "spins") == options
@@ -106,7 +104,7 @@ def test_agendas_and_their_policies_are_saved(tmp_path):
 
 @pytest.mark.parametrize(
     "link",
-    [{"agenda": "fellow"}, {"agenda": "follow", "reach": 0}, {"agenda": "follow", "policy": {}}],
+    [{"agenda": "fellow"}, {"agenda": "follow", "reach": 0}],
 )
 def test_a_damaged_agenda_is_refused_with_its_place(link, tmp_path):
     steps = [{"proposer": "step"}, link | {"proposer": "step"}]
@@ -124,67 +122,17 @@ def test_a_step_that_an_agenda_cannot_feed_is_refused():
         saltus.run("spins", chain_of([1] * 4), options=[Option("step", Agenda("settle"), "three")])
 
 
-def test_the_plain_weights_are_plain_best_gain():
-    plain = Option("step", Agenda("follow", 8, policy=PLAIN), "step")
-    with spins.installed(declared=True):
-        problem = saltus.Problem("spins", spins.random_field(200, 0))
-        runs = [problem.search(options=[each], samples=2000) for each in (FOLLOW, plain)]
-    assert runs[0].calls == runs[1].calls and runs[0].gain == runs[1].gain
+def test_a_repeat_keeps_only_the_tries_that_gain():
+    """Alone, only the last spin of this chain gains by a flip. Enough tries will find that."""
+    data = chain_of([1, 1, 1, -1])
+    option = Option("idle", Agenda("repeat", 200), "step", pass_on=True)
+    with spins.installed(saltus.Proposer("idle", ["spin"], lambda world, field, move: None)):
+        problem = saltus.Problem("spins", data)
+        chain = problem.chain(proposers=(), options=[option])
+    assert chain.propose() and chain.score_delta == 1
+    assert problem.instance.spin.values().tolist() == [0, 0, 0, 0, 1]
 
 
-@pytest.mark.parametrize("name", ["direct-search", "oracle-infused"])
-def test_a_policy_learner_gains_more_for_its_work_on_another_instance(name, monkeypatch):
-    """Only the first step of a long walk is ever worth taking here, so it should learn to stop."""
-    monkeypatch.setattr("saltus.discovery.policies.CASES", 60)
-    (learner,) = (each.part for each in saltus.installed() if each.name == name)
-    brief = attrs.evolve(
-        learner, fit=lambda p: learner.fit(attrs.evolve(p, episodes=EPISODES[name]))
-    )
-    option = Option("step", Agenda("follow", 40), "step")
-    with spins.installed():
-        seen, unseen = (saltus.Problem("spins", spins.bound_in_pairs(400, s)) for s in (0, 1))
-        weights = fit_priority([seen], option, brief, {}).mappings[0].policy
-        arena = Arena(unseen, option, {})
-    plain, learned = (np.divide(*arena.totals(each, 0, 3000)) for each in (PLAIN, weights))
-    assert learned > 1.05 * plain
-
-
-@pytest.fixture(scope="module")
-def found():
-    with spins.installed():
-        more = [spins.bound_in_pairs(300, 1)]
-        return saltus.discover("spins", spins.bound_in_pairs(300, 0), more=more)
-
-
-def test_discovery_finds_a_chain_for_spins_that_cannot_flip_alone(found):
-    by_hand = Option("step", "neighbour", "step", best_prefix=True)
-    with spins.installed():
-        problem = saltus.Problem("spins", spins.bound_in_pairs(600, 2))
-        naive, written, discovered = (
-            np.mean([problem.search(work=5e5, seed=s, options=each).score for s in range(3)])
-            for each in ((), [by_hand], found.options)
-        )
-    assert found.gain > 1 and discovered > max(naive, written)
-
-
-def test_discovery_proposes_links_through_factors_and_each_chain_once(found):
-    names = {str(each.option) for each in found.candidates}
-    assert {"step (neighbour) step", "step <follow 4> step"} <= names
-    assert sum(f"step ({m}) step" in names for m in ("exact", "any-one", "random-subset")) == 1
-
-
-def test_discovery_tries_the_options_of_other_domains_by_role():
-    theirs = Option("turn", Agenda("follow", 7), "turn")
-    other = [
-        toys.domain(proposers=["turn"], options=[theirs]),
-        saltus.Proposer("turn", ["cell"], toys.redraw, role="relabel", domain="row"),
-    ]
-    with spins.installed(*other):
-        tried = saltus.discover("spins", spins.random_field(20, 0), work=1e4, rounds=1).candidates
-    assert "step <follow 7> step" in {str(each.option) for each in tried}
-
-
-def test_nothing_is_kept_where_single_moves_find_the_best():
-    with spins.installed():
-        found = saltus.discover("spins", chain_of([1, -1] * 3), work=2e4)
-    assert found.options == () and found.candidates
+def test_only_a_loop_that_mends_takes_a_policy():
+    with pytest.raises(saltus.InputError, match="only 'repeat' takes a policy"):
+        Agenda("follow", policy=range(8))

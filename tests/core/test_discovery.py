@@ -8,7 +8,7 @@ import saltus
 import toys
 from reference import PRIMITIVES
 from saltus import Option
-from saltus.discovery.measures import ScoreAtEqualWork, WorkToTarget
+from saltus.discovery.measures import WorkToTarget
 from saltus.discovery.plan import Plan
 from saltus.discovery.ranking import Candidate
 from saltus.discovery.selection import Selection
@@ -218,24 +218,23 @@ A_AND_ON = Option("a", "any-one", "a", "any-one", "b")
 
 
 @pytest.mark.parametrize(
-    ("second", "scores", "with_more_work", "verdicts"),
+    ("second", "values", "verdicts"),
     [
-        (B, {(A, B): 3, (B,): 2}, {}, ["kept", "kept"]),
-        (B, {(A, B): 3, (B,): 3}, {}, ["retracted", "kept"]),
-        (B, {(A, B): 3, (B,): 2}, {(A, B): 0}, ["kept", "ends worse"]),
-        (B, {(A, B): 1}, {}, ["kept", "no gain"]),
-        (A_AND_ON, {(A_AND_ON,): 2}, {}, ["built on", "kept"]),
+        (B, {(A, B): 3, (B,): 2}, ["kept", "kept"]),
+        (B, {(A, B): 3, (B,): 3}, ["retracted", "kept"]),
+        (B, {(A, B): 1}, ["kept", "no gain"]),
+        (A_AND_ON, {(A_AND_ON,): 2}, ["built on", "kept"]),
     ],
 )
-def test_verdicts_follow_from_the_scores_of_the_sets(second, scores, with_more_work, verdicts):
-    scores = {(): 0, (A,): 1} | scores
+def test_verdicts_follow_from_the_values_of_the_sets(second, values, verdicts):
+    values = {(): 0, (A,): 1} | values
 
-    class Scripted(ScoreAtEqualWork):
-        def run(self, options, instance, seed, cap, times=1):
-            return Run((scores if times == 1 else scores | with_more_work)[options], 100.0, 1)
+    class Scripted(WorkToTarget):
+        def run(self, options, instance, seed, cap):
+            return Run(values[options], 100.0, 1)
 
     with toys.installed():
-        selection = Selection(Scripted([toys.problem(np.eye(3))], Plan(), {"work": 100}))
+        selection = Selection(Scripted([toys.problem(np.eye(3))], Plan(), {"max_samples": 9}))
         for option in (A, second):
             selection.consider([Candidate(option, 1, 1.0)])
     assert [each.verdict for each in selection.candidates.values()] == verdicts

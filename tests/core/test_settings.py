@@ -17,6 +17,7 @@ from saltus.search.settings import SEARCH_SETTINGS
 TABLE = np.array([[0.0, 1.0]] * 4)
 # These came later than the reserved names.
 LATER = ["ban", "draws_only", "levels", "more", "no_levels", "on_better", "seconds", "work"]
+LATER += ["effort", "heat", "save_options", "write_options"]
 OF_SAMPLE = ["chains", "draws", "plot", "rungs", "thin", "warmup"]
 OF_RACE = ["race_plot", "race_seeds", "race_tries", "seeds", "try"]
 

@@ -158,7 +158,7 @@ def discovering(domain: Domain) -> list[click.Parameter]:
         *yielding(
             domain,
             flag("--seconds", "The time that the options will be run for.", "S", type=AMOUNT),
-            flag("--effort", "Spend so many searches' budgets. Default: 110.", "N", type=AMOUNT),
+            flag("--effort", "Spend about so many searches' budgets.", "N", type=AMOUNT),
         ),
         flag("--time-limit", "Stop after this long, with the best so far.", "SECONDS", type=AMOUNT),
         flag("--scheduler", "Race the candidates on a cluster.", "ADDRESS"),

@@ -12,7 +12,7 @@ import attrs
 import click
 
 from saltus import verbs
-from saltus.cli import flags, reports
+from saltus.cli import flags, interrupts, reports
 from saltus.cli.flags import flag
 from saltus.compiler.routine import call_plugin
 from saltus.errors import InputError
@@ -181,9 +181,12 @@ def _discover(
         if any(each.name == "more" for each in domain.settings):
             raise InputError(f"The {domain} discovers from one file at a time. Give one.")
         settings["more"] = data[1:]
-    if not is_stream(Path(output)):  # Ctrl-C ends the command too soon to write then.
+    # Ctrl-C ends the command too soon to write then, so each improvement is saved at once.
+    if not is_stream(Path(output)) and all(each.name != "on_better" for each in domain.settings):
         settings["on_better"] = lambda best: best.save(output)
     discovery = verbs.discover(model, data[0], **settings)
+    if interrupts.interrupted():
+        raise KeyboardInterrupt
     with transaction():
         if saved:
             save_trajectories(saved, discovery.trajectories)

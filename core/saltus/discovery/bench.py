@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from saltus.discovery.budgets import Budget
 from saltus.discovery.entries import Entry
 from saltus.files.model import Model
 from saltus.hooks.connecting import connect
@@ -19,7 +20,6 @@ from saltus.search.settings import search_settings
 from saltus.search.shards import needs_of
 from saltus.threads import in_parallel
 
-Budget = dict[str, float]  # "work" or "seconds"
 # Calls `task(bench, halt, *arguments)` for each list of arguments, and yields the results in order.
 Spread = Callable[[Callable[..., Any], Sequence[tuple[Any, ...]]], Iterator[Any]]
 _binding = threading.Lock()  # a first search compiles, and two threads would do that twice

@@ -53,8 +53,9 @@ class Casting:
         self.tail = 1.0 if plan.tail is None else plan.tail
         self.links: list[Counts] = [{} for _ in _views(problem)]
         self.counts: Counts = {}
-        proposers = [step for step in problem._steps(search) if isinstance(step, str)]
-        found = installed_options(problem.domain, proposers) if plan.uses_library else []
+        names = (step for step in problem._steps(search) if isinstance(step, str))
+        proposers = list(map(problem._actions.proposer, names))
+        found = installed_options(problem.domain, proposers) if plan._uses_library else []
         self.library = list(filter(self._is_usable, found))
 
     def _is_usable(self, option: Option) -> bool:

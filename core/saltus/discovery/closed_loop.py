@@ -16,8 +16,6 @@ from saltus.search.problem import Problem
 from saltus.search.settings import search_settings
 from saltus.search.trajectory import Trajectory
 
-ROUNDS = 4
-
 
 def recorded(results: Iterable[Any]) -> list[Trajectory]:
     trajectories = [result.trajectory for result in results]
@@ -41,7 +39,7 @@ def closed_loop(
         selection.consider([Candidate(option, 0, 0.0) for option in offered])
     trajectories: list[Trajectory] = []
     changed = True
-    for round_ in range(1, (plan.rounds or ROUNDS) + 1):
+    for round_ in range(1, plan.rounds + 1):
         latest = {problem: given} if given and round_ == 1 else {}
         if changed and not latest:
             latest = {p: recorded(r) for p, r in measure.record(selection.kept, round_).items()}

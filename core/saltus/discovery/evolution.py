@@ -1,222 +1,168 @@
-"""Discovery on the score: audition trees, race them, mutate the best, and go round again."""
+"""Discovery on the score: race what the scout proposes, keep the winner, and go round again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 
-from saltus.discovery import mutation, policies
-from saltus.discovery.auditions import Auditions, Hearing, bridges, most_gaining
+from saltus.discovery import mutation
 from saltus.discovery.entries import Entry, controls
-from saltus.discovery.grammar import Grammar
 from saltus.discovery.ranking import Candidate
-from saltus.discovery.tournament import Heat, Tournament
-from saltus.moves.option import Option, primitives
-from saltus.parts.learner import Learner
+from saltus.discovery.scouting import Scout
+from saltus.discovery.tournament import Heat
+from saltus.moves.option import Option
 
-# A heat's share of the budget, its cases, and the entries that go through.
-OPENING, MIDDLE, CLOSING = (1 / 32, 2, 6), (1 / 8, 4, 2), (1 / 2, 4, 1)
-NEWCOMERS, MUTANTS, AUDITIONED = 20, 3, 50  # trees in a round
-TUNINGS, CONTROLS = 6, 2  # entries in a round
+# A heat's share of the budget and its cases, and the entries that go through.
+OPENING, MIDDLE, CLOSING = (1 / 32, 2), (1 / 8, 4), (1 / 2, 4)
+GIVEN, FINALISTS, SIMPLER = 3, 2, 2
 HEATS = (1 / 4, 1 / 2, 2.0, 4.0)  # that the naive moves are tried at
-# In standard errors: the lead that any change needs, and the price of each step, up to a limit.
-LEAD, PARSIMONY, DEAREST = 0.5, 0.7, 1.5
-PATIENCE = 3  # rounds without a change
-RECORDING = 1 / 2  # share of the budget, for the searches that a policy is learned from
+# In standard errors: the lead that any change needs, and the price of a step, within bounds.
+LEAD, PARSIMONY, CHEAPEST, DEAREST = 0.5, 0.8, -0.75, 1.5
+HINDSIGHT = 0.5  # weight of the heat before, in choosing among the finalists
+PATIENCE = 4  # rounds without a change
+
+
+def merits(heat: Heat, rival: Entry) -> dict[Entry, float]:
+    """Return each entry's lead over a rival, in standard errors, less the price of its size.
+
+    Without that price, steps that do nothing would win by chance, and pile up.
+    """
+    (means, error), size = heat.standings(), mutation.complexity(rival)
+    found = {}
+    for entry, mean in means.items():
+        price = min(max(PARSIMONY * (mutation.complexity(entry) - size), CHEAPEST), DEAREST)
+        found[entry] = (mean - means[rival]) / max(error, 1e-9) - price
+    return found
 
 
 class Evolution:
-    """`plain` is the naive moves at their best, and `best` the entry to beat.
+    """`plain` is the naive moves at their best, and `best` the entry to beat."""
 
-    `kind_of` names the variables that a proposer starts on.
-    """
-
-    def __init__(
-        self,
-        tournament: Tournament,
-        auditions: Auditions,
-        grammar: Grammar,
-        kind_of: Callable[[str], Any],
-        learner: Learner | None,
-        on_better: Callable[[], object],
-    ) -> None:
-        self.tournament, self.auditions, self.grammar = tournament, auditions, grammar
-        self.kind_of, self.learner, self.on_better = kind_of, learner, on_better
-        self.rng, self.round = tournament.rng, 0
+    def __init__(self, scout: Scout, on_better: Callable[[], object]) -> None:
+        self.scout, self.tournament, self.on_better = scout, scout.tournament, on_better
         self.plain = self.best = Entry()
-        self.candidates: dict[Option, Candidate] = {}
-        self._leaders: list[Option] = []  # of the latest round, though they were not kept
-        self._waiting: list[Entry] = []  # that led there, and get another chance
-        self._tried: set[Entry] = set()
-        self._heard: dict[Any, Hearing] = {}  # where the naive moves lead
-        self._sought: set[Any] = set()  # the kinds that the kept options began on, at each search
-        self._fitted: set[Any] = set()
+        self.round, self.candidates = 0, dict[Option, Candidate]()
+        self._waiting: list[Entry] = []  # that were ahead, and get another chance
+        self._others: list[Option] = []  # that lost to the first option, and may add to it
 
-    def run(self, given: Sequence[Candidate], rounds: float, effort: float) -> None:
+    def run(self, given: Sequence[Candidate], rounds: int, effort: float) -> None:
         """`given` candidates race in the first round. No round begins once `effort` is spent."""
-        self._race([], controls(self.best, self.grammar.proposers, HEATS))
-        self.plain, idle = self.best, 0
+        scout = self.scout
+        self._race(controls(self.best, scout.grammar.proposers, HEATS))
+        self.plain, self._waiting, idle = self.best, [], 0
         self.candidates = {each.option: attrs.evolve(each, verdict="not tried") for each in given}
         while self.round < rounds and idle < PATIENCE:
             if self.round and self.tournament.spent >= effort:
                 break
             self.round, before = self.round + 1, self.best
-            fresh, costly = self._newcomers()
-            fresh += [each.option for each in given] * (self.round == 1)
-            promoted = [*map(self._with, costly), *self._variants()]
-            self._race(list(map(self._with, fresh)), promoted)
-            idle = idle + 1 + (not self.best.options) if self.best == before else 0
+            if before.options:
+                self._improve()
+            else:
+                self._begin([each.option for each in given] * (self.round == 1))
+            idle = 0 if self.best != before else idle + (1 if before.options else PATIENCE // 2)
 
-    def _with(self, option: Option) -> Entry:
-        """An option takes the place of one of its shape."""
-        alike = (e for e in self.best.options if mutation.shape(e) == mutation.shape(option))
-        return self.best.swapping(next(alike, None), option)
+    def _begin(self, given: Sequence[Option]) -> None:
+        """Find the first options. Those that a domain or the user offers also race as one set."""
+        # Until the other kinds have options, their lucky moves would only blur this race.
+        apart = (name for name, kind in self.scout.kinds.items() if kind)
+        best = self.best = self.best._replace(left_out=self._in_order(*self.best.left_out, *apart))
+        singly = self._narrowed([best.swapping(None, each) for each in given], GIVEN)
+        offered = tuple(each for each in given if not self.candidates[each].count)
+        entries = [*self.scout.newcomers(best), *singly, *self._waiting]
+        self._race(entries + [best._replace(options=offered)] * (len(offered) > 1))
+        # One that ends as a kept option does would only repeat its work.
+        by_ending = {mutation.shape(o)[-2:]: o for e in entries[::-1] for o in e.options}
+        for each in self.best.options:
+            by_ending.pop(mutation.shape(each)[-2:], None)
+        self._others = list(by_ending.values())[::-1]
+        if bridges := self.scout.bridges(self.best):
+            self._race(bridges)
 
-    def _newcomers(self) -> tuple[list[Option], list[Option]]:
-        """Return trees to add, and those among them that are too slow for a short run."""
-        kept = self.best.options
-        if not self._heard:
-            self._heard = self.auditions.everything(self.grammar, self.best)
-        trees = [each for each in self._heard if isinstance(each, Option)]
-        starts = frozenset(self.kind_of(primitives(each)[0]) for each in kept)
-        is_new, self._sought = starts not in self._sought, self._sought | {starts}
-        if not kept:
-            fresh = [each for each in trees if each not in self.candidates]
-            return most_gaining(fresh, self._heard, NEWCOMERS), []
-        apart = [each for each in self.grammar.proposers if self.kind_of(each) not in starts]
-        menders = [each for each in kept if not mutation.repeats(each)][:2]
-        spanning = [each for first in apart for each in bridges(first, menders, self._heard)]
-        # What still gains where the kept options lead may add something to them.
-        trees = most_gaining(trees, self._heard, AUDITIONED * is_new)
-        heard = self.auditions.hear(trees, self.best) if trees else {}
-        return most_gaining(trees, heard, MUTANTS), spanning
+    def _in_order(self, *left_out: str) -> tuple[str, ...]:
+        """Return proposers to leave out, or only those of other kinds if that would leave none."""
+        kinds = self.scout.kinds
+        if set(left_out) >= set(kinds):
+            return tuple(name for name, kind in kinds.items() if kind)
+        return tuple(name for name in kinds if name in left_out)
 
-    def _variants(self) -> list[Entry]:
-        """Return the best entry with one thing changed."""
-        best, kept = self.best, self.best.options
-        if not kept:
-            return [*self._waiting, *map(self._with, self._mutants(self._leaders))]
-        tuned = [
-            best.swapping(old, new)
-            for old in kept
-            for new in (*mutation.tunings(old), *policies.reordered(old))
+    def _improve(self) -> None:
+        best, scout = self.best, self.scout
+        main = (each for each in best.options if not scout.kind_of(each))
+        simpler = scout.some(mutation.simplified(best, main))
+        scout.tried.update(simpler)
+        entries = [*self._waiting, *scout.rivals(best), *scout.relinked(best)]
+        entries += [*scout.mutants(best), *scout.tunings(best)]
+        # A policy suits one tree, so it waits until that has stood a round.
+        entries += scout.learned(best) if self.round > 2 else []
+        entries += [
+            best.swapping(e, new) for new in self._others[:1] for e in (None, best.options[0])
         ]
-        cheap = controls(best, self.grammar.proposers, HEATS[1:3])
-        if len(kept) > 1:
-            tuned += [best.swapping(old, new) for old in kept for new in mutation.reweighted(old)]
-            cheap += [best.swapping(old, None) for old in kept]
-        mutated = [best.swapping(old, new) for new, old in self._mutants(kept).items()]
-        simpler = [best.swapping(old, new) for old in kept for new in mutation.simpler(old)]
+        del self._others[:1]
         # Most steps are plainly needed, which the shortest runs show.
-        simpler = self._some(simpler, len(simpler))
-        self._tried.update(simpler)
-        simpler = self._heat(simpler, *OPENING[:2], 2)[1] if len(simpler) > 2 else simpler
-        found = [*self._waiting, *self._learned(), *mutated, *simpler]
-        return found + self._some(tuned, TUNINGS) + self._some(cheap, CONTROLS)
+        self._race(entries + self._narrowed(simpler, SIMPLER) + scout.some(scout.bridges(best))[:2])
 
-    def _some(self, entries: Sequence[Any], count: int) -> list[Any]:
-        fresh = [each for each in entries if each not in self._tried]
-        return [fresh[at] for at in self.rng.permutation(len(fresh))[:count]]
+    def _narrowed(self, entries: list[Entry], places: int) -> list[Entry]:
+        return list(self._heat(entries, *OPENING))[:places] if len(entries) > places else entries
 
-    def _mutants(self, parents: Sequence[Option]) -> dict[Option, Option]:
-        """Return the mutants that do best in an audition, each with its parent."""
-        leaves = self.best.options
-        parent = {
-            new: old
-            for old in parents
-            for new in mutation.mutants(old, self.grammar, [e for e in leaves if e != old])
-            if new not in self.candidates
-        }
-        chosen = self._some(list(parent), AUDITIONED)
-        heard = self.auditions.hear(chosen, self.best) if chosen else {}
-        best = most_gaining(chosen, heard, MUTANTS - 1)
-        # An audition is a cold moment, and misses what pays only in the heat.
-        return {each: parent[each] for each in best + chosen[:1]}
-
-    def _learned(self) -> list[Entry]:
-        """Fit a policy to each kept option, once for each shape."""
-        found = []
-        for option in filter(policies.last_loop, self.best.options if self.learner else ()):
-            if self.learner and (shape := mutation.shape(option)) not in self._fitted:
-                self._fitted.add(shape)
-                jobs = [(self.best, option, *self.tournament.case(RECORDING)) for _ in range(2)]
-                records = self.tournament.run(policies.record, jobs, RECORDING)
-                fitted = policies.fit_policy(option, records, self.learner, self.round)
-                found += [self.best.swapping(option, each) for each in fitted]
-        return found
-
-    def _race(self, fresh: list[Entry], promoted: list[Entry]) -> None:
-        """Successive halving. The `promoted` skip its shortest runs."""
-        if len(fresh) > OPENING[2]:
-            fresh = self._heat(fresh, *OPENING)[1]
-        entries = [each for each in dict.fromkeys(fresh + promoted) if each != self.best]
-        if not entries:
+    def _race(self, entries: Iterable[Entry]) -> None:
+        """Successive halving. The last heat alone says whether the best entry is beaten."""
+        best, self._waiting = self.best, []
+        if not (entries := [each for each in dict.fromkeys(entries) if each != best]):
             return
-        self._tried.update(entries)
-        # The choice of a first option matters most, so it has a finalist more.
-        places = MIDDLE[2] + (bool(self.round) and not self.best.options)
-        finalists = self._heat(entries, *MIDDLE[:2], places)[1]
-        finalists += self._joined(finalists)
-        heat, (winner,) = self._heat(finalists, *CLOSING)
-        merits = self._merits(heat)
-        ahead = sorted((e for e in finalists if merits[e] > 0), key=lambda e: -merits[e])
-        self._leaders = [option for each in ahead or [winner] for option in self._new(each)]
-        self._waiting = ahead[:1] if self.round else []
-        if merits[winner] > LEAD:
-            earlier, self.best = self.best, winner
-            self._note_change(earlier)
-            self._waiting = [e for each in ahead[1:] if (e := _merged(earlier, winner, each))]
-            self.on_better()
+        self.scout.tried.update(entries)
+        middle = self._heat(entries, *MIDDLE)
+        finalists = list(middle)[: FINALISTS + (bool(self.round) and not best.options)]
+        if best.options and all(middle[each] <= self._needed(each, 0) for each in finalists):
+            return
+        if len(finalists) > 1 and (both := _merged(best, *finalists[:2])):
+            finalists += [both] * (len(both.options) <= len(best.options))
+        last = self._heat(finalists, *CLOSING, verdict="unproven")
+        both_heats = {e: last[e] + HINDSIGHT * middle.get(e, middle[finalists[0]]) for e in last}
+        winner, *others = sorted(last, key=lambda each: -both_heats[each])
+        if last[winner] > self._needed(winner, LEAD):
+            self.adopt(winner)
+            ahead = (_merged(best, winner, each) for each in others if last[each] > 0)
+            self._waiting = [e for e in ahead if e and len(e.options) <= len(winner.options)]
+        elif both_heats[winner] > 0:
+            self._waiting = [winner]
 
-    def _merits(self, heat: Heat) -> dict[Entry, float]:
-        """Return each entry's lead over the best, in standard errors, less the price of its size.
-
-        Without that price, steps that do nothing would win by chance, and pile up.
-        """
-        (means, error), size = heat.standings(), mutation.complexity(self.best)
-        merits = {}
-        for entry, mean in means.items():
-            price = min(PARSIMONY * (mutation.complexity(entry) - size), DEAREST)
-            merits[entry] = (mean - means[self.best]) / max(error, 1e-9) - max(price, -DEAREST)
-        return merits
-
-    def _joined(self, finalists: Sequence[Entry]) -> list[Entry]:
-        """Return the entry that has the changes of the two best, if those do not clash."""
-        both = _merged(self.best, *finalists[:2]) if len(finalists) > 1 else None
-        return [both] if both and len(both.options) <= len(self.best.options) else []
+    def _needed(self, entry: Entry, usual: float) -> float:
+        """For the first option on a kind, any lead will do. The verification has the last word."""
+        kinds, known = (set(map(self.scout.kind_of, e.options)) for e in (entry, self.best))
+        return -DEAREST + 1e-6 if kinds - known else usual
 
     def _heat(
-        self, entries: list[Entry], share: float, cases: int, places: int
-    ) -> tuple[Heat, list[Entry]]:
-        heat = self.tournament.heat([self.best, *entries], share, cases)
+        self, entries: Sequence[Entry], share: float, cases: int, verdict: str = "outrun"
+    ) -> dict[Entry, float]:
+        """Return the entries' merits, the highest first."""
+        best = self.best
+        heat = self.tournament.heat([best, *entries], share, cases)
         for entry in entries:
-            gain = float(np.mean(heat.spreads[entry] - heat.spreads[self.best]))
-            verdict = "no gain" if gain <= 0 else "unproven" if places == 1 else "outrun"
-            for option in self._new(entry):
-                known = self.candidates.get(option, Candidate(option, 0, 0.0))
-                self.candidates[option] = attrs.evolve(
-                    known, gain=gain, round=self.round, verdict=verdict
-                )
-        merits = self._merits(heat)
-        ranked = sorted(merits, key=lambda each: (-merits[each], mutation.complexity(each)))
-        return heat, [each for each in ranked if each != self.best][:places]
+            gain = float(np.mean(heat.spreads[entry] - heat.spreads[best]))
+            new = [each for each in entry.options if each not in best.options]
+            self.note(new, verdict if gain > 0 else "no gain", gain=gain, round=self.round)
+        found = merits(heat, best)
+        ranked = sorted(found, key=lambda each: (-found[each], mutation.complexity(each)))
+        return {each: found[each] for each in ranked if each != best}
 
-    def _new(self, entry: Entry) -> list[Option]:
-        return [each for each in entry.options if each not in self.best.options]
+    def adopt(self, entry: Entry) -> None:
+        gone = [each for each in self.best.options if each not in entry.options]
+        self.note(gone, "retracted" if len(entry.options) < len(self.best.options) else "built on")
+        self.note(entry.options, "kept")
+        self.best = entry
+        self.on_better()
 
-    def _note_change(self, earlier: Entry) -> None:
-        is_fewer = len(self.best.options) < len(earlier.options)
-        self.note(self._new(earlier), "retracted" if is_fewer else "built on")
-        self.note(self.best.options, "kept")
-
-    def note(self, options: Sequence[Option], verdict: str) -> None:
+    def note(self, options: Sequence[Option], verdict: str, **figures: Any) -> None:
         for each in options:
             known = self.candidates.get(each, Candidate(each, 0, 0.0, round=self.round))
-            self.candidates[each] = attrs.evolve(known, kept=verdict == "kept", verdict=verdict)
+            is_kept = verdict == "kept"
+            self.candidates[each] = attrs.evolve(known, kept=is_kept, verdict=verdict, **figures)
 
 
 def _merged(base: Entry, one: Entry, other: Entry) -> Entry | None:
     """Return `one`, with what `other` has changed in `base`. None if that adds nothing."""
-    merged = mutation.merged(base, one, other)
+    if not len(base.options) == len(one.options) == len(other.options):
+        return None
+    merged: Entry = mutation.merged(base, one, other)
     return merged if merged not in (base, one, other) else None

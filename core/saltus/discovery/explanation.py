@@ -86,7 +86,7 @@ def _clause(link: str | Agenda, step: str, actions: Actions) -> str:
     elif link.kind == "spread":
         text = f"{step} up to {link.reach} times, whatever it costs, on {among}"
     elif link.kind == "follow":
-        text = f"follow a chain of the best {step} among {among}, {_length(link)}, and keep its best part"
+        text = f"chain the best {step} among {among}, {_length(link)}, and keep the best part"
     elif link.kind == "repeat":
         text = f"{link.reach} times over, {step}{f' on {among}' * bool(name)}, keeping each gain"
     elif isinstance(link.over, Agenda):

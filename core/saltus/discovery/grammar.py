@@ -35,12 +35,14 @@ class Grammar:
     """`pairs` have been seen to work. A loop over the factor neighbours can take the `looped`.
 
     The `blind` mappings only draw among what has changed, so a loop over them leads nowhere.
+    Only the `listing` ones have more than a few choices.
     """
 
     proposers: Sequence[str]
     pairs: Sequence[Pair]
     looped: Sequence[str]
     blind: Collection[str]
+    listing: Collection[str]
     fits: Callable[[Option], bool]  # its loops can take its steps
 
     def after(self, first: str) -> list[tuple[str | None, str]]:
@@ -50,8 +52,8 @@ class Grammar:
 
     def kicks(self, mapping: str | None) -> list[Agenda]:
         """Return the loops that change more, whatever it scores."""
-        reaches = () if mapping in self.blind else (FEW, MANY, MOST)
-        return [Agenda("spread", reach, over=mapping) for reach in reaches]
+        reaches = (FEW, MANY, MOST) if mapping is None or mapping in self.listing else (FEW,)
+        return [Agenda("spread", e, over=mapping) for e in reaches if mapping not in self.blind]
 
     def mends(self, mapping: str | None) -> list[Agenda]:
         """Return the loops that win back a loss, around all that has changed."""

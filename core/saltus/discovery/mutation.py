@@ -1,7 +1,7 @@
 """Small changes to an option's tree: its numbers, and a step or a link more, less or other."""
 
 import contextlib
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
 import attrs
@@ -72,12 +72,15 @@ def without_step(option: Option, at: int) -> Option | None:
     return next(_rebuilt(option, parts), None)
 
 
-def simpler(option: Option) -> list[Option]:
-    """Return the options with a step less, or which begin with their own second step."""
-    found = list(filter(None, (without_step(option, at) for at in range(len(option.steps)))))
-    if isinstance(second := option.steps[1], str) and second != option.steps[0]:
-        found += _rebuilt(option, [second, *parts_of(option)[1:]])
-    return found
+def simplified(entry: Entry, among: Iterable[Option]) -> list[Entry]:
+    """Return the entries with an option or a step less, or an option that starts as it goes on."""
+    found = []
+    for option in among:
+        others = [without_step(option, at) for at in range(len(option.steps))]
+        if isinstance(second := option.steps[1], str) and second != option.steps[0]:
+            others += _rebuilt(option, [second, *parts_of(option)[1:]])
+        found += [entry.swapping(option, each) for each in dict.fromkeys([None, *others])]
+    return [each for each in found if each.options]
 
 
 def complexity(entry: Entry) -> float:
@@ -126,15 +129,8 @@ def merged(base: Any, one: Any, other: Any) -> Any:
         return other if one == base else one
     three = base, one, other
     if all(isinstance(each, Entry) for each in three):
-        added = [
-            e for e in other.options[len(base.options) :] if shape(e) not in map(shape, one.options)
-        ]
-        same = merged(*(each.options[: len(base.options)] for each in three))
-        options = dict.fromkeys([*same, *one.options[len(base.options) :], *added])
-        return Entry(tuple(options), *map(merged, base[1:], one[1:], other[1:]))
-    if all(isinstance(each, tuple) and len(each) == len(base) for each in three):
-        is_of_options = all(isinstance(each, Option) for each in base)
-        return tuple(map(merged, *three)) if is_of_options else one
+        options = map(merged, *(each.options for each in three))
+        return Entry(tuple(dict.fromkeys(options)), *map(merged, base[1:], one[1:], other[1:]))
     if all(isinstance(each, Option) and shape(each) == shape(base) for each in three):
         manner = {name: merged(*(getattr(each, name) for each in three)) for name in MANNER}
         return Option(*map(merged, *map(parts_of, three)), **manner)

@@ -10,7 +10,16 @@ import numpy as np
 
 from saltus.discovery import verification
 from saltus.discovery.auditions import Auditions
-from saltus.discovery.bench import Bench, Budget, spreading
+from saltus.discovery.bench import Bench, spreading
+from saltus.discovery.budgets import (
+    EFFORT,
+    LEAST_WORK,
+    default_budget,
+    default_effort,
+    given_budget,
+    typical_work,
+    work_in,
+)
 from saltus.discovery.casting import Casting
 from saltus.discovery.closed_loop import recorded
 from saltus.discovery.entries import Entry
@@ -20,25 +29,21 @@ from saltus.discovery.grammar import Grammar
 from saltus.discovery.outcome import Discovery
 from saltus.discovery.plan import Plan, usable_mappings
 from saltus.discovery.ranking import Candidate
+from saltus.discovery.scouting import Scout
 from saltus.discovery.tournament import OutOfTimeError, Tournament
 from saltus.errors import InputError
 from saltus.hooks.registry import find
 from saltus.moves.option import Option
 from saltus.parts.learner import Learner
 from saltus.progress import progress
-from saltus.search.budgeted import default_work
 from saltus.search.problem import Problem
 from saltus.search.settings import search_settings
 from saltus.search.trajectory import Trajectory
 
-EFFORT = 110.0  # whole searches
-PACE = 1.5e7  # work in a second, about, which sizes the auditions under a budget in seconds
-PLAIN_PYTHON = 100  # times slower
-EASIEST = 2e4  # where every seed reaches the same score, the work is cut, but no further
 RECORDED, WARMTH = 60_000, 0.25  # samples that are mined, and their temperature in typical changes
 MINED = 6  # chains that race
 LEARNER = "direct-search"
-CUT_SHORT = "Discovery was cut short. Its options led their races, but were not confirmed."
+CUT_SHORT = "Discovery was cut short. Its options led their races, but were not verified."
 
 
 class OnScore:
@@ -69,93 +74,80 @@ class OnScore:
         self.evolution: Evolution | None = None
 
     def run(self, given: list[Trajectory]) -> Discovery:
-        plan, effort = self.plan, self.plan.effort or EFFORT
+        plan = self.plan
+        for problem in self.problems:  # A search measures the typical change in score.
+            problem.search(**self.bench.shared, options=(), proposers=self.proposers, work=1)
+        budgets = [
+            given_budget(self.search) or default_budget(each, self.proposers)
+            for each in self.problems
+        ]
+        effort = plan.effort or default_effort(self.search, budgets)
         with (
             spreading(self.bench, self.workers, plan.scheduler) as spread,
             progress("Discovering options", effort) as advance,
         ):
-            rng, budgets = np.random.default_rng(self.search.seed), map(self._budget, self.problems)
             tournament = Tournament(
                 spread,
-                list(budgets),
-                rng,
+                budgets,
+                [each.size for each in self.problems],
+                np.random.default_rng(self.search.seed),
                 plan.time_limit,
                 lambda share: advance(share if tournament.spent < effort else 0),
             )
+            tournament.thoroughness = effort / EFFORT
             try:
-                evolution = self._prepared(tournament)
-                candidates = self._mined(given)
-                evolution.run(candidates, plan.rounds or math.inf, effort - verification.RESERVE)
+                self._measure_spreads(tournament)
+                self.evolution = evolution = Evolution(self._scout(tournament), self._announce)
+                candidates = self._mined(tournament, given)
+                evolution.run(candidates, plan.rounds, effort * (1 - verification.RESERVE))
                 return self._verified(tournament, evolution)
             except (KeyboardInterrupt, OutOfTimeError):
                 logging.getLogger("saltus").warning(CUT_SHORT)
-                return self._found(self.evolution.best if self.evolution else Entry())
+                best = self.evolution.best if self.evolution else Entry()
+                return self._found(best if best.options else Entry())
 
-    def _budget(self, problem: Problem) -> Budget:
-        """By default it is that of `run`."""
-        given = {"seconds": self.search.seconds, "work": self.search.work}
-        if budget := {name: float(each) for name, each in given.items() if each is not None}:
-            return budget
-        problem.search(**self.bench.shared, options=(), proposers=self.proposers, work=1)
-        bound = [problem._actions.bind(each)._propose for each in self._applying(problem)]
-        bound += [each.delta for each in problem._scorer._made]
-        slowness = 1 if all(each.is_compiled for each in bound) else PLAIN_PYTHON
-        return {"work": max(default_work(problem.size) / slowness, EASIEST)}
-
-    def _applying(self, problem: Problem) -> list[str]:
-        return [each for each in self.proposers if problem._applies(each)]
-
-    def _prepared(self, tournament: Tournament) -> Evolution:
-        for problem in self.problems:  # A search measures the typical change in score.
-            problem.search(**self.bench.shared, options=(), proposers=self.proposers, work=1)
+    def _measure_spreads(self, tournament: Tournament) -> None:
+        """Where every seed reaches the same score, a default budget is cut until they differ."""
         typical = [each._scorer.typical for each in self.problems]
-        is_given = self.search.seconds is not None or self.search.work is not None
         while True:
-            spreads = tournament.measure_spreads(typical)
-            found = zip(tournament.budgets, spreads / typical, strict=True)
-            easy = [
-                e for e, spread in found if not is_given and spread < 1e-9 and e["work"] > EASIEST
-            ]
-            if not easy:
-                break
+            spreads = zip(tournament.budgets, tournament.measure_spreads(typical), strict=True)
+            easy = [e for e, spread in spreads if spread < 1e-9 and work_in(e) > LEAST_WORK]
+            if given_budget(self.search) or not easy:
+                return
             for each in easy:
                 each["work"] /= 8
-        work = [
-            min(e.get("work", math.inf), e.get("seconds", math.inf) * PACE)
-            for e in tournament.budgets
-        ]
-        auditions, actions = (
-            Auditions(tournament, float(np.median(work))),
-            self.problems[0]._actions,
-        )
+
+    def _scout(self, tournament: Tournament) -> Scout:
+        auditions, actions = Auditions(tournament), self.problems[0]._actions
         everywhere = [e for e in self.proposers if all(p._applies(e) for p in self.problems)]
         names = [m.name for m in self.mappings if all(p._binder.applies(m) for p in self.problems)]
         # Naming the mappings confines discovery to them.
         looped = list(filter(actions.can_repeat, everywhere)) if self.plan.mappings is None else []
         blind = {each.name for each in self.mappings if each.stateless and not each.choices}
+        listing = {each.name for each in self.mappings if each.choices}
         pairs = auditions.pairs(everywhere, names)
-        grammar = Grammar(everywhere, pairs, looped, blind, actions.fits)
-        self.evolution = Evolution(
-            tournament, auditions, grammar, self._kind_of, self.learner, self._announce
-        )
-        return self.evolution
+        grammar = Grammar(everywhere, pairs, looped, blind, listing, actions.fits)
+        return Scout(auditions, grammar, self._kinds(everywhere), self.learner)
 
-    def _kind_of(self, proposer: str) -> int:
-        """Return the first cell of the items that a proposer starts on, or of their groups'."""
-        kinds = self.problems[0]._actions.kinds(proposer)
-        return next((e._first if e._members < 0 else e._members for e in kinds), -1)
+    def _kinds(self, proposers: Sequence[str]) -> dict[str, int]:
+        """Number the kinds that the proposers start on, by size. Groups count as their items."""
+        problem, starts = self.problems[0], {}
+        for name in proposers:
+            kinds = problem._actions.kinds(name)
+            starts[name] = next((e._first if e._members < 0 else e._members for e in kinds), None)
+        sizes = {each._first: len(each) for each in problem.variables.values()}
+        order = sorted(sizes.keys() & starts.values(), key=lambda first: (-sizes[first], first))
+        return {name: 0 if first is None else order.index(first) for name, first in starts.items()}
 
-    def _mined(self, given: list[Trajectory]) -> list[Candidate]:
+    def _mined(self, tournament: Tournament, given: list[Trajectory]) -> list[Candidate]:
         """Return the options on offer, and the paper's chains in a warm search's accepted moves."""
         plan, problem = self.plan, self.problems[0]
-        assert self.evolution
-        samples = min(RECORDED, int(self.evolution.auditions.whole / 10) + 1)
+        samples = min(RECORDED, int(typical_work(tournament.budgets) / 10) + 1)
         steady = {k: v for k, v in self.bench.shared.items() if k != "levels"}
         steady |= {"options": (), "proposers": self.proposers, "samples": samples, "record": True}
-        self.trajectories = given or recorded(
-            problem.search(**steady, temperature=WARMTH * problem._scorer.typical, seed=seed)
-            for seed in range(self.search.seed, self.search.seed + (plan.runs or 1))
-        )
+        steady["temperature"] = WARMTH * tournament.typical[0]
+        seeds = range(self.search.seed, self.search.seed + (plan.runs or 1))
+        self.trajectories = given or recorded(problem.search(**steady, seed=e) for e in seeds)
         casting = Casting(problem, self.search, self.mappings, plan)
         casting.add(problem, self.trajectories)
         mined = [each for each in casting.chains([]) if each.savings >= (plan.threshold or 0)]
@@ -168,13 +160,13 @@ class OnScore:
 
     def _verified(self, tournament: Tournament, evolution: Evolution) -> Discovery:
         """Options must beat the naive moves at their best, and a mere control the defaults."""
+        effects = verification.pruned(evolution) if evolution.best.options else {}
         best, plain = evolution.best, evolution.plain
         if best.options:
             is_clear, heat = verification.confirm(tournament, best, plain)
             gain = float(np.mean(heat.spreads[best] - heat.spreads[plain]))
             if is_clear:
                 whole = verification.effect(heat, best, plain)
-                effects = verification.ablate(tournament, best)
                 effects.setdefault((best.options[0], 0), whole)
                 return self._found(best, effects, gain=gain, lead=whole)
             evolution.note(best.options, "unproven" if gain > 0 else "ends worse")

@@ -16,6 +16,7 @@ from saltus.search.trajectory import Trajectory
 
 METHODS = ("closed-loop", "paper")
 MAX_LENGTH = 4
+ROUNDS = 4
 
 
 def _at_least(least: float) -> Any:
@@ -32,7 +33,7 @@ class Plan:
     mappings: tuple[str, ...] | None = attrs.field(default=None, converter=name_list)
     trajectories: FilePath | Sequence[Trajectory] | None = None
     runs: int | None = attrs.field(default=None, validator=_at_least(1))
-    rounds: int | None = attrs.field(default=None, validator=_at_least(1))
+    rounds: int = attrs.field(default=ROUNDS, validator=_at_least(1))
     max_length: int = attrs.field(default=MAX_LENGTH, validator=_at_least(2))
     tail: float | None = attrs.field(default=None, validator=_at_least(0))
     threshold: float | None = attrs.field(default=None, validator=_at_least(0))
@@ -42,11 +43,11 @@ class Plan:
     time_limit: float | None = attrs.field(default=None, validator=_at_least(0))
     scheduler: str | None = None
     on_better: Callable[[Any], object] | None = None
-    uses_library: bool = True
+    _uses_library: bool = True
     more: Sequence[Any] | None = None
 
 
-DISCOVERY_SETTINGS = tuple(name for name in attrs.fields_dict(Plan) if name != "uses_library")
+DISCOVERY_SETTINGS = tuple(name for name in attrs.fields_dict(Plan) if name[0] != "_")
 
 
 def usable_mappings(

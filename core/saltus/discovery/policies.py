@@ -13,7 +13,8 @@ import numpy as np
 
 from saltus.compiler.layout import Array
 from saltus.compiler.routine import call_plugin
-from saltus.discovery.bench import Bench, Budget
+from saltus.discovery.bench import Bench
+from saltus.discovery.budgets import Budget
 from saltus.discovery.entries import Entry
 from saltus.errors import PluginError
 from saltus.moves.agenda import PLAIN, Agenda
@@ -24,6 +25,7 @@ from saltus.parts.process import DecisionProcess, Episode
 
 RECORDED = 4e6  # work of a search that is recorded whole. A longer one skips samples.
 CASES, LEAST = 400, 30  # that the samples are dealt into, and the fewest samples to learn from
+MOST_ROWS, EPISODES = 150_000, 16_000  # so that a fit takes a second or two
 WINDOW = 50  # gains, over which the temperature of a stretch of the search is estimated
 LARGEST = 3.0  # temperatures that a change counts for
 SHARPNESS = 4.0  # of the Boltzmann policy, so that the plain weights explore only a little
@@ -33,7 +35,7 @@ SCALE = 1.0
 def last_loop(option: Option) -> Agenda | None:
     """Return the agenda that ends an option, if it can have a policy."""
     link = option.mappings[-1]
-    return link if isinstance(link, Agenda) and link.takes_policy else None
+    return link if isinstance(link, Agenda) and link._takes_policy else None
 
 
 def with_policy(option: Option, weights: Any) -> Option:
@@ -51,7 +53,7 @@ def record(
     plain = with_policy(option, (*(agenda.policy or PLAIN)[:STOP], *PLAIN[STOP:]))
     with bench.problem(instance) as problem:
         planned = bench.planned(problem, entry.swapping(option, plain), seed=seed, **budget)
-        policy = planned.search.action(plain).policy
+        policy = planned.search.action(plain)._policy
         policy.every = math.ceil(budget.get("work", 4 * RECORDED) / RECORDED)
         planned.run(halt)
         rows: Array = policy.log.array().reshape(-1, FIGURES + WIDTH)
@@ -69,22 +71,25 @@ class Replay:
 
     def __init__(self, records: Sequence[Array]) -> None:
         rows = np.concatenate(records)
+        rows = rows[np.cumsum(rows[:, 0] == 0) % (1 + len(rows) // MOST_ROWS) == 0]
         turn, gain, self.work = rows[:, :FIGURES].T
         self.features, self.first = rows[:, FIGURES:], np.flatnonzero(turn == 0)
         self.last = np.r_[self.first[1:], len(rows)][: len(self.first)] - 1
-        gained = np.flatnonzero(gain[self.last] > 1e-9 * abs(gain).mean()) if len(rows) else []
+        gained = np.flatnonzero(gain[self.last] > 1e-9 * abs(gain).max(initial=0))
         self.is_enough = len(self.first) >= LEAST and len(gained) >= 3
         if self.is_enough:
             window = np.ones(min(WINDOW, len(gained)))
             sums = (np.convolve(e, window, "same") for e in (gain[self.last][gained], gained >= 0))
             heat = np.interp(np.arange(len(self.first)), gained, np.divide(*sums))
-            self.worth = _worth(gain, np.repeat(heat, self.last - self.first + 1))
+            heat, final = np.repeat([heat, gain[self.last]], self.last - self.first + 1, axis=1)
+            # A loss that the loop would have mended is no move of this option, however small.
+            self.worth = _worth(gain, heat) * (gain >= np.minimum(final, 0) - 1e-9 * heat)
             self.cases = min(CASES, len(self.first))
             self.price(np.array(PLAIN))
 
     def ends(self, weights: Array) -> Array:
         """Return the row at which each sample ends."""
-        stops = self.features @ weights > 0
+        stops = np.einsum("rf,f->r", self.features, weights) > 0  # BLAS would take every core
         stops[self.last] = True
         rows = np.flatnonzero(stops)
         return rows[rows.searchsorted(self.first)]
@@ -131,6 +136,7 @@ def fit_policy(
             cases=replay.cases,
             play=replay.play,
             explore=replay.explore,
+            episodes=min(EPISODES, 40 * replay.cases),
             seed=seed,
         )
         weights = np.array(call_plugin(str(learner), learner.fit, process), float)

@@ -10,15 +10,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from saltus.compiler.layout import Array
-from saltus.discovery.bench import Budget, Outcome, Spread, run_entry
+from saltus.discovery.bench import Outcome, Spread, run_entry
+from saltus.discovery.budgets import LEAST_WORK, Budget, work_in
 from saltus.discovery.entries import Entry
 from saltus.progress import Advance
 
 SPREAD_SEEDS, SPREAD_SHARE = 5, 1 / 8  # of the runs that measure an instance's spread
 LEAST_SPREAD = 0.01  # in typical changes of the score
 LEAST_UNIT = 0.1  # spreads. Entries that are closer than this are all but level.
+EVENLY = 0.3  # of the mean unit, at least: an instance that all solve alike has little to say
 BREACH = 100.0  # typical changes that a broken constraint counts as
-LEAST_WORK = 2e4  # of a shortened run, since below that a strategy has not begun
+A_VARIABLE = 250  # work that a shortened run has at least. Less would only be an opening.
 
 
 class OutOfTimeError(Exception):
@@ -46,7 +48,7 @@ class Heat(NamedTuple):
         behind = values.max(axis=0) - values
         usual = np.median(behind, axis=0)
         units = np.array([usual[self.instances == each].mean() for each in self.instances])
-        values = -np.arcsinh(behind / np.maximum(units, LEAST_UNIT))
+        values = -np.arcsinh(behind / np.maximum(units, max(LEAST_UNIT, EVENLY * units.mean())))
         rest = values - values.mean(axis=0) - values.mean(axis=1, keepdims=True) + values.mean()
         variance = (rest**2).sum() / max((len(values) - 1) * (values.shape[1] - 1), 1)
         means = dict(zip(self.spreads, values.mean(axis=1).tolist(), strict=True))
@@ -68,32 +70,34 @@ class Tournament:
         self,
         spread: Spread,
         budgets: Sequence[Budget],
+        sizes: Sequence[int],
         rng: np.random.Generator,
         time_limit: float | None,
         advance: Advance,
     ) -> None:
         self.spread, self.budgets, self.rng, self.advance = spread, list(budgets), rng, advance
         self.deadline = time.monotonic() + (time_limit or math.inf)
-        self.spent = 0.0
+        self.sizes, self.spent = sizes, 0.0
+        self.thoroughness = 1.0  # multiplies the cases of every heat
         self.units = self.typical = np.ones(len(budgets))
         self._instances = itertools.cycle(range(len(budgets)))
 
     def case(self, share: float) -> tuple[int, int, Budget]:
         """Return the instance whose turn it is, a fresh seed, and this share of its budget."""
         instance = next(self._instances)
-        budget = {
-            name: max(share * whole, min(LEAST_WORK, whole) if name == "work" else 0)
-            for name, whole in self.budgets[instance].items()
-        }
+        whole = self.budgets[instance]
+        least = max(LEAST_WORK, A_VARIABLE * self.sizes[instance]) / work_in(whole)
+        budget = {name: min(max(share, least), 1) * each for name, each in whole.items()}
         return instance, int(self.rng.integers(2**62)), budget
 
-    def run(self, task: Callable[..., Any], jobs: Sequence[Any], share: float) -> list[Any]:
-        """Run tasks, each of which costs about this share of a search."""
+    def run(self, task: Callable[..., Any], jobs: Sequence[Any], more: float = 0) -> list[Any]:
+        """Run tasks whose arguments end with a case. Each costs its search, and so much `more`."""
         results = []
         with contextlib.ExitStack() as stack:
             running = self.spread(task, jobs)
             stack.callback(getattr(running, "close", list))  # which halts the rest
-            for result in running:
+            for result, (*_, instance, _, budget) in zip(running, jobs, strict=True):
+                share = work_in(budget) / work_in(self.budgets[instance]) + more
                 results.append(result)
                 self.spent += share
                 self.advance(share)
@@ -102,22 +106,28 @@ class Tournament:
         return results
 
     def measure_spreads(self, typical: Sequence[float]) -> Array:
-        """Set each instance's unit to the naive moves' deviation over seeds. Return those."""
+        """Set each instance's unit to the naive moves' deviation over seeds.
+
+        Return those deviations, in typical changes of the score.
+        """
         count = len(self.budgets)
         cases = sorted(
             (self.case(SPREAD_SHARE) for _ in range(SPREAD_SEEDS * count)), key=_instance
         )
-        found = self.run(run_entry, [(Entry(), *each) for each in cases], SPREAD_SHARE)
+        found = self.run(run_entry, [(Entry(), *each) for each in cases])
         self.typical = np.array(typical)
         spreads: Array = np.reshape([each.score for each in found], (count, -1)).std(1, ddof=1)
-        self.units = np.maximum(spreads, LEAST_SPREAD * self.typical)
-        return spreads
+        least = max(LEAST_SPREAD, EVENLY * float(np.median(spreads / self.typical)))
+        self.units = np.maximum(spreads, least * self.typical)
+        relative: Array = spreads / self.typical
+        return relative
 
-    def heat(self, entries: Sequence[Entry], share: float, count: int) -> Heat:
-        """Run every entry on the same `count` fresh cases, at this share of the budget."""
+    def heat(self, entries: Sequence[Entry], share: float, usual: float) -> Heat:
+        """Run every entry on the same fresh cases, at this share of the budget."""
+        count = max(round(usual * self.thoroughness), 2)
         entries, cases = list(dict.fromkeys(entries)), [self.case(share) for _ in range(count)]
         jobs = [(entry, *case) for case in cases for entry in entries]
-        found: list[Outcome] = self.run(run_entry, jobs, share)
+        found: list[Outcome] = self.run(run_entry, jobs)
         score, broken = np.reshape(found, (count, len(entries), 2)).T
         at = list(map(_instance, cases))
         spreads = (score - broken * BREACH * self.typical[at]) / self.units[at]

@@ -3,8 +3,9 @@
 import numpy as np
 
 from saltus.discovery.entries import Entry
+from saltus.discovery.evolution import LEAD, Evolution, merits
 from saltus.discovery.explanation import Effect
-from saltus.discovery.mutation import without_step
+from saltus.discovery.mutation import complexity, without_step
 from saltus.discovery.tournament import Heat, Tournament
 from saltus.moves.option import Option
 from saltus.racing.race import interval
@@ -12,8 +13,9 @@ from saltus.racing.racer import standard_error
 
 CASES = 6  # at the whole budget. As many again are run if those leave a doubt.
 CONFIDENCE = 2.5  # standard errors
-ABLATION = 1 / 2, 4  # the share of the budget, and the cases
-RESERVE = 25.0  # whole searches that all this takes, about
+ABLATION = 1 / 4, 6  # the share of the budget, and the cases
+RESERVE = 0.22  # share of the effort that all this takes, about
+HARM = 2.5  # standard errors by which an option on a smaller kind must lose, to be cut
 
 
 def effect(heat: Heat, entry: Entry, rival: Entry) -> Effect:
@@ -24,9 +26,10 @@ def effect(heat: Heat, entry: Entry, rival: Entry) -> Effect:
 
 def confirm(tournament: Tournament, entry: Entry, rival: Entry) -> tuple[bool, Heat]:
     """Tell whether an entry beats its rival beyond doubt."""
-    heat = tournament.heat([rival, entry], 1.0, CASES)
+    cases = CASES / min(tournament.thoroughness, 1) / max(tournament.thoroughness, 1) ** 0.5
+    heat = tournament.heat([rival, entry], 1.0, cases)
     if not _is_clear(heat, entry, rival) and heat.leads(entry, rival).mean() > 0:
-        heat = heat.joined(tournament.heat([rival, entry], 1.0, CASES))
+        heat = heat.joined(tournament.heat([rival, entry], 1.0, cases))
     return _is_clear(heat, entry, rival), heat
 
 
@@ -35,12 +38,36 @@ def _is_clear(heat: Heat, entry: Entry, rival: Entry) -> bool:
     return bool(leads.mean() > CONFIDENCE * standard_error(leads) + 1e-9)
 
 
-def ablate(tournament: Tournament, entry: Entry) -> dict[tuple[Option, int], Effect]:
-    """Return what an entry loses without each later step of each option. Step 0 is all of it."""
-    lesser = {
-        (option, at): entry.swapping(option, without_step(option, at) if at else None)
-        for option in entry.options
-        for at in range(len(entry.options) == 1, len(option.steps))
-    }
-    heat = tournament.heat([entry, *lesser.values()], *ABLATION)
-    return {key: effect(heat, entry, each) for key, each in lesser.items()}
+def pruned(evolution: Evolution) -> dict[tuple[Option, int], Effect]:
+    """Drop the steps that add nothing, and return what the best entry loses without each other.
+
+    Step 0 stands for all of an option.
+    """
+    earlier = entry = evolution.best
+    for is_last in (False, True):
+        lesser = {
+            (option, at): entry.swapping(option, without_step(option, at) if at else None)
+            for option in entry.options
+            for at in range(len(entry.options) == 1, len(option.steps))
+        }
+        # With no option left, the proposers that were left out must have their chance again.
+        lesser = {key: each if each.options else evolution.plain for key, each in lesser.items()}
+        heat = evolution.tournament.heat([entry, earlier, *lesser.values()], *ABLATION)
+        found = merits(heat, entry)
+        if is_last:  # The best of many may have led by luck, so it must hold on fresh seeds.
+            means, error = heat.standings()
+            if means[earlier] - means[entry] > error * LEAD / 2:
+                break
+            evolution.adopt(entry)
+        effects = {key: effect(heat, entry, each) for key, each in lesser.items()}
+        # Such an option may be of no use on most instances, and decisive on a few.
+        needless = [
+            each
+            for (option, _), each in lesser.items()
+            if each.options
+            and found[each] > (HARM if evolution.scout.kind_of(option) else LEAD / 2)
+        ]
+        if not needless:
+            break
+        entry = min(needless, key=lambda each: (complexity(each), -found[each]))
+    return effects

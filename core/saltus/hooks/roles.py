@@ -32,9 +32,10 @@ def signature(proposer: Proposer, domain: Domain) -> str | None:
 
 
 def rebuild(
-    option: Option, content: OptionsFile, domain: Domain, among: Sequence[str] | None = None
+    option: Option, content: OptionsFile, domain: Domain, among: Sequence[Proposer] | None = None
 ) -> Option:
     """Return an option in a domain's own proposers: any of them, or those `among`."""
+    parts = serving(Proposer, domain.name) if among is None else among
 
     def proposer(name: str) -> str:
         short = name.rpartition(".")[2]
@@ -44,17 +45,16 @@ def rebuild(
             own = find(Proposer, f"{content.domain}.{short}", domain.name).name
         else:
             own = None
-        if own and (among is None or own in among):
+        if own and (among is None or any(each.name == own for each in among)):
             return own
-        return _by_role(short, content.roles.get(name), domain, among, has_agenda(option))
+        return _by_role(short, content.roles.get(name), domain, parts, has_agenda(option))
 
     return renamed(option, proposer, lambda name: find(Mapping, name, domain.name).name)
 
 
 def _by_role(
-    name: str, role: object, domain: Domain, among: Sequence[str] | None, loops: bool
+    name: str, role: object, domain: Domain, parts: Sequence[Proposer], loops: bool
 ) -> str:
-    parts = [e for e in serving(Proposer, domain.name) if among is None or e.name in among]
     candidates = [
         part.name
         for part in parts

@@ -29,7 +29,7 @@ class Action(Struct):
         self.move, self.scorer = move, scorer
         self.role: str | None = None
         self.changes_one = False
-        self.policy: Any = None  # of a loop, or of the one that ends an option
+        self._policy: Any = None  # of a loop, or of the one that ends an option
 
     def draw(self) -> bool:
         """Pick the arguments. Tell whether there are any."""
@@ -77,7 +77,7 @@ class Action(Struct):
 
 @struct
 class Origin(Struct):
-    """The move's score, its penalties and the work, when an option began. It may be inside another."""
+    """The move's score, its penalties and the work, when an option or an inner one began."""
 
     total: float
     fines: float

@@ -61,19 +61,19 @@ class Agenda:
             raise unknown("agenda", str(self.kind), KINDS)
         if type(self.reach) is not int or not 1 <= self.reach <= MAX_REACH:
             raise InputError(f"an agenda's reach must be a whole number from 1 to {MAX_REACH}")
-        if self.policy and not self.takes_policy:
+        if self.policy and not self._takes_policy:
             raise InputError("only 'repeat' takes a policy, and 'settle' over a mapping")
         if self.breadth and (self.kind != "follow" or not self.over):
             raise InputError("only the agenda 'follow' takes a breadth, and only over a mapping")
         if self.kind == "best" and not self.over:
             raise InputError("the agenda 'best' must be over a mapping")
-        is_nested = isinstance(self.over, Agenda) and self.kind == "settle" and self.over.over
-        is_nested = is_nested and getattr(self.over, "kind", None) != "repeat"
+        inner = self.over if isinstance(self.over, Agenda) else None
+        is_nested = self.kind == "settle" and inner and inner.over and inner.kind != "repeat"
         if not (is_nested or isinstance(self.over, str | None)):
             raise InputError("an agenda is over a mapping's name, or 'settle' over such an agenda")
 
     @property
-    def takes_policy(self) -> bool:
+    def _takes_policy(self) -> bool:
         return self.kind == "repeat" or (self.kind == "settle" and self.over is not None)
 
     @property

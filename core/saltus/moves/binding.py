@@ -177,7 +177,7 @@ class Actions:
         action.is_option = action._is_loop = True
         policy = Priority(agenda.policy, option.origin, self.scorer)
         option.origin.is_wanted |= policy.is_learned
-        action.policy = policy
+        action._policy = policy
         if agenda.kind == "repeat":
             tried = self._fed(step, str(agenda.over), changes) if agenda.over else self._drawn(step)
             action._run_by(Routine(repeat, tried, agenda.reach, policy, action.move))
@@ -227,7 +227,7 @@ class Actions:
         if isinstance(step, Option):
             action.is_option = True
             program = self._program(step, action.move)
-            action.policy = program.steps[-1].policy
+            action._policy = program.steps[-1]._policy
             action._run_by(Routine(run_option, program))
         else:
             part = self.proposer(step)

@@ -54,7 +54,8 @@ class Link(Struct):
         """Return the indices of those of `variables` that the previous move changed."""
         cells, count = self._previous._changed, 0
         for at in range(cells.length):
-            if variables._holds(cells.items[at]):
+            # Inside a loop the changes may repeat, and so outnumber the variables.
+            if variables._holds(cells.items[at]) and count < len(variables):
                 variables._listed[count] = cells.items[at] - variables._first
                 count += 1
         return variables._listed[:count]

@@ -3,12 +3,15 @@
 import contextlib
 from collections.abc import Sequence
 
+import attrs
+
 from saltus.arguments import list_of
 from saltus.errors import InputError
 from saltus.files.options_file import OptionsFile, write_options
 from saltus.files.reading import FilePath
 from saltus.hooks.registry import find, serving
 from saltus.hooks.roles import rebuild, signature
+from saltus.moves.binding import Actions
 from saltus.moves.option import Option, primitives
 from saltus.moves.proposer import Proposer
 from saltus.parts.domain import Domain
@@ -27,7 +30,7 @@ def save_options(path: FilePath, options: Sequence[Option], domain: str) -> None
 
 
 def installed_options(
-    domain: Domain, proposers: Sequence[str], known: bool = False
+    domain: Domain, proposers: Sequence[Proposer], known: bool = False
 ) -> list[Option]:
     """Return the options that any domain ships, as far as these proposers can stand in them.
 
@@ -42,14 +45,25 @@ def installed_options(
         for option in owner.options:
             with contextlib.suppress(InputError):
                 found.append(rebuild(option, content, domain, among=proposers))
-    return list(dict.fromkeys(found))
+    # Two domains may ship one option under different switches.
+    return list({str(each): each for each in found}.values())
 
 
-def borrowed_options(domain: Domain, proposers: Sequence[Proposer]) -> list[Option]:
+def borrowed_options(domain: Domain, actions: Actions, names: Sequence[str]) -> list[Option]:
     """Return the library's options for the proposers that none of a domain's own options use.
 
     An author's `draw` may keep a proposer from some variables, and an option would not heed it.
     """
     used = {name.rpartition(".")[2] for option in domain.options for name in primitives(option)}
-    free = [p.name for p in proposers if p.name not in used and (not p.draw or is_of_structure(p))]
+    parts = list(filter(actions.binder.applies, map(actions.proposer, names)))
+    free = [e for e in parts if e.name not in used and (not e.draw or is_of_structure(e))]
+    if not any(each.role for each in parts):
+        free = [_with_likely_role(each, actions) for each in free]
     return installed_options(domain, free, known=True) if free else []
+
+
+def _with_likely_role(proposer: Proposer, actions: Actions) -> Proposer:
+    """A move that takes one plain variable most likely gives it another value."""
+    kinds = actions.kinds(proposer.name)
+    is_plain = len(kinds) == 1 and not kinds[0]._linked and kinds[0]._members < 0
+    return attrs.evolve(proposer, role="relabel") if is_plain else proposer

@@ -309,8 +309,7 @@ class Problem:
 
     @functools.cached_property
     def _borrowed(self) -> tuple[Option, ...]:
-        parts = map(self._actions.proposer, self.model.proposers)
-        found = borrowed_options(self.domain, list(filter(self._binder.applies, parts)))
+        found = borrowed_options(self.domain, self._actions, self.model.proposers)
         return tuple(each for each in found if self._applies(each) and self._actions.fits(each))
 
     def _applies(self, step: Step) -> bool:

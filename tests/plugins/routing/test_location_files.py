@@ -157,6 +157,7 @@ def test_a_window_needs_only_one_site_that_is_in_time(read):
         (STOPS, SITES.replace("capacity", "open"), "sites.csv, line 2: .* nothing closes"),
         (STOPS, SITES.replace("9,9", "9,east"), "sites.csv, line 3"),
         (STOPS, "x;y;rent\n0,5;0;1.100\n9;9;900\n", "line 2: '1.100' .* decimals or thousands"),
+        ("x;y;demand\n0,5;0;1.100\n9;9;900\n", "x,y,rent\n0,0,5\n", "line 2: '1.100' in 'demand'"),
         (STOPS, SITES.split()[0], "sites.csv: .*no (sites|rows)"),
         (STOPS.replace(",5", ",-5"), SITES, "all.csv, line 3: '007' has the demand -5"),
         (PRINS, SITES, "has its own sites"),

@@ -63,6 +63,7 @@ def positions(labels: Sequence[str], names: Sequence[str]) -> NDArray[np.int64]:
 
 def numbers(table: Table, column: str, what: str, blank: float) -> Floats:
     """Placeholders such as N/A are blank. So is "inf", where a blank means that."""
+    _check_points(table, column)
     is_given = ~is_blank(table.array(column))
     if blank == np.inf:
         is_given &= ~np.isin(np.char.lower(texts(table, column) or [""]), ("inf", "infinity"))
@@ -71,6 +72,19 @@ def numbers(table: Table, column: str, what: str, blank: float) -> Floats:
         given = table if is_given.all() else table.take(is_given)
         values[is_given] = given.numbers(column, what)
     return values
+
+
+def _check_points(table: Table, column: str) -> None:
+    """Refuse 1.100 where only the decimal commas of other columns hint that it means 1100."""
+    cells = texts(table, column)
+    grouped = [row for row, cell in enumerate(cells) if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", cell)]
+    if not grouped or any("," in cell for cell in cells):
+        return
+    if any(re.fullmatch(r"-?[\d.]+,\d+", cell) for row in table.rows for cell in row):
+        raise InputError(
+            f"{table.place(grouped[0])}: '{cells[grouped[0]]}' in '{column}' has a point that "
+            "could mark decimals or thousands. Write it with no mark for thousands."
+        )
 
 
 def has_clock(table: Table, column: str) -> bool:

@@ -145,8 +145,6 @@ def _roles(table: Table, other_fix: str = "") -> dict[str, str]:
 def _figures(table: Table, roles: dict[str, str], rows: list[int]) -> tuple[Floats, Floats]:
     """Return the opening costs and the capacities in these rows."""
     sites = table.take(rows)
-    for column in roles.values():
-        _check_points(sites, column)
     cost = columns.numbers(sites, roles["opening cost"], "the opening cost", np.nan)
     for row in np.flatnonzero(np.isnan(cost))[:1].tolist():
         raise InputError(
@@ -156,19 +154,6 @@ def _figures(table: Table, roles: dict[str, str], rows: list[int]) -> tuple[Floa
     if "capacity" not in roles:
         return cost, np.full(len(rows), np.inf)
     return cost, columns.numbers(sites, roles["capacity"], "the capacity", np.inf)
-
-
-def _check_points(sites: Table, column: str) -> None:
-    """Refuse 1.100 where only the decimal commas of other columns hint that it means 1100."""
-    cells = columns.texts(sites, column)
-    grouped = [row for row, cell in enumerate(cells) if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", cell)]
-    if not grouped or any("," in cell for cell in cells):
-        return
-    if any(re.fullmatch(r"-?[\d.]+,\d+", cell) for row in sites.rows for cell in row):
-        raise InputError(
-            f"{sites.place(grouped[0])}: '{cells[grouped[0]]}' in '{column}' has a point that "
-            "could mark decimals or thousands. Write it with no mark for thousands."
-        )
 
 
 def _flags(table: Table) -> list[str]:

@@ -18,11 +18,13 @@ def network(
     clusters: int = 0,
     length: float = 8,
     tightness: float | None = None,
+    price: float = 1,
 ) -> Locations:
     """Return `size` stops and so many `sites`. A vehicle takes about `length` stops.
 
     The demand is `tightness` times the capacity of a third of the sites, if those are of average
     size. So near 1 they must be filled almost exactly. By default it is drawn from 0.7 to 1.
+    `price` multiplies the sites' costs.
     """
     plain = deliveries(size + 1, rng, clusters, length)
     assert plain.points is not None and plain.demand is not None and plain.capacity
@@ -34,7 +36,7 @@ def network(
     # trips of its own routes do, so that neither its price nor its position settles the choice.
     trip = SIDE / needed**0.5
     usual = trip * max(demand.sum() / plain.capacity / needed, 1)
-    opening_cost = np.rint(usual * scale * rng.uniform(0.7, 1.3, sites))
+    opening_cost = np.rint(price * usual * scale * rng.uniform(0.7, 1.3, sites))
     stops = Stops(
         points=np.r_[np.rint(scattered(sites, rng)), plain.points[1:]],
         rounding="nearest",
