@@ -66,7 +66,9 @@ class Evolution:
         """Find the first options. Those that a domain or the user offers also race as one set."""
         # Until the other kinds have options, their lucky moves would only blur this race.
         apart = (name for name, kind in self.scout.kinds.items() if kind)
-        best = self.best = self.best._replace(left_out=self._in_order(*self.best.left_out, *apart))
+        self.best = self.best._replace(left_out=self._in_order(*self.best.left_out, *apart))
+        # The heat that suits single moves says nothing of an option's.
+        best = self.best._replace(heat=1.0)
         singly = self._narrowed([best.swapping(None, each) for each in given], GIVEN)
         offered = tuple(each for each in given if not self.candidates[each].count)
         entries = [*self.scout.newcomers(best), *singly, *self._waiting]

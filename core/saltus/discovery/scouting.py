@@ -78,6 +78,10 @@ class Scout:
         """Return the first option with other kicks. Only a race can tell those apart."""
         old, trees = best.options[0], self._trees(self.kind_of(best.options[0]))
         endings = {mutation.shape(each)[-2:]: parts_of(each)[-2:] for each in best.options[::-1]}
+        # An option with no kick may be outdone by one with a kick, and another loop of its mapping.
+        if len(old) == 2 and (mapping := getattr(old.mappings[0], "mapping", None)):
+            mends = (Option(old.steps[0], e, old.steps[1]) for e in self.grammar.mends(mapping))
+            endings = {mutation.shape(each)[-2:]: parts_of(each)[-2:] for each in mends} | endings
         kicked = {}
         for tree in most_gaining(trees, self._heard, len(trees)):
             shape, (*kick, _, _) = mutation.shape(tree), parts_of(tree)

@@ -69,7 +69,9 @@ def _run_verbs(domain: saltus.Domain, output: Path) -> None:
     if domain.fit_policy:
         return  # the rest is for factor graphs
     saltus.evaluate(model, data, work=WORK, **own["evaluate"])
-    race: dict[str, Any] = {"max_samples": SAMPLES} if domain.weights is None else {"work": WORK}
+    race: dict[str, Any] = {"max_samples": SAMPLES}
+    if domain.weights is not None:
+        race = {"work": WORK, "effort": 1}
     saltus.discover(model, data, runs=2, rounds=1, **own["discover"] | race)
     with contextlib.suppress(saltus.InputError):  # it may have no exact proposer
         saltus.sample(model, data, draws=20, **own["run"])

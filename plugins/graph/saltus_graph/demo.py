@@ -13,6 +13,7 @@ from saltus_graph import examples
 
 NODES, SEEDS = 1000, 3
 BUDGETS = 0.001 * 2.0 ** np.arange(7)  # seconds
+WORK = 2e6  # of a search in discovery: about the longest of those budgets
 NAIVE: dict[str, Any] = {"proposers": "move", "levels": False, "options": "none"}
 ROWS, STEP = 8, 9  # of the chart: its height, and the columns from one budget to the next
 
@@ -26,7 +27,7 @@ def demo(seed: int) -> None:
     click.secho("A naive move puts one node of a graph in another community:", bold=True)
     move = next(e.part for e in saltus.installed() if (e.domain, e.name) == ("graph", "move"))
     click.echo(textwrap.indent(inspect.getsource(move.propose), "  "))
-    found = saltus.discover("graph", known, rounds=1, seed=seed, **NAIVE)
+    found = saltus.discover("graph", known, rounds=1, work=WORK, effort=55, seed=seed, **NAIVE)
     click.secho(
         f"On an invented road map, saltus raced {len(found.candidates)} ways to chain it, "
         "and kept this option:",

@@ -1,5 +1,5 @@
-"""What `discover` kept, as plugins/mrf/discover_options.py wrote them."""
+"""The options that `discover` kept. benchmarks/find_options.py writes this file."""
 
 from saltus import Agenda, Option
 
-OPTIONS = [Option("set", Agenda("follow", 48), "set")]
+OPTIONS = [Option("set", Agenda("follow", 48), "set", pass_on=True)]

@@ -116,8 +116,7 @@ SHAPES = {
 def test_a_small_problem_is_solved_exactly(shape, seed):
     problem = SHAPES[shape](np.random.default_rng(seed))
     least = least_cost(problem)
-    # It starts about as hot as a site is dear, so that the naive moves can change sites too.
-    result = saltus.run(DOMAIN, problem, seed=seed, work=2e6, temperature=1000, until=-least - 1e-6)
+    result = saltus.run(DOMAIN, problem, seed=seed, work=2e6, until=-least - 1e-6)
     assert -result.score == pytest.approx(cost_of(problem, result.answer))
     assert -result.score == pytest.approx(least)
 
