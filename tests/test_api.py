@@ -59,5 +59,5 @@ def test_the_core_names_no_domain():
         "modularity",
     }  # a factor graph is a graph too
     words = re.compile("|".join([*names, "dedupe", "mention", "parser", "dask"]), re.I)
-    assert len(domains) == 8
+    assert len(domains) == 10
     assert [p.name for p in (ROOT / "core").rglob("*.py") if words.search(p.read_text())] == []

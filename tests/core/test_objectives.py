@@ -38,7 +38,7 @@ def test_a_domain_with_weights_finds_the_enumerated_optimum_by_its_name(way, opt
 def test_a_gain_table_spares_the_calls_that_would_be_rejected(way, has_table):
     how, width = WAYS[way]
     with spins.installed(**how):
-        result = saltus.run("spins", spins.random_field(200, 0, width), work=2e5)
+        result = saltus.run("spins", spins.random_field(200, 0, width), work=2e5, options=())
     assert (result.calls < 2 * result.accepted) == has_table
 
 

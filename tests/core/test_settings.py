@@ -17,7 +17,7 @@ from saltus.search.settings import SEARCH_SETTINGS
 TABLE = np.array([[0.0, 1.0]] * 4)
 # These came later than the reserved names.
 LATER = ["ban", "draws_only", "levels", "more", "no_levels", "on_better", "seconds", "work"]
-LATER += ["effort", "heat", "save_options", "write_options"]
+LATER += ["effort", "heat", "save_options"]
 OF_SAMPLE = ["chains", "draws", "plot", "rungs", "thin", "warmup"]
 OF_RACE = ["race_plot", "race_seeds", "race_tries", "seeds", "try"]
 
@@ -30,7 +30,7 @@ def row_with(**fields):
     return saltus.using(*changed)
 
 
-OF_WRITING = ("anyway", "replace", "write_anyway", "write_replace")
+OF_WRITING = ("anyway", "replace", "write_anyway", "write_options", "write_replace")
 
 
 def test_every_keyword_and_flag_of_the_verbs_is_reserved_or_gives_way():

@@ -98,7 +98,7 @@ def test_the_users_temperature_is_taken(strategy):
     with spins.installed():
         problem = saltus.Problem("spins", spins.bound_in_pairs(60, 0))
         cold, hot = (
-            problem.search(search=strategy, work=3e5, temperature=each).accepted
+            problem.search(search=strategy, work=3e5, temperature=each, options=()).accepted
             for each in (1e-6, 10.0)
         )
     assert hot > 20 * cold
@@ -108,7 +108,7 @@ def test_the_mix_leaves_a_harmful_move_little_of_the_work():
     harmful = saltus.Proposer("wreck", [], wreck, domain="dials")
     with installed(harmful, weights=UNBOUNDED, proposers=["set", "wreck"]):
         learned, uniform = (
-            saltus.run("dials", WORTH, search="anneal", work=20_000, mix=each).samples
+            saltus.run("dials", WORTH, search="anneal", work=20_000, mix=each, options=()).samples
             for each in ("learned", "uniform")
         )
     assert learned > 1.3 * uniform  # a wreck costs as much as many other samples

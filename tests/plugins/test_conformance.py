@@ -172,9 +172,10 @@ def test_the_pytest_helper_raises_for_faults_only():
 
 def test_all_our_own_plugins_pass_every_check(cli):
     status, out, _ = cli("plugins check saltus")
-    assert status == 0 and out.splitlines()[-1].endswith(" passed, 0 failed, 2 skipped")
+    assert status == 0 and out.splitlines()[-1].endswith(" passed, 0 failed, 6 skipped")
     skipped = {line.split("'")[1] for line in out.splitlines() if line.startswith("skipped")}
-    assert skipped == {"routing.open-end"}  # the next test gives it a domain
+    # The next test gives `open-end` a domain, and those of location-routing try `members`.
+    assert skipped == {"routing.open-end", "routing.members", "cp.members"}
     assert "'routing.travel', score-change-is-right: scored before the move" in out
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from numbers import Real
 from typing import Any
 
 import attrs
@@ -21,7 +22,7 @@ ROUNDS = 4
 
 def _at_least(least: float) -> Any:
     def check(_: Any, field: Any, value: float | None) -> None:
-        if value is not None and not least <= value < math.inf:
+        if value is not None and not (isinstance(value, Real) and least <= float(value) < math.inf):
             raise InputError(f"{field.name} must be a number from {least} up, not {value}.")
 
     return check

@@ -53,8 +53,8 @@ class Scout:
     def bridges(self, best: Entry) -> list[Entry]:
         """Return options for the kinds that no kept option starts on, as where domains are joined.
 
-        Opening a site may pay only beside exchanging two, so an entry gives each of a kind's
-        proposers the same ending.
+        Setting one such variable may pay only beside swapping two, so an entry gives each of a
+        kind's proposers the same ending.
         """
         entries, covered = [], set(map(self.kind_of, best.options))
         for kind in sorted(set(self.kinds.values()) - covered - {0}):

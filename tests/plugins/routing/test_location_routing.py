@@ -227,3 +227,24 @@ def test_the_command_of_sites_says_which_are_open(cli, tmp_path, monkeypatch):
     for flags, cause in [("", "Give --demand"), ("--demand 17", "capacity of 16")]:
         status, _, err = cli(f"sites run sites.csv {flags} -o other.csv")
         assert status == 2 and cause in err
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_members_are_a_closed_sites_stops_or_those_nearer_to_an_opened_one(seed):
+    network = examples.network(30, np.random.default_rng(seed), sites=5)
+    option = saltus.Option("set", saltus.Agenda("spread", 4096, over="members"), "remove")
+    problem = saltus.Problem(DOMAIN, network)
+    chain, routes = problem.chain(proposers=(), options=[option]), problem.instance.routing
+    own = np.array([routes.depot[routes.lists.list_of(item)] for item in range(30)])
+    away = network.stops.travel(np.arange(5)[:, None], 5 + np.arange(30))
+    was_open, largest = problem.variables["site"].values(), {}
+    for _ in range(40):
+        assert chain.propose()
+        (site,) = np.flatnonzero(problem.variables["site"].values() != was_open)
+        out = {item for item in range(30) if routes.lists.list_of(item) < 0}
+        largest[site] = largest.get(site, set()) | out
+        chain.reject()
+    for site, out in largest.items():
+        wanted = own == site if was_open[site] else away[site] < away[own, np.arange(30)]
+        assert out == set(np.flatnonzero(wanted))
+    assert len(largest) == 5

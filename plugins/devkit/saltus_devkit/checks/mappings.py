@@ -22,6 +22,8 @@ def _choices(mapping: Mapping, domain: Domain) -> list[tuple[str, list[int], flo
         return False
 
     problem = make_problem(domain)
+    if mapping.applies and not mapping.applies(problem.instance):
+        raise Skip(f"it does not apply to the example of {domain.name}")
     names = [e.name for e in saltus.installed() if e.kind == "proposer" and e.domain == domain.name]
     spy = attrs.evolve(mapping, name=f"{mapping.name}-under-check", choose=choose)
     with saltus.using(spy):
