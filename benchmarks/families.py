@@ -84,10 +84,10 @@ FAMILIES = {
         2e7,
         settings={"objective": "signed"},
     ),
-    "maxcut": Family("mrf", _shapes(FIELDS, grid=3600, signed_torus=4900, sparse_cut=3000), 2e7),
+    "maxcut": Family("mrf", _shapes(FIELDS, grid=6400, signed_torus=10000, sparse_cut=8000), 2e7),
     "uai": Family(
         "mrf",
-        _shapes(FIELDS, pedigree=800, diagnosis=1500, potts=800, side_chains=300, schedule=300),
+        _shapes(FIELDS, pedigree=2000, diagnosis=4000, potts=3000, schedule=600),
         2e7,
     ),
 }

@@ -63,6 +63,17 @@ def test_a_lone_move_on_one_variable_needs_no_role():
         assert "flip <follow 7> flip" in saltus.run("spins", DATA, work=1e4).steps
 
 
+def test_a_loop_over_neighbours_is_not_borrowed_where_it_could_only_do_harm():
+    no_edges = np.zeros((0, 2), int), np.zeros((0, 2, 2)), np.zeros((0, 3), int)
+    with spins.installed(
+        build=lambda w, *_: spins.Field(saltus.Variables(w, "spin", 5), *no_edges)
+    ):
+        assert saltus.run("spins", None, work=1e3).options == ()
+    for tabulated in (True, False):
+        with spins.installed(tabulated=tabulated, templates=["pair", "clash"]):
+            assert (OURS in saltus.run("spins", DATA, work=1e3).options) == tabulated
+
+
 @saltus.kernel
 def not_the_first(world, field, move):
     move.arguments[0] = 1 + world.randint(len(field.spin) - 1)

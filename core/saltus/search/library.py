@@ -12,7 +12,7 @@ from saltus.files.reading import FilePath
 from saltus.hooks.registry import find, serving
 from saltus.hooks.roles import rebuild, signature
 from saltus.moves.binding import Actions
-from saltus.moves.option import Option, primitives
+from saltus.moves.option import Option, primitives, uses_neighbours
 from saltus.moves.proposer import Proposer
 from saltus.parts.domain import Domain
 from saltus.parts.structure import is_of_structure
@@ -59,7 +59,20 @@ def borrowed_options(domain: Domain, actions: Actions, names: Sequence[str]) -> 
     free = [e for e in parts if e.name not in used and (not e.draw or is_of_structure(e))]
     if not any(each.role for each in parts):
         free = [_with_likely_role(each, actions) for each in free]
-    return installed_options(domain, free, known=True) if free else []
+    found = installed_options(domain, free, known=True) if free else []
+    return [each for each in found if not uses_neighbours(each) or _suits_neighbours(actions)]
+
+
+def _suits_neighbours(actions: Actions) -> bool:
+    """Tell whether a loop over the factor neighbours is safe to borrow.
+
+    With no neighbours it is only its first step. And beside options an annealer keeps its
+    penalties high, though such a loop cannot mend what single moves would cross at a low one.
+    """
+    graph = actions.graph
+    is_tabled = all(each.part.gains for each in graph.templates)
+    has_edges = any(len(each.pairs) for each in graph.edges(joint=True))
+    return has_edges and (is_tabled or not graph.has_constraints())
 
 
 def _with_likely_role(proposer: Proposer, actions: Actions) -> Proposer:

@@ -2,4 +2,4 @@
 
 from saltus import Agenda, Option
 
-OPTIONS = [Option("set", Agenda("follow", 48), "set", pass_on=True)]
+OPTIONS = [Option("set", Agenda("follow", 19), "set", pass_on=True)]
