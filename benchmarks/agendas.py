@@ -51,7 +51,7 @@ def trees() -> None:
     """Discover by score on half of the small treebank, and sample the other half for a second."""
     bank = examples.treebank()
     model = saltus.train("parsing", bank, splits=0, samples=0)
-    found = saltus.discover(model, bank[::2], metric="score")
+    found = saltus.discover(model, bank[::2], metric="score", work=1e6)
     problem = saltus.Problem(model, bank[1::2])
     loops = [each.option for each in found.candidates if "<" in str(each.option)]
     print_header("Options", "Score at 1 s", "Standard error", "Broken")

@@ -99,7 +99,8 @@ def library() -> None:
         entrants = {"none": (), "others": sorted(others.values(), key=str), "own": own}
         found = gaps(family, {k: {"options": v} for k, v in entrants.items()}, seconds=1)
         none, lent, best = (each.mean() for each in found.values())
-        print_row(family, *map(percent, found.values()), f"{(none - lent) / (none - best):.2f}")
+        share = f"{(none - lent) / (none - best):.2f}" if own else ""
+        print_row(family, *map(percent, found.values()), share)
 
 
 def learned_policies() -> None:

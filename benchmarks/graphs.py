@@ -1,6 +1,6 @@
 """The graph domain beside the specialists, on one thread each.
 
-Usage: python benchmarks/graphs.py modularity|multicut|parts|million|policies
+Usage: python benchmarks/graphs.py modularity|multicut|parts|million
 `SALTUS_PEERS` names a Python that has the packages of peers/solvers.txt.
 """
 

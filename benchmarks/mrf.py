@@ -1,12 +1,11 @@
 """The mrf domain beside the specialists, on one thread each.
 
-Usage: python benchmarks/mrf.py maxcut|uai|transfer|outsider
+Usage: python benchmarks/mrf.py maxcut|uai|outsider
 `SALTUS_PEERS` names a Python that has the packages of peers/solvers.txt.
 """
 
 import os
 import sys
-import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +16,7 @@ import numba
 import numpy as np
 
 import saltus
-from common import print_header, print_row, raced
+from common import print_header, print_row
 from solvers import SECONDS, SEEDS, instances, judged, side_by_side
 
 SETTINGS = {"maxcut": {"objective": "max-cut"}, "uai": {}}
@@ -49,29 +48,6 @@ def against_the_peer(family: str) -> None:
     close = [(each - scores[2] <= 1e-3 * np.abs(each)) & (each < np.inf) for each in scores[:2]]
     print("\nWithin 0.1% of the peer, or ahead:", *np.sum(close, axis=1))
     print("Feasible with every seed:", *np.isfinite(worst).sum(axis=0))
-
-
-def borrowed(source: str, target: str) -> list[saltus.Option]:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "options.json")
-        saltus.save_options(path, saltus.shipped_model(source).options, source)
-        return saltus.load_options(path, target)
-
-
-def transfer() -> None:
-    """Mean gaps to the best known in a second. Levels are off, as they hide what options do."""
-    cases = {
-        "maxcut": ("mrf", "graph", {"objective": "max-cut"}),
-        "modularity": ("graph", "mrf", {"levels": False}),
-    }
-    print_header("Instances", "No options", "The other domain's", "Its own", "Rebuilt by role")
-    for family, (target, source, settings) in cases.items():
-        options = borrowed(source, target)
-        paths, best, _ = zip(*(each for each in instances(family) if each[2] >= 2000), strict=True)
-        entrants = {"none": {"options": ()}, "borrowed": {"options": options}, "own": {}}
-        races = raced(target, paths, entrants, **settings)
-        gaps = (f"{np.mean(1 - np.median(each, axis=1) / best):.3%}" for each in races.values())
-        print_row(f"{family}, {len(paths)}", *gaps, "; ".join(f"`{each}`" for each in options))
 
 
 @numba.njit(fastmath=True)
@@ -184,4 +160,4 @@ if __name__ == "__main__":
     if (name := sys.argv[1]) in SETTINGS:
         against_the_peer(name)
     else:
-        {"transfer": transfer, "outsider": outsider}[name]()
+        outsider()
