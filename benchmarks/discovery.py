@@ -19,8 +19,8 @@ from hand_options import BY_HAND, KICK, RUIN, SPAN
 from saltus.discovery import policies
 from saltus.discovery.bench import Bench
 from saltus.discovery.entries import Entry
-from saltus.discovery.mutation import shape
 from saltus.hooks.registry import find
+from saltus.moves.option import shape
 
 SEEDS = range(5)  # of discovery
 PUBLIC = [name for name in FAMILIES if name != "sites"]

@@ -15,8 +15,7 @@ from pathlib import Path
 
 import saltus
 from families import FAMILIES, discovered
-from saltus.discovery.mutation import shape
-from saltus.moves.option import primitives
+from saltus.moves.option import primitives, shape
 
 PLUGINS = Path(__file__).resolve().parents[1] / "plugins"
 MODULES = {

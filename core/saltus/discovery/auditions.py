@@ -16,9 +16,8 @@ from saltus.discovery.bench import Bench
 from saltus.discovery.budgets import Budget, typical_work
 from saltus.discovery.entries import Entry
 from saltus.discovery.grammar import Grammar, Pair, chain, extended
-from saltus.discovery.mutation import shape
 from saltus.discovery.tournament import Tournament
-from saltus.moves.option import Option, Step, primitives
+from saltus.moves.option import Option, Step, primitives, shape
 
 WARMING = 1 / 16  # share of a search that leads to the state where the trees are tried
 GLANCE, MOST_WORK = 1 / 200, 1e5  # a tree's share of a search, and its work at most

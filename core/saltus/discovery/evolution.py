@@ -11,7 +11,7 @@ from saltus.discovery.entries import Entry, controls
 from saltus.discovery.ranking import Candidate
 from saltus.discovery.scouting import Scout
 from saltus.discovery.tournament import Heat
-from saltus.moves.option import Option
+from saltus.moves.option import Option, shape
 
 # A heat's share of the budget and its cases, and the entries that go through.
 OPENING, MIDDLE, CLOSING = (1 / 32, 2), (1 / 8, 4), (1 / 2, 4)
@@ -74,9 +74,9 @@ class Evolution:
         entries = [*self.scout.newcomers(best), *singly, *self._waiting]
         self._race(entries + [best._replace(options=offered)] * (len(offered) > 1))
         # One that ends as a kept option does would only repeat its work.
-        by_ending = {mutation.shape(o)[-2:]: o for e in entries[::-1] for o in e.options}
+        by_ending = {shape(o)[-2:]: o for e in entries[::-1] for o in e.options}
         for each in self.best.options:
-            by_ending.pop(mutation.shape(each)[-2:], None)
+            by_ending.pop(shape(each)[-2:], None)
         self._others = list(by_ending.values())[::-1]
         if bridges := self.scout.bridges(self.best):
             self._race(bridges)

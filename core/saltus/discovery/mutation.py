@@ -1,7 +1,7 @@
 """Small changes to an option's tree: its numbers, and a step or a link more, less or other."""
 
 import contextlib
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import attrs
@@ -10,24 +10,13 @@ from saltus.discovery.entries import Entry
 from saltus.discovery.grammar import TRIES, Grammar
 from saltus.errors import InputError
 from saltus.moves.agenda import MAX_REACH, Agenda
-from saltus.moves.option import MANNER, Option, manner_of, nested, parts_of, primitives
+from saltus.moves.option import MANNER, Option, manner_of, nested, parts_of, primitives, shape
 
 FACTOR = 2.5  # by which a number changes
 WEIGHTS = 4.0  # the same for an option's weight
 BREADTHS = ((), (4, 2), (6, 4, 2))
 MAX_STEPS = 8
 MAX_DEPTH = 64  # of a chain over a mapping
-
-
-def shape(option: Option) -> tuple[Hashable, ...]:
-    """Return what is left of an option without its numbers."""
-
-    def bare(part: Any) -> Hashable:
-        if isinstance(part, Agenda):
-            return part.kind, bare(part.over)
-        return shape(part) if isinstance(part, Option) else part
-
-    return tuple(map(bare, parts_of(option)))
 
 
 def _rebuilt(like: Option, parts: Sequence[Any], **manner: Any) -> Iterator[Option]:

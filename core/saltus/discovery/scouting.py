@@ -8,7 +8,7 @@ from saltus.discovery.auditions import Auditions, Hearing, most_gaining, most_re
 from saltus.discovery.entries import Entry, controls
 from saltus.discovery.grammar import MANY, TRIES, Grammar, extended
 from saltus.moves.agenda import Agenda
-from saltus.moves.option import Option, parts_of, primitives
+from saltus.moves.option import Option, parts_of, primitives, shape
 from saltus.parts.learner import Learner
 
 # The entries of a round.
@@ -60,8 +60,8 @@ class Scout:
         for kind in sorted(set(self.kinds.values()) - covered - {0}):
             trees, firsts = self._trees(kind), [k for k, v in self.kinds.items() if v == kind]
             # Such a start seldom gains at a glance. A mend that has won its race is a good bet.
-            endings = {mutation.shape(each)[-2:] for each in best.options}
-            proven = [each for each in trees if mutation.shape(each)[-2:] in endings]
+            endings = {shape(each)[-2:] for each in best.options}
+            proven = [each for each in trees if shape(each)[-2:] in endings]
             ranked = most_recovering(proven or trees, self._heard, BRIDGES)
             ranked += most_gaining(trees, self._heard, BRIDGES)
             teams = [
@@ -77,15 +77,15 @@ class Scout:
     def rivals(self, best: Entry) -> list[Entry]:
         """Return the first option with other kicks. Only a race can tell those apart."""
         old, trees = best.options[0], self._trees(self.kind_of(best.options[0]))
-        endings = {mutation.shape(each)[-2:]: parts_of(each)[-2:] for each in best.options[::-1]}
+        endings = {shape(each)[-2:]: parts_of(each)[-2:] for each in best.options[::-1]}
         # An option with no kick may be outdone by one with a kick, and another loop of its mapping.
         if len(old) == 2 and (mapping := getattr(old.mappings[0], "mapping", None)):
             mends = (Option(old.steps[0], e, old.steps[1]) for e in self.grammar.mends(mapping))
-            endings = {mutation.shape(each)[-2:]: parts_of(each)[-2:] for each in mends} | endings
+            endings = {shape(each)[-2:]: parts_of(each)[-2:] for each in mends} | endings
         kicked = {}
         for tree in most_gaining(trees, self._heard, len(trees)):
-            shape, (*kick, _, _) = mutation.shape(tree), parts_of(tree)
-            if len(tree) > 2 and shape[-2:] in endings and shape != mutation.shape(old):
+            shape, (*kick, _, _) = shape(tree), parts_of(tree)
+            if len(tree) > 2 and shape[-2:] in endings and shape != shape(old):
                 # An audition favours small kicks, so each starts at the middle size.
                 kick[1] = min(self.grammar.kicks(kick[1].over), key=lambda e: abs(e.reach - MANY))
                 kicked[shape] = Option(*kick, *endings[shape[-2:]], pass_on=True)
@@ -100,9 +100,7 @@ class Scout:
         ways_of = self.grammar.links if len(old) == 2 else self.grammar.mends
         ways = ways_of(link if isinstance(link, str) else link.mapping)
         others = filter(self.grammar.fits, (Option(*kick, e, step, pass_on=True) for e in ways))
-        fresh = [
-            e for e in others if e not in self._rivals and mutation.shape(e) != mutation.shape(old)
-        ]
+        fresh = [e for e in others if e not in self._rivals and shape(e) != shape(old)]
         del fresh[RIVALS:]
         self._rivals.update(fresh)
         return [best.swapping(old, each) for each in fresh]
@@ -133,7 +131,7 @@ class Scout:
         found = []
         for option in filter(policies.last_loop, best.options):
             is_wanted = self.kind_of(option) == 0 or mutation.repeats(option)
-            if is_wanted and (shape := mutation.shape(option)) not in self._fitted:
+            if is_wanted and (shape := shape(option)) not in self._fitted:
                 self._fitted.add(shape)
                 jobs = [(best, option, *self.tournament.case(RECORDING)) for _ in range(2)]
                 records = self.tournament.run(policies.record, jobs)

@@ -1,6 +1,6 @@
 """Options as plain data: which proposers to chain, through which mappings (Singh 2009, 3.5)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 import attrs
@@ -117,6 +117,17 @@ def interleave(steps: Any, mappings: Any) -> list[Any]:
 def parts_of(option: Option) -> list[Any]:
     """Return the steps and the links between them, as they are given to make it."""
     return interleave(option.steps, option.mappings)
+
+
+def shape(option: Option) -> tuple[Hashable, ...]:
+    """Return what is left of an option without its numbers."""
+
+    def bare(part: Any) -> Hashable:
+        if isinstance(part, Agenda):
+            return part.kind, bare(part.over)
+        return shape(part) if isinstance(part, Option) else part
+
+    return tuple(map(bare, parts_of(option)))
 
 
 def _relinked(link: str | Agenda, mapping: Callable[[str], str]) -> str | Agenda:

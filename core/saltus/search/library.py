@@ -1,7 +1,7 @@
 """The library: every installed domain's options, which other domains take over by role."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import attrs
 
@@ -9,10 +9,10 @@ from saltus.arguments import list_of
 from saltus.errors import InputError
 from saltus.files.options_file import OptionsFile, write_options
 from saltus.files.reading import FilePath
-from saltus.hooks.registry import find, serving
+from saltus.hooks.registry import find, installed, serving
 from saltus.hooks.roles import rebuild, signature
 from saltus.moves.binding import Actions
-from saltus.moves.option import Option, primitives, uses_neighbours
+from saltus.moves.option import Option, primitives, shape, uses_neighbours
 from saltus.moves.proposer import Proposer
 from saltus.parts.domain import Domain
 from saltus.parts.structure import is_of_structure
@@ -36,7 +36,8 @@ def installed_options(
 
     With `known`, only those of the domains that have a known objective count.
     """
-    found = []
+    found: dict[Hashable, Option] = {}
+    packages = {each.name: each.package for each in installed() if each.kind == Domain.kind}
     for owner in serving(Domain, None):
         # A composed domain's options are its domains', or need its bridge.
         if known and (owner.weights is None or owner._joins or owner.name == domain.name):
@@ -44,9 +45,10 @@ def installed_options(
         content = with_roles(owner.options, owner)
         for option in owner.options:
             with contextlib.suppress(InputError):
-                found.append(rebuild(option, content, domain, among=proposers))
-    # Two domains may ship one option under different switches.
-    return list({str(each): each for each in found}.values())
+                rebuilt = rebuild(option, content, domain, among=proposers)
+                # One package's domains may ship the same tree with other numbers. One is enough.
+                found.setdefault((packages[owner.name], shape(rebuilt)), rebuilt)
+    return list(dict.fromkeys(found.values()))
 
 
 def borrowed_options(domain: Domain, actions: Actions, names: Sequence[str]) -> list[Option]:
