@@ -84,11 +84,11 @@ class Scout:
             endings = {shape(each)[-2:]: parts_of(each)[-2:] for each in mends} | endings
         kicked = {}
         for tree in most_gaining(trees, self._heard, len(trees)):
-            shape, (*kick, _, _) = shape(tree), parts_of(tree)
-            if len(tree) > 2 and shape[-2:] in endings and shape != shape(old):
+            own, (*kick, _, _) = shape(tree), parts_of(tree)
+            if len(tree) > 2 and own[-2:] in endings and own != shape(old):
                 # An audition favours small kicks, so each starts at the middle size.
                 kick[1] = min(self.grammar.kicks(kick[1].over), key=lambda e: abs(e.reach - MANY))
-                kicked[shape] = Option(*kick, *endings[shape[-2:]], pass_on=True)
+                kicked[own] = Option(*kick, *endings[own[-2:]], pass_on=True)
         fresh = [each for each in kicked if each not in self._rivals][:RIVALS]
         self._rivals.update(fresh)
         return [best.swapping(old, kicked[each]) for each in fresh]
@@ -131,8 +131,8 @@ class Scout:
         found = []
         for option in filter(policies.last_loop, best.options):
             is_wanted = self.kind_of(option) == 0 or mutation.repeats(option)
-            if is_wanted and (shape := shape(option)) not in self._fitted:
-                self._fitted.add(shape)
+            if is_wanted and shape(option) not in self._fitted:
+                self._fitted.add(shape(option))
                 jobs = [(best, option, *self.tournament.case(RECORDING)) for _ in range(2)]
                 records = self.tournament.run(policies.record, jobs)
                 fitted = policies.fit_policy(option, records, self.learner, len(self._fitted))
