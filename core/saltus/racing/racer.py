@@ -27,7 +27,7 @@ class Racer:
     ) -> None:
         self.measure = measure
         self.first = first
-        self.units = np.ones((instances, 1))  # of value, so that the instances weigh alike
+        self.instances = instances
         self.known: dict[tuple[Hashable, int, int], tuple[Run, float]] = {}
 
     def run(self, entrant: Hashable, instance: int, seed: int, cap: float = math.inf) -> Run:
@@ -38,12 +38,12 @@ class Racer:
         return run
 
     def runs(self, entrant: Hashable, seeds: range, cap: float = math.inf) -> list[Run]:
-        return [self.run(entrant, at, seed, cap) for at in range(len(self.units)) for seed in seeds]
+        return [self.run(entrant, at, seed, cap) for at in range(self.instances) for seed in seeds]
 
     def values(self, entrant: Hashable, seeds: range, cap: float = math.inf) -> Array:
         """Return float[instance, seed]."""
         values: Array = np.array([run.value for run in self.runs(entrant, seeds, cap)])
-        return values.reshape(-1, len(seeds)) / self.units
+        return values.reshape(-1, len(seeds))
 
     def leads(self, one: Hashable, other: Hashable, seeds: range, cap: float = math.inf) -> Array:
         return self.values(one, seeds, cap) - self.values(other, seeds, cap)
