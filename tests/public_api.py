@@ -43,7 +43,7 @@ MODULES = (
 )
 # Only saltus makes these, so their constructors are private.
 GIVEN = "Candidate Chain Discovery Features Link Move Outcome Result Training Trajectory Executor"
-GIVEN += " Posterior Constituent Race Action Loop Rater Struct Sampling Scorer Search State Terms"
+GIVEN += " Posterior Constituent Race Action Loop Rater Struct Sampling Scorer Search State"
 KEYWORDS = {
     "a search": SearchSettings,
     "discover": Plan,

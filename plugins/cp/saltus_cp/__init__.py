@@ -7,14 +7,12 @@ if TYPE_CHECKING:
     from saltus_cp.cpmpy_models.solver import CPM_saltus as CPM_saltus
     from saltus_cp.expressions import Expressions
     from saltus_cp.template import expression_factors
-    from saltus_cp.terms import Terms
 
 # CPM_saltus needs an extra, so `import *` leaves it out.
-__all__ = ["Expressions", "Terms", "expression_factors"]
+__all__ = ["Expressions", "expression_factors"]
 _HOMES = {
     "CPM_saltus": "cpmpy_models.solver",
     "Expressions": "expressions",
-    "Terms": "terms",
     "expression_factors": "template",
 }
 
