@@ -6,14 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import click
 import numpy as np
 
 import saltus
 from saltus import Setting
 from saltus_formats import Network, as_network, read_graph
 from saltus_graph import communities, examples, objective, shipped
-from saltus_graph.demo import demo
 from saltus_graph.objective import Graph
 
 OBJECTIVES = ("modularity", "signed")
@@ -97,8 +95,3 @@ def saltus_domains() -> list[saltus.Domain]:
 @saltus.hookimpl
 def saltus_factor_templates() -> list[saltus.FactorTemplate]:
     return objective.TEMPLATES
-
-
-@saltus.hookimpl
-def saltus_commands() -> list[click.Command]:
-    return [demo]

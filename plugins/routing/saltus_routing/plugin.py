@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import click
 import numpy as np
 
 import saltus
 from saltus import Setting
 from saltus_formats import Stops, as_stops, read_stops
 from saltus_routing import answers, examples, objective, shipped, starts
+from saltus_routing.demo import demo
 from saltus_routing.location import bridge, composed, sites
 
 OF_STOPS = [
@@ -82,3 +84,8 @@ def saltus_domains() -> list[saltus.Domain]:
 @saltus.hookimpl
 def saltus_factor_templates() -> list[saltus.FactorTemplate]:
     return [*objective.COSTS, *objective.CONSTRAINTS, *sites.TEMPLATES, bridge.TEMPLATE]
+
+
+@saltus.hookimpl
+def saltus_commands() -> list[click.Command]:
+    return [demo]
