@@ -1,6 +1,8 @@
 import inspect
+import io
 import re
 import runpy
+import shlex
 import types
 from pathlib import Path
 
@@ -14,6 +16,7 @@ import saltus_devkit
 import saltus_formats
 from saltus.cli.main import launcher
 from saltus.hooks import loading, specs
+from test_install import PAGES as INSTALLED
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
@@ -26,6 +29,11 @@ PUBLIC = [
 
 def python_blocks(page):
     return re.findall(r"^```python\n(.*?)^```", TEXT[page], re.S | re.M)
+
+
+def commands_on(page):
+    """Return what is piped to each saltus command, and its arguments."""
+    return re.findall(r"^\$ (?:echo (\w+) \| )?saltus (.*)", TEXT[page], re.M)
 
 
 def mentioned(name, text):
@@ -74,7 +82,17 @@ def test_the_python_on_a_page_runs(page, tmp_path, monkeypatch):
     for block in python_blocks(page):
         with saltus.using(*loading._parts_of(module)):
             exec(block, vars(module))
-    assert {"saltus", "saltus_coref", "CPM_saltus"} & vars(module).keys()
+    assert re.search(r"^(import|from) saltus", "".join(python_blocks(page)), re.M)
+
+
+@pytest.mark.parametrize("page", [p for p in TEXT if commands_on(p) and p not in INSTALLED])
+def test_the_commands_that_the_fresh_install_leaves_out_run(page, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "docs").symlink_to(ROOT / "docs")
+    for typed, command in commands_on(page):
+        monkeypatch.setattr("sys.stdin", io.StringIO(f"{typed}\n"))
+        status, _, errors = cli("", *shlex.split(command))
+        assert status == 0, errors
 
 
 @pytest.mark.parametrize("number", range(4))

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-NAMES = "tutorial/README options coref dedupe segmentation citations parsing graph mrf routing"
+NAMES = "tutorial/README discovery coref dedupe segmentation citations parsing graph mrf routing"
 NAMES += " location-routing"
 PAGES = ["README.md", *(f"docs/{name}.md" for name in NAMES.split())]
 KINDS = ("proposer", "mapping", "template", "learner", "metric", "domain", "structure", "strategy")
@@ -94,7 +94,7 @@ def test_compile_leaves_an_outside_domain_nothing_to_compile(shell, tmp_path):
 
 def test_the_install_is_not_the_checkout_and_runs_the_demo(shell, home):
     assert str(home) in shell("python -c 'import saltus; print(saltus.__file__)'")
-    assert "with the option" in shell("saltus demo")
+    assert "With what saltus found" in shell("saltus demo")
 
 
 def test_plots_name_their_extra_when_it_is_missing(shell):
