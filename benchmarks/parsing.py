@@ -2,7 +2,8 @@
 
 Models are kept in FOLDER, and reused. The paper's table and the frontier come from
 `saltus reproduce parsing`. Usage: python benchmarks/parsing.py FOLDER [SECTION...]
-The section `dial` also times the Python that $SALTUS_OTHER names, with FOLDER/other.saltus.
+The sections `dial` and `english` also time the Python that $SALTUS_OTHER names: the first with
+FOLDER/other.saltus, and the second with its own shipped model.
 """
 
 import functools
@@ -17,14 +18,17 @@ from typing import Any
 import numpy as np
 
 import saltus
+import saltus_parsing
 from common import SHARED, print_header, print_row, tool
 from saltus_parsing.treebank.corpus import read_corpus
 
 BANKS = SHARED / "data" / "treebanks"
+EVERYDAY = Path(__file__).resolve().with_name("everyday.tsv")
+ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
+DIAL = ("fast", "default", "accurate")
 MODELS = {  # the treebank, and the flags that are not defaults
     "gum": ("gum", ""),
-    "gum-1": ("gum", "--seed 1"),
-    "gum-2": ("gum", "--seed 2"),
+    "gum-encoder": ("gum", f"--encoder {ENCODER}"),
     "gum-plain": ("gum", "--splits 0 --samples 1600"),
     "craft": ("craft", ""),
     "icepahc": ("icepahc", ""),
@@ -39,7 +43,7 @@ import json, sys, time, saltus
 model = sys.argv[1] if sys.argv[1] == "parsing" else saltus.Model.load(sys.argv[1])
 problem = saltus.Problem(model, sys.argv[2], max_words=40, workers=1, **json.loads(sys.argv[3]))
 seconds = []
-for _ in range(4):  # the first loads the kernels
+for _ in range(int(sys.argv[4])):  # the first loads the kernels
     began = time.process_time()
     count = problem.search().counts["sentences"]
     seconds.append(time.process_time() - began)
@@ -101,34 +105,59 @@ def accuracy(name: str) -> None:
     print_row(name, search, *scores, f"{row['speed']:,.0f}", f"{pops:,.0f}")
 
 
-def measured(python: str, model: object, test: Path, **settings: Any) -> tuple[float, float]:
+def measured(
+    python: str, model: object, test: Path, is_timed: bool, **settings: Any
+) -> tuple[float, float]:
     """Return F1 to 40 words, and the best of three speeds, from a process of its own."""
-    line = [python, "-c", MEASURE, str(model), test, json.dumps(settings)]
+    line = [python, "-c", MEASURE, str(model), test, json.dumps(settings), "4" if is_timed else "1"]
     f1, speed = subprocess.check_output(line, env=os.environ | ONE_THREAD).split()
     return 100 * float(f1), float(speed)
 
 
 def dial() -> None:
-    print_header("GUM's model", "Seed", "Test F1", "Sentences/s", "Test2 F1")
+    print_header("GUM's model", "Dial", "Test F1", "Sentences/s", "Test2 F1")
     rows = [
-        (point, seed, sys.executable, model_file(name), {"dial": point})
-        for point in ("fast", "default", "accurate")
-        for seed, name in enumerate(("gum", "gum-1", "gum-2"))
+        (name, point, sys.executable, model_file(name))
+        for name in ("gum", "gum-encoder")
+        for point in DIAL
     ]
     if other := os.environ.get("SALTUS_OTHER"):
-        rows.insert(3, ("other", 0, other, Path("other.saltus"), {}))
-    for point, seed, python, model, settings in rows:
+        rows.append(("other", "default", other, Path("other.saltus")))
+    for name, point, python, model in rows:
         (f1, speed), (far, _) = (
-            measured(python, model, trees("gum", s), **settings) for s in ("test", "test2")
+            measured(python, model, trees("gum", s), s == "test", dial=point)
+            for s in ("test", "test2")
         )
-        print_row(point, seed, f"{f1:.2f}", f"{speed:,.0f}", f"{far:.2f}")
+        print_row(name, point, f"{f1:.2f}", f"{speed:,.0f}", f"{far:.2f}")
+
+
+def everyday_errors(dial: str, path: Path = EVERYDAY) -> list[saltus_parsing.Constituent]:
+    """Return the trees whose root is wrong, or whose main verb is not the verb of their root."""
+    rows = [e.split("\t") for e in path.read_text("utf-8").splitlines() if not e.startswith("#")]
+    texts, wrong = [text.replace("*", "") for _, text in rows], []
+    found = saltus.run("parsing", texts, dial=dial).answer
+    for (root, text), tree in zip(rows, found, strict=True):
+        at = text.index("*")
+        *above, verb = (e for e in tree.subtrees() if e.offsets[0] <= at < e.offsets[1])
+        labels = [each.label for each in above[2:]]
+        is_main = verb.label.startswith("VB") and set(labels) <= {"VP", "SQ"}
+        if not is_main or [each.label for each in tree.children] != [root]:
+            wrong.append(tree)
+    return wrong
 
 
 def english() -> None:
-    print_header("The shipped model, on", "F1", "Sentences/s")
-    for bank, split in (("masc", "test"), ("craft", "test"), ("gum", "test"), ("gum", "test2")):
-        f1, speed = measured(sys.executable, "parsing", trees(bank, split))
-        print_row(f"{bank} {split}", f"{f1:.2f}", f"{speed:,.0f}")
+    sets = (("masc", "test"), ("craft", "test"), ("gum", "test"), ("gum", "test2"))
+    print_header(
+        "The shipped model", *(" ".join(e) for e in sets), "Sentences/s", "Everyday errors"
+    )
+    rows = [(point, sys.executable, {"dial": point}) for point in DIAL]
+    if other := os.environ.get("SALTUS_OTHER"):
+        rows.insert(2, ("other", other, {}))
+    for point, python, settings in rows:
+        scores = [measured(python, "parsing", trees(*e), e == sets[-1], **settings) for e in sets]
+        errors = len(everyday_errors(point)) if settings else ""
+        print_row(point, *(f"{f1:.2f}" for f1, _ in scores), f"{scores[-1][1]:,.0f}", errors)
     saltus.installed()
     began = time.perf_counter()
     saltus.Problem("parsing", ["A few words."])

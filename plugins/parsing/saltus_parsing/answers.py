@@ -1,5 +1,6 @@
 """Turns the parser's flat trees into constituents, with their scores and places in the text."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -8,22 +9,27 @@ from saltus_parsing.arrays import Array
 from saltus_parsing.constituent import Constituent
 from saltus_parsing.search.batches import batches_of, libraries
 from saltus_parsing.search.strategies import Parser
-from saltus_parsing.treebank.tree import ROOT, Tree
+from saltus_parsing.treebank.tree import ROOT, Tree, joined
 
 Places = Sequence[tuple[int, int]] | None
 Scores = list[float | None]
 
 
 def constituents(
-    parser: Parser, trees: Sequence[Tree], places: Sequence[Places]
+    parser: Parser, lines: Sequence[Sequence[Tree]], places: Sequence[Places]
 ) -> list[Constituent]:
-    """A tree with no words gives a bare root."""
+    """Each line has a tree for each of its sentences. One with none gives a bare root."""
     with libraries().limit(limits=1):
-        scores = iter(list(_scores(parser, [tree for tree in trees if tree.words])))
-    return [
-        _nested(tree, own, *next(scores)) if tree.words else Constituent(ROOT, 0, 0)
-        for tree, own in zip(trees, places, strict=True)
-    ]
+        scores = iter(list(_scores(parser, [tree for trees in lines for tree in trees])))
+    found = []
+    for trees, own in zip(lines, places, strict=True):
+        of_tags, of_phrases = Scores(), Scores()
+        for tags, phrases in itertools.islice(scores, len(trees)):
+            of_tags += tags
+            of_phrases += phrases
+        whole = nested(joined(trees), own, (of_tags, of_phrases)) if trees else None
+        found.append(whole or Constituent(ROOT, 0, 0))
+    return found
 
 
 def _sigmoid(log_odds: Array) -> Array:
@@ -51,7 +57,12 @@ def _scores(parser: Parser, trees: list[Tree]) -> Iterator[tuple[Scores, Scores]
             yield of_tags, (is_node * chances[np.arange(len(label)), label]).tolist()
 
 
-def _nested(tree: Tree, places: Places, of_tags: Scores, of_phrases: Scores) -> Constituent:
+def nested(
+    tree: Tree, places: Places = None, scores: tuple[Scores, Scores] | None = None
+) -> Constituent:
+    """`scores` has those of the tags, and those of the phrases."""
+    of_tags, of_phrases = scores or ([None] * len(tree.words), [None] * len(tree.spans))
+
     def offsets(start: int, end: int) -> tuple[int, int] | None:
         return (places[start][0], places[end - 1][1]) if places else None
 

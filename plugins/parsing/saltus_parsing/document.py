@@ -20,14 +20,15 @@ from saltus_parsing.grammar.evidence import Evidence
 from saltus_parsing.grammar.nodes import decode
 from saltus_parsing.search.batches import FELL_BACK, FLAT, Sentences, batches_of, libraries, parse
 from saltus_parsing.search.strategies import DIAL, MAX_WORDS, Parser
-from saltus_parsing.storage import load_grammar, load_policy
+from saltus_parsing.storage import accurate_parser, has_encoder, load_policy, small_parser
 from saltus_parsing.treebank.corpus import Corpus, as_corpus
-from saltus_parsing.treebank.sentences import sentences
+from saltus_parsing.treebank.sentences import cut_at_stops, sentences
 from saltus_parsing.treebank.tokens import Tokenizer, escaped, places
-from saltus_parsing.treebank.tree import Tree
+from saltus_parsing.treebank.tree import Tree, joined
 
 Settings = Mapping[str, Any]
 EXCERPT_WORDS, EXCERPT_LENGTH = 150, 12  # for discovery: in all, and in a sentence
+LONG_LINE = 40  # words. A shorter line is taken for one sentence, as a quotation of several is.
 WARNINGS = 10
 SHARD_BATCHES = 8
 _log = logging.getLogger("saltus")
@@ -55,6 +56,10 @@ def excerpt(data: Any, settings: Settings) -> Corpus:
     return corpus._replace(trees=trees[::step])
 
 
+def _uses_encoder(settings: Settings) -> bool:
+    return bool(settings["dial"] == "accurate" and has_encoder(settings))
+
+
 def parser_of(settings: Settings) -> Parser:
     model, dial = settings["model"], settings["dial"]
     policy = load_policy(settings, model)
@@ -64,7 +69,9 @@ def parser_of(settings: Settings) -> Parser:
         if not policy.dial.size:
             raise InputError(f"{model}: it has no dial. Train it again, or use --beam.")
         policy = policy._replace(beam=policy.dial[list(DIAL).index(dial)])
-    return Parser(load_grammar(settings, model), policy)
+    if _uses_encoder(settings):
+        return accurate_parser(settings, model, policy, settings["encoder"])
+    return small_parser(settings, model, policy)
 
 
 class Shard(NamedTuple):
@@ -74,10 +81,12 @@ class Shard(NamedTuple):
 
 
 class Document:
-    """`lines` has the words of each line, and `sentences` those that have any."""
+    """`lines` has the words of each line, `of_lines` its sentences, and `sentences` them all."""
 
     def __init__(self, world: saltus.World, data: Any, settings: Settings) -> None:
-        self.parser, self.dial = parser_of(settings), settings["dial"]
+        self.parser = parser_of(settings)
+        # The dial sets learned-beam's thresholds. An encoder's network serves every search.
+        self.needs_beam = settings["dial"] != "default" and not _uses_encoder(settings)
         self.is_shard = isinstance(data, Shard)
         self.corpus = (
             Corpus("", [], []) if self.is_shard else _short(as_corpus(data), settings["max_words"])
@@ -96,8 +105,9 @@ class Document:
             self.lines = [tree.words for tree in self.corpus.trees]
         else:
             self.lines = self._words(settings["pretokenized"], settings["split_sentences"])
+        self.of_lines = [self._sentences_in(words) for words in self.lines]
         # The world needs a variable, even if no line has a word.
-        self.sentences = [words for words in self.lines if words] or [["."]]
+        self.sentences = [words for own in self.of_lines for words in own] or [["."]]
         self.first = offsets([2 * len(words) - 1 for words in self.sentences])
         self.spans = saltus.Variables(world, "span", int(self.first[-1]))
         libraries()  # finding them is start-up, not search
@@ -115,20 +125,26 @@ class Document:
         split = (lambda line: escaped(line).split()) if pretokenized else Tokenizer(counts)
         return [split(text[start:end]) for text, start, end in spans]
 
+    def _sentences_in(self, words: Sequence[str]) -> Sentences:
+        """A long line of text may be a paragraph. A tree is one sentence, whatever it holds."""
+        if self.texts and self.unit == "line" and len(words) > LONG_LINE:
+            return cut_at_stops(words)
+        return [words] if words else []
+
     @functools.cached_property
     def evidence(self) -> Evidence:
         with libraries().limit(limits=1):
             return self.parser.read(self.sentences)
 
     def search(self, name: str) -> dict[str, int]:
-        if self.dial != "default" and name != "learned-beam":
+        if self.needs_beam and name != "learned-beam":
             raise InputError(
                 f"--dial does not turn the search '{name}'. Add --search learned-beam."
             )
         limit, began = self.time_limit, time.perf_counter()
         parsed = parse(self.parser, self.sentences, name, self.beam, self.workers, time_limit=limit)
         self.spans.assign(parsed.nodes)
-        count = sum(map(bool, self.lines))
+        count = sum(map(len, self.of_lines))
         if not self.is_shard:
             self.warn_of_long()
             if (
@@ -160,7 +176,10 @@ class Document:
 
     def warn_of_long(self) -> None:
         long = [
-            (at, len(words)) for at, words in enumerate(self.lines, 1) if len(words) > MAX_WORDS
+            (at, len(words))
+            for at, own in enumerate(self.of_lines, 1)
+            for words in own
+            if len(words) > MAX_WORDS
         ]
         for number, words in long[:WARNINGS]:
             _log.warning(
@@ -170,20 +189,24 @@ class Document:
         if len(long) > WARNINGS:
             _log.warning(f"{len(long) - WARNINGS:,} more sentences get flat trees.")
 
-    def trees(self) -> list[Tree]:
-        """Return a tree for each line."""
+    def _trees_of_lines(self) -> list[list[Tree]]:
         values = iter(np.split(self.spans.values(), self.first[1:-1]))
         symbols = self.parser.grammar.symbols
         return [
-            decode(next(values).tolist() if words else [], words, symbols) for words in self.lines
+            [decode(next(values).tolist(), list(words), symbols) for words in own]
+            for own in self.of_lines
         ]
+
+    def trees(self) -> list[Tree]:
+        """Return a tree for each line."""
+        return [joined(own) for own in self._trees_of_lines()]
 
     def answer(self) -> list[Constituent]:
         found = [
             places(text, words, at)
             for (text, at), words in zip(self.texts, self.lines, strict=False)
         ]
-        return constituents(self.parser, self.trees(), found or [None] * len(self.lines))
+        return constituents(self.parser, self._trees_of_lines(), found or [None] * len(self.lines))
 
     def write(self, path: Path) -> None:
         if table_format(path) in (None, "text"):

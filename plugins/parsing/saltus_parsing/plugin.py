@@ -28,6 +28,11 @@ SETTINGS = [
     ),
     Setting("features", "Of the priorities: rich (the default) or paper.", "rich", verbs=TRAIN),
     Setting("grammar", "Keep this model's grammar, and learn only the searches.", verbs=TRAIN),
+    Setting(
+        "encoder",
+        "A pretrained BERT model for --dial accurate: its name on the model hub, or its folder.",
+        verbs=["train", "run", "evaluate"],
+    ),
     Setting("pretokenized", "Split the text on spaces only.", False, verbs=["run"]),
     Setting("split_sentences", "Read running text, not a sentence a line.", False, verbs=["run"]),
     Setting("dial", "fast, default or accurate.", "default", verbs=["run", "evaluate"]),

@@ -24,8 +24,11 @@ SAVED = "parser.saltus"  # in a pipeline's folder
 class Component:
     """A saved pipeline holds its model, so the path in its config need no longer exist."""
 
-    def __init__(self, model: saltus.Model | str | None, dial: str) -> None:
-        self._given, self._dial = model, dial
+    def __init__(
+        self, model: saltus.Model | str | None, dial: str, encoder: str | None = None
+    ) -> None:
+        self._given, self._dial, self._encoder = model, dial, encoder
+        self.nlp: Language | None = None
         add_attributes()
 
     @functools.cached_property
@@ -36,10 +39,22 @@ class Component:
 
     @functools.cached_property
     def _parser(self) -> Parser:
-        return parser_of({**self._model.settings, "model": self._model.name, "dial": self._dial})
+        chosen = {"model": self._model.name, "dial": self._dial, "encoder": self._encoder}
+        return parser_of({**self._model.settings, **chosen})
+
+    def _has_tagger(self) -> bool:
+        """Ask the pipeline, since a tagger that comes later would keep any tags that it finds."""
+        nlp = self.nlp
+        return nlp is not None and any(
+            "token.tag" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Component, (self._given and self._model, self._dial)
+        return (
+            Component,
+            (self._given and self._model, self._dial, self._encoder),
+            {"nlp": self.nlp},
+        )
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
@@ -82,12 +97,18 @@ class Component:
         tokens = [[each for each in sentence if not each.is_space] for sentence in sentences]
         words = [[escaped(each.text) for each in own] for own in tokens]
         nodes = iter(parse(self._parser, words, "learned-beam").nodes.tolist() if words else ())
+        sets_tags = not self._has_tagger()
         for own, written in zip(tokens, words, strict=True):
             values = list(itertools.islice(nodes, 2 * len(own) - 1))
             tree = decode(values, written, self._parser.grammar.symbols)
             own[0].doc.user_data[KEY].append(list(parse_of(own, tree)))
+            for token, tag in zip(own, tree.tags, strict=True):
+                if sets_tags and not token.tag:
+                    token.tag_ = tag
 
 
-@Language.factory(KEY, default_config={"model": None, "dial": "default"})
-def make(nlp: Language, name: str, model: str | None, dial: str) -> Component:
-    return Component(model, dial)
+@Language.factory(KEY, default_config={"model": None, "dial": "default", "encoder": None})
+def make(nlp: Language, name: str, model: str | None, dial: str, encoder: str | None) -> Component:
+    component = Component(model, dial, encoder)
+    component.nlp = nlp
+    return component

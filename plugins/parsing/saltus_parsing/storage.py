@@ -7,15 +7,17 @@ import attrs
 import numpy as np
 
 from saltus import InputError
+from saltus_parsing.encoder.loading import Source, same_encoder
 from saltus_parsing.grammar.context import LONGEST_PATTERN, PATTERNS, WIDTHS, Context
 from saltus_parsing.grammar.grammar import MAX_SPLITS, MAX_SYMBOLS, Grammar
 from saltus_parsing.grammar.lexicon import Lexicon
 from saltus_parsing.grammar.nodes import MAX_LABELS
 from saltus_parsing.grammar.pcfg import Pcfg
+from saltus_parsing.grammar.pieces import UNKNOWN
 from saltus_parsing.grammar.symbols import Symbols
 from saltus_parsing.grammar.tagger import DILATIONS, FIRST_CUE, Tagger
 from saltus_parsing.search.priorities import FEATURES
-from saltus_parsing.search.strategies import BEAM_SETTINGS, DIAL, Policy
+from saltus_parsing.search.strategies import BEAM_SETTINGS, DIAL, Parser, Policy
 
 MAX_STATES = 10_000
 _PARTS: dict[str, Any] = dict(
@@ -107,8 +109,8 @@ def _check_pcfg(pcfg: Pcfg, symbols: Symbols) -> None:
 
 
 def _check_words(grammar: Grammar) -> None:
-    symbols, pcfg, lexicon, context, tagger = grammar
-    for names in (lexicon.words, lexicon.signatures, tagger.cues):
+    symbols, pcfg, lexicon, context, _ = grammar
+    for names in (lexicon.words, lexicon.signatures):
         _strings("vocabulary", names)
     entries, places = len(lexicon.words) + len(lexicon.signatures), int(pcfg.sizes.max())
     _array("lexicon.counts", lexicon.counts, "i", (len(lexicon.words),), 1, 2**40)
@@ -133,17 +135,27 @@ def _check_words(grammar: Grammar) -> None:
     for pattern in context.patterns:
         _strings("context.patterns", pattern)
         _need(len(pattern) <= LONGEST_PATTERN, "context.patterns")
-    _array("tagger.embedding", tagger.embedding, "f", (FIRST_CUE + len(tagger.cues), -1), -1e3, 1e3)
+
+
+def _check_tagger(name: str, tagger: Tagger, symbols: Symbols) -> None:
+    def weights(field: str, *shape: int) -> None:
+        _array(f"{name}.{field}", getattr(tagger, field), "f", shape, -1e3, 1e3)
+
+    for names in (tagger.cues, tagger.pieces):
+        _strings("vocabulary", names)
+    _need(not tagger.pieces or UNKNOWN in tagger.pieces, f"{name}.pieces")
+    weights("embedding", FIRST_CUE + len(tagger.cues) + len(tagger.pieces), -1)
     width, outputs = tagger.embedding.shape[1], len(symbols) + 2 * symbols.first_tag
-    _array("tagger.filters", tagger.filters, "f", (-1, 3 * width + 1, width), -1e3, 1e3)
-    _need(len(tagger.filters) <= len(DILATIONS), "tagger.filters")
-    _array("tagger.spans", tagger.spans, "f", (-1, symbols.first_tag + 1), -1e3, 1e3)
-    _array("tagger.recurrent", tagger.recurrent, "f", (2, -1, -1), -1e3, 1e3)
+    weights("projection", -1, width)
+    _need(len(tagger.projection), f"{name}.projection")
+    weights("filters", -1, 3 * width + 1, width)
+    _need(len(tagger.filters) <= len(DILATIONS), f"{name}.filters")
+    weights("spans", -1, symbols.first_tag + 1)
+    weights("recurrent", 2, -1, -1)
     memory, hidden = tagger.recurrent.shape[2] // 4, len(tagger.spans) - 1
-    _need(tagger.recurrent.shape[1:] == (width + memory + 1, 4 * memory), "tagger.recurrent")
-    _need(memory > 0 and hidden > 0, "tagger.spans")
-    shape = (width + 2 * memory + 1, outputs + 2 * hidden)
-    _array("tagger.output", tagger.output, "f", shape, -1e3, 1e3)
+    _need(tagger.recurrent.shape[1:] == (width + memory + 1, 4 * memory), f"{name}.recurrent")
+    _need(memory > 0 and hidden > 0, f"{name}.spans")
+    weights("output", width + 2 * memory + 1, outputs + 2 * hidden)
 
 
 def _damaged(source: str, error: Exception) -> InputError:
@@ -159,6 +171,7 @@ def load_grammar(settings: Mapping[str, Any], source: str) -> Grammar:
         _check_symbols(grammar.symbols)
         _check_pcfg(grammar.pcfg, grammar.symbols)
         _check_words(grammar)
+        _check_tagger("tagger", grammar.tagger, grammar.symbols)
     except _DamageError as error:
         raise _damaged(source, error) from None
     return grammar
@@ -174,3 +187,35 @@ def load_policy(settings: Mapping[str, Any], source: str) -> Policy:
     except _DamageError as error:
         raise _damaged(source, error) from None
     return Policy(agenda.astype(float), beam.astype(float), dial.astype(float))
+
+
+def _of_features(parser: Parser, name: str, features: int, source: str) -> Parser:
+    if len(parser.grammar.tagger.projection) != features + 1:
+        raise _damaged(source, _DamageError(f"{name}.projection"))
+    return parser
+
+
+def small_parser(settings: Mapping[str, Any], source: str, policy: Policy) -> Parser:
+    return _of_features(Parser(load_grammar(settings, source), policy), "tagger", 0, source)
+
+
+def has_encoder(settings: Mapping[str, Any]) -> bool:
+    return "encoder.name" in settings
+
+
+def accurate_parser(
+    settings: Mapping[str, Any], source: str, policy: Policy, encoder_name: str | None
+) -> Parser:
+    """Return the parser whose network reads a pretrained encoder's vectors."""
+    grammar = load_grammar(settings, source)
+    try:
+        tagger, found = _part(settings, "accurate", Tagger), _part(settings, "encoder", Source)
+        _check_tagger("accurate", tagger, grammar.symbols)
+        _need(isinstance(found.name, str), "encoder.name")
+        _need(isinstance(found.layers, list) and found.layers, "encoder.layers")
+        _need(all(isinstance(each, int) and each > 0 for each in found.layers), "encoder.layers")
+    except _DamageError as error:
+        raise _damaged(source, error) from None
+    encoder = same_encoder(found, encoder_name)
+    parser = Parser(grammar._replace(tagger=tagger), policy, encoder)
+    return _of_features(parser, "accurate", encoder.features, source)

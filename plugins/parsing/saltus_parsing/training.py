@@ -1,5 +1,6 @@
 """Trains a parser: the grammar on the training trees, and then its searches on held-out ones."""
 
+import functools
 import logging
 import math
 import numbers
@@ -11,12 +12,23 @@ import numpy as np
 import saltus
 from saltus import InputError
 from saltus_parsing.arrays import Array
-from saltus_parsing.grammar.grammar import MAX_SPLITS, Grammar, learn_grammar
+from saltus_parsing.encoder.loading import open_encoder
+from saltus_parsing.encoder.networks import Encoded, over_encoder, with_pieces
+from saltus_parsing.grammar.grammar import MAX_SPLITS, learn_grammar, lessons_of
+from saltus_parsing.search.batches import libraries
 from saltus_parsing.search.processes import Cases
 from saltus_parsing.search.rewards import check_accuracy
 from saltus_parsing.search.starts import FEATURE_SETS, first_policy
-from saltus_parsing.search.strategies import DIAL, Parser, Policy
-from saltus_parsing.storage import MAX_STATES, load_grammar, stored, stored_grammar
+from saltus_parsing.search.strategies import DIAL, Policy
+from saltus_parsing.storage import (
+    MAX_STATES,
+    accurate_parser,
+    has_encoder,
+    load_grammar,
+    small_parser,
+    stored,
+    stored_grammar,
+)
 from saltus_parsing.treebank.corpus import as_corpus
 from saltus_parsing.treebank.tree import Tree
 
@@ -60,12 +72,32 @@ def cases_from(trees: list[Tree], longest: int = MAX_CASE_WORDS) -> list[Tree]:
     ]
 
 
-def grammar_in(model: Any) -> Grammar:
-    """Return the grammar of a Model, or of the model at a path."""
-    model = model if isinstance(model, saltus.Model) else saltus.Model.load(model)
+def parsing_model(given: Any) -> saltus.Model:
+    """Accept a Model, or the path of one."""
+    model = given if isinstance(given, saltus.Model) else saltus.Model.load(given)
     if model.domain != "parsing":
         raise InputError(f"{model.name}: this is a model of {model.domain}. Give one of parsing.")
-    return load_grammar(model.settings, model.name)
+    return model
+
+
+def _kept(model: saltus.Model) -> dict[str, Any]:
+    """Return a model's grammar and networks."""
+    accurate = {k: v for k, v in model.settings.items() if k.startswith(("accurate.", "encoder."))}
+    return stored_grammar(load_grammar(model.settings, model.name)) | accurate
+
+
+def _learned(trees: list[Tree], settings: Settings, source: str) -> dict[str, Any]:
+    splits, seed = int(settings["splits"]), settings["seed"]
+    if settings["encoder"] is None:
+        return stored_grammar(learn_grammar(trees, splits, seed, source))
+    encoder = open_encoder(str(settings["encoder"]))
+    grammar = learn_grammar(trees, splits, seed, source, functools.partial(with_pieces, encoder))
+    with libraries().limit(limits=1):
+        encoded = Encoded(encoder, [tree.words for tree in trees])
+        accurate = over_encoder(encoded, lessons_of(trees, grammar.symbols), grammar.symbols, seed)
+    return (
+        stored_grammar(grammar) | stored("accurate", accurate) | stored("encoder", encoder.source)
+    )
 
 
 def fit_grammar(data: Any, settings: Settings) -> Settings:
@@ -73,14 +105,14 @@ def fit_grammar(data: Any, settings: Settings) -> Settings:
     (trees, dev), source = _divide(data, settings), as_corpus(data).source
     cases_from(dev, settings["max_words"] or MAX_CASE_WORDS)  # any fault shows before the long work
     if settings["grammar"] is not None:
-        grammar = grammar_in(settings["grammar"])
+        fitted = _kept(parsing_model(settings["grammar"]))
     else:
-        grammar = learn_grammar(trees, int(settings["splits"]), settings["seed"], source)
-    if len(grammar.pcfg.root) > MAX_STATES:
+        fitted = _learned(trees, settings, source)
+    if len(fitted["pcfg.root"]) > MAX_STATES:
         raise InputError(
             f"{source}: the grammar has over {MAX_STATES:,} states. Use fewer --splits."
         )
-    return stored_grammar(grammar) | stored("policy", first_policy(settings["features"]))
+    return fitted | stored("policy", first_policy(settings["features"]))
 
 
 def best_search(cases: Cases) -> str:
@@ -103,13 +135,16 @@ def fit_policy(
     data: Any, settings: Settings, learn: Callable[[saltus.DecisionProcess], Array]
 ) -> tuple[str, Settings]:
     features, cost = settings["features"], float(settings["lambda_"])
-    parser = Parser(load_grammar(settings, "the new model"), first_policy(features))
+    parser = small_parser(settings, "the new model", first_policy(features))
     trees = cases_from(_divide(data, settings)[1], settings["max_words"] or MAX_CASE_WORDS)
     cases = Cases(parser, trees, settings["metric"], cost, settings["workers"])
     agenda = cases.learn_stop(cases.learn_agenda(features, learn))
-    beam, *dial = (
-        cases.learn_beam(features, agenda, learn, times) for times in (1, *DIAL.values())
-    )
+    at_point = dict.fromkeys(DIAL, cases)
+    if has_encoder(settings):
+        accurate = accurate_parser(settings, "the new model", parser.policy, settings["encoder"])
+        at_point["accurate"] = Cases(accurate, trees, settings["metric"], cost, settings["workers"])
+    beam = cases.learn_beam(features, agenda, learn)
+    dial = [at_point[name].learn_beam(features, agenda, learn, DIAL[name]) for name in DIAL]
     parser.policy = Policy(agenda, beam, np.array(dial))
     search = best_search(cases)
     job = cases.by_name(search, range(len(trees)))

@@ -163,7 +163,13 @@ def test_the_sampler_finds_the_best_tree_of_short_sentences(parsing_model):
 
 def test_reproduce_tabulates_every_baseline_and_learner_and_plots_twice(folder, cli):
     status, output, _ = cli(f"reproduce parsing --data . {MODEL} --samples 40 --max-words 6 -o out")
-    table = {row["row"]: row for row in json.loads(Path("out/results.json").read_text())["table"]}
+    results = json.loads(Path("out/results.json").read_text())
+    table = {row["row"]: row for row in results["table"]}
+    assert [e["dial"] for e in results["frontier"] if "dial" in e] == [
+        "fast",
+        "default",
+        "accurate",
+    ]
     assert status == 0 and len(table) == 16 and all(name in output for name in table)
     assert table["uniform-cost"]["relative_pops"] == 1 > table["learned"]["relative_pops"]
     assert table["oracle-infused"]["paper"] == {"recall": 91.2, "relative_pops": 0.46}

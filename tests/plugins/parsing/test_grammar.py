@@ -79,9 +79,9 @@ def test_each_state_of_a_phrase_has_rules_that_sum_to_one(splits):
 
 def test_the_taggers_gradient_matches_finite_differences():
     rng, tags, lengths = np.random.default_rng(0), slice(1, 4), np.array([2, 5])
-    shapes = (network.FIRST_CUE + 7, 4), (2, 13, 4), (11, 16), (2, 8, 12), (6, 2)
-    tagger = network.Tagger([], *(rng.normal(0, 0.3, shape) for shape in shapes))
-    text = network.text_of(network.FIRST_CUE + np.arange(7)[:, None], lengths)
+    shapes = (network.FIRST_CUE + 7, 4), (2, 13, 4), (11, 16), (2, 8, 12), (6, 2), (4, 4)
+    tagger = network.Tagger([], [], *(rng.normal(0, 0.3, shape) for shape in shapes))
+    text = network.text_of(network.FIRST_CUE + np.arange(7)[:, None], lengths, rng.random((7, 3)))
     targets = rng.random((7, 6)) < 0.5
     targets[:, tags] = np.eye(3)[rng.integers(3, size=7)]
     nodes = np.array([[0, 0, -1], [0, 0, 0], [0, 1, 0], [3, 3, -1], [3, 5, 0], [2, 6, 0]])
@@ -101,7 +101,7 @@ def test_the_taggers_gradient_matches_finite_differences():
         return total
 
     found = gradients(tagger, text, targets, nodes, tags, [*np.ones((4, 7, 4)), np.ones((7, 6))])
-    arrays = tagger.embedding[network.FIRST_CUE :], *tagger[2:]
+    arrays = tagger.embedding[network.FIRST_CUE :], *tagger[3:]
     for array, gradient in zip(arrays, found, strict=True):
         step = rng.normal(0, 1e-4, array.shape)
         array += step

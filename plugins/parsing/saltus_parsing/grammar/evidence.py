@@ -1,7 +1,7 @@
 """Turns sentences into the arrays that the searches read."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from saltus import unchecked_kernel
 from saltus_parsing.arrays import INDEX, Array, offsets
 from saltus_parsing.grammar import tagger
 from saltus_parsing.grammar.grammar import Grammar
+from saltus_parsing.grammar.pieces import WordPieces
 from saltus_parsing.grammar.spelling import case_of, cues_of, signature_of
 from saltus_parsing.grammar.tables import Tables
 from saltus_parsing.treebank.tokens import is_mark, spellings
@@ -18,6 +19,7 @@ LEAST_TAG = 1e-4  # a tag that the tagger gives less is left out of the lexicon
 MARKS = 32  # the base in which a run of punctuation marks is written
 REMEMBERED = 200_000  # distinct words
 _WORD, _SIGNATURE, _CASE, _MARK, _CUES = range(5)
+Encode = Callable[[Sequence[Sequence[str]]], Array]  # gives float[words, features]
 
 
 class Evidence(NamedTuple):
@@ -38,9 +40,14 @@ class Evidence(NamedTuple):
     patterns: Array  # the commonest runs of them
 
 
+def no_encoder(sentences: Sequence[Sequence[str]]) -> Array:
+    return np.zeros((sum(map(len, sentences)), 0), np.float32)
+
+
 class Reader:
-    def __init__(self, grammar: Grammar) -> None:
-        lexicon, self.grammar = grammar.lexicon, grammar
+    def __init__(self, grammar: Grammar, encode: Encode = no_encoder) -> None:
+        lexicon, self.grammar, self._encode = grammar.lexicon, grammar, encode
+        self._pieces = WordPieces(grammar.tagger.pieces) if grammar.tagger.pieces else None
         self._words = {word: at for at, word in enumerate(lexicon.words)}
         self._signatures = {
             name: at for at, name in enumerate(lexicon.signatures, len(lexicon.words))
@@ -55,9 +62,8 @@ class Reader:
             ],
             np.int64,
         )
-        self._tagger = grammar.tagger._replace(
-            embedding=grammar.tagger.embedding.astype(np.float32)
-        )
+        cues, pieces, *weights = grammar.tagger
+        self._tagger = tagger.Tagger(cues, pieces, *(each.astype(np.float32) for each in weights))
         scorer = grammar.tagger.spans.astype(np.float32)
         self._span_weights = scorer[:, :-1].copy(), scorer[:, -1:].flatten()
         self._seen = np.add.reduceat(grammar.pcfg.frequency, offsets(grammar.pcfg.sizes)[:-1])
@@ -70,12 +76,14 @@ class Reader:
         known = [each for each in spellings(word) if each in self._words] or [word]
         # A straight quote does not say whether it opens or closes.
         word = max(known, key=lambda each: (each != '"', self._count(each)))
+        first_piece = tagger.FIRST_CUE + len(self.grammar.tagger.cues)
         return [
             self._words.get(word, self._words.get(word.lower(), -1)),
             self._signatures.get(signature_of(word), -1),
             case_of(word),
             self._marks.get(word, 1) if not word[0].isalnum() and is_mark(word) else 0,
             *[self._cues.get(cue, 0) for cue in cues_of(word)],
+            *[first_piece + each for each in (self._pieces.ends(word) if self._pieces else ())],
         ]
 
     def __call__(self, sentences: Sequence[Sequence[str]]) -> Evidence:
@@ -85,7 +93,8 @@ class Reader:
             np.array([len(s) for s in sentences]),
             slice(symbols.first_tag, len(symbols)),
         )
-        chances, ends = tagger.read(self._tagger, tagger.text_of(known[:, _CUES:], lengths), tags)
+        text = tagger.text_of(known[:, _CUES:], lengths, self._encode(sentences))
+        chances, ends = tagger.read(self._tagger, text, tags)
         likely = chances[:, tags].argmax(axis=1)
         token, tag = np.nonzero(chances[:, tags] >= np.log(LEAST_TAG))
         tag += symbols.first_tag

@@ -4,6 +4,9 @@ For each word it gives log probabilities: of each symbol covering just that word
 phrase or part of several words beginning there, and ending there. The tags' feed the lexicon,
 and the others are features of the learned priorities. It also gives two vectors, from which a
 span that begins or ends there is scored.
+
+A word goes in as the sum of some vectors: those of its spelling, of its word pieces if the network
+has a table of them, and of a pretrained encoder if it was trained over one.
 """
 
 from collections.abc import Sequence
@@ -14,21 +17,24 @@ import numpy as np
 from saltus_parsing.arrays import Array, ranks
 from saltus_parsing.grammar import lstm
 
-WIDTH, MEMORY, HIDDEN = 96, 96, 96  # of a word, of the LSTM each way, and of a span
 DILATIONS = (1, 1, 2, 4)
 EDGE = 4  # words from either end of a sentence that know their distance to it
 FIRST_CUE = 1 + 2 * (EDGE + 1)  # after a row for unknown cues, and the rows for those distances
 
 
 class Tagger(NamedTuple):
+    """`width` is the length of a word's vector, `memory` of the LSTM's, `hidden` of a span's."""
+
     cues: Sequence[str]
-    embedding: Array  # float[FIRST_CUE + cues, WIDTH]
-    filters: Array  # float[layers, 3 * WIDTH + 1, WIDTH]; the last row is the bias
-    output: Array  # float[WIDTH + 2 * MEMORY + 1, symbols + 2 * first tag + 2 * HIDDEN]
+    pieces: Sequence[str]  # a WordPiece vocabulary, or none
+    embedding: Array  # float[FIRST_CUE + cues + pieces, width]
+    filters: Array  # float[layers, 3 * width + 1, width]; the last row is the bias
+    output: Array  # float[width + 2 * memory + 1, symbols + 2 * first tag + 2 * hidden]
     recurrent: Array  # the LSTM's weights
-    # float[HIDDEN + 1, first tag + 1]: the log odds of each symbol over a span that is a node of
+    # float[hidden + 1, first tag + 1]: the log odds of each symbol over a span that is a node of
     # the binarised tree and, last, of its being one
     spans: Array
+    projection: Array  # float[features + 1, width], with no features if it needs no encoder
 
 
 class Text(NamedTuple):
@@ -37,18 +43,19 @@ class Text(NamedTuple):
     rows: Array  # int[words, cues]: of the embedding
     before: Array  # words before it in its sentence
     after: Array
+    features: Array  # float[words, features]: from an encoder
 
 
-def text_of(cues: Array, lengths: Array) -> Text:
+def text_of(cues: Array, lengths: Array, features: Array) -> Text:
     before = ranks(lengths)
     after = np.repeat(lengths, lengths) - 1 - before
     edges = [1 + np.minimum(before, EDGE), 2 + EDGE + np.minimum(after, EDGE)]
-    return Text(np.column_stack([cues, *edges]), before, after)
+    return Text(np.column_stack([cues, *edges]), before, after, features)
 
 
 def embed(tagger: Tagger, text: Text) -> Array:
-    vectors: Array = tagger.embedding[text.rows[:, 0]]
-    for column in text.rows.T[1:]:
+    vectors: Array = text.features @ tagger.projection[:-1] + tagger.projection[-1]
+    for column in text.rows.T:
         vectors += tagger.embedding[column]
     return vectors
 
@@ -72,7 +79,7 @@ def log_chances(scores: Array, tags: slice) -> Array:
 
 
 def outputs(tagger: Tagger, vectors: Array, tags: slice) -> tuple[Array, Array]:
-    """Return the log chances, and float[words, 2, HIDDEN] for a span's first and last word."""
+    """Return the log chances, and float[words, 2, hidden] for a span's first and last word."""
     scores, count = vectors @ tagger.output[:-1] + tagger.output[-1], tags.stop + 2 * tags.start
     ends = np.ascontiguousarray(scores[:, count:]).reshape(len(scores), 2, -1)
     return log_chances(scores[:, :count], tags), ends

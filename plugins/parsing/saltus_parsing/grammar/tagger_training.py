@@ -1,9 +1,11 @@
 """Trains the tagger by Adam, with dropout."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 import saltus
 from saltus_parsing.arrays import Array, offsets, ranks
@@ -12,18 +14,43 @@ from saltus_parsing.grammar import tagger as network
 from saltus_parsing.grammar.forest import Forest
 from saltus_parsing.grammar.spelling import cues_of
 from saltus_parsing.grammar.symbols import Symbols
-from saltus_parsing.grammar.tagger import DILATIONS, FIRST_CUE, HIDDEN, MEMORY, WIDTH, Tagger, Text
+from saltus_parsing.grammar.tagger import DILATIONS, FIRST_CUE, Tagger, Text
 
-EPOCHS = 16
-STEPS = (100, 14_000)  # at least, and at most
-MAX_CUES = 40_000
+LEAST_STEPS = 100
 BATCH = 24  # sentences
 POOL = 4  # batches whose sentences are sorted by length
-LAYERS = 2  # of convolutions
-RATE = 0.003
 DECAY = 0.05  # of the weights at each step, times the rate
-DROPOUT = 0.3
 WORD_DROPOUT = 2.0  # a word seen n times counts as unknown with chance 2 / (2 + n)
+# The share of the rate for each array after the embedding. The projection has many large inputs.
+PACES = (1, 1, 1, 1, 0.3)
+
+
+class Plan(NamedTuple):
+    """A network's size, and how long and how hard it is trained."""
+
+    width: int = 96
+    memory: int = 96
+    hidden: int = 96
+    layers: int = 2  # of convolutions
+    cues: int = 40_000  # at most
+    epochs: int = 16
+    most_steps: int = 14_000
+    rate: float = 0.003
+    dropout: float = 0.3
+
+
+SMALL = Plan()
+
+
+def no_features(words: Array) -> Array:
+    return np.zeros((len(words), 0), np.float32)
+
+
+class Lessons(NamedTuple):
+    tokens: Sequence[str]
+    forest: Forest
+    features: Callable[[Array], Array] = no_features  # of some tokens, by their numbers
+    times: Array | int = 1  # that each tree is seen in an epoch
 
 
 def _targets(forest: Forest, symbols: Symbols) -> Array:
@@ -49,7 +76,8 @@ def gradients(
         passed = mask * (response > 0)
         vectors = vectors + response * passed
         layers.append((step, weights, joined, passed))
-    done, width = lstm.forward(tagger.recurrent, vectors * masks[-2], *text[1:]), vectors.shape[1]
+    done = lstm.forward(tagger.recurrent, vectors * masks[-2], text.before, text.after)
+    width = vectors.shape[1]
     vectors = np.hstack([vectors, done.outputs() * masks[-1]])
     chances, ends = network.outputs(tagger, vectors, tags)
     to_ends, to_spans = spans.gradients(tagger.spans, ends, text.after, nodes)
@@ -66,7 +94,9 @@ def gradients(
         back += middle
         back[:-step] += left[step:]
         back[step:] += right[:-step]
-    return back * masks[0], np.array(filters[::-1]), output, recurrent, to_spans
+    back *= masks[0]
+    projection = np.vstack([text.features.T @ back, back.sum(axis=0)])
+    return back, np.array(filters[::-1]), output, recurrent, to_spans, projection
 
 
 @saltus.unchecked_kernel
@@ -102,21 +132,27 @@ class _Adam:
         saltus.execute(_adam, self.weights, self.moments, flat, rows, rate)
 
 
-def _untrained(cues: list[str], targets: Array, phrases: int, rng: np.random.Generator) -> Tagger:
+def _untrained(
+    cues: list[str], targets: Array, phrases: int, features: int, plan: Plan, rng: Generator
+) -> Tagger:
     def noise(scale: float, *shape: int) -> Array:
         return rng.normal(0, scale, shape).astype(np.float32)
 
-    inputs = WIDTH + 2 * MEMORY + 1
-    output = np.hstack([noise(0.01, inputs, targets.shape[1]), noise(0.05, inputs, 2 * HIDDEN)])
+    width, memory, hidden = plan.width, plan.memory, plan.hidden
+    inputs, unit = width + 2 * memory + 1, 0.5 / width**0.5
+    output = np.hstack([noise(unit / 5, inputs, targets.shape[1]), noise(unit, inputs, 2 * hidden)])
     output[-1, : targets.shape[1]] = np.log((targets.sum(axis=0) + 0.1) / len(targets))
-    filters = noise(0.03, LAYERS, 3 * WIDTH + 1, WIDTH)
-    recurrent, scorer = (
-        noise(0.05, 2, WIDTH + MEMORY + 1, 4 * MEMORY),
-        noise(0.05, HIDDEN + 1, phrases + 1),
-    )
+    scorer = noise(0.05, hidden + 1, phrases + 1)
     scorer[-1] = -2.5
     return Tagger(
-        cues, noise(0.05, FIRST_CUE + len(cues), WIDTH), filters, output, recurrent, scorer
+        cues,
+        [],
+        noise(0.05, FIRST_CUE + len(cues), width),
+        noise(0.6 * unit, plan.layers, 3 * width + 1, width),
+        output,
+        noise(unit, 2, width + memory + 1, 4 * memory),
+        scorer,
+        noise(0.2 / (features + 16) ** 0.5, features + 1, width),
     )
 
 
@@ -132,50 +168,61 @@ def _nodes(forest: Forest, batch: Array, phrases: int) -> Array:
     return np.column_stack([first, last, np.where(symbol < phrases, symbol, -1)])
 
 
-def _batches(lengths: Array, steps: int, rng: np.random.Generator) -> Array:
+def _batches(lengths: Array, seen: Array, steps: int, rng: Generator) -> Array:
     """Sentences of about one length go together, so that the LSTM takes few steps."""
-    order = np.concatenate(
-        [rng.permutation(len(lengths)) for _ in range(steps * BATCH // len(lengths) + 1)]
-    )
+    order = np.concatenate([rng.permutation(seen) for _ in range(steps * BATCH // len(seen) + 1)])
     order, pool = order[: steps * BATCH], np.arange(steps * BATCH) // (POOL * BATCH)
     batches: Array = order[np.lexsort((lengths[order], pool))].reshape(steps, BATCH)
     return batches[np.lexsort((rng.random(steps), np.arange(steps) // POOL))]
 
 
-def train_tagger(tokens: Sequence[str], forest: Forest, symbols: Symbols, seed: int) -> Tagger:
-    rng, counts, seen = np.random.default_rng(seed), Counter(tokens), Counter[str]()
+def _commonest_cues(counts: Counter[str], most: int) -> list[str]:
+    seen = Counter[str]()
     for word, count in counts.items():
         seen.update(dict.fromkeys(cues_of(word), count))
-    cues = sorted(cue for cue, count in seen.most_common(MAX_CUES) if count > 1)
-    row = {cue: at for at, cue in enumerate(cues, FIRST_CUE)}
+    return sorted(cue for cue, count in seen.most_common(most) if count > 1)
+
+
+def train_tagger(
+    lessons: Lessons, symbols: Symbols, seed: int, plan: Plan = SMALL, start: Tagger | None = None
+) -> Tagger:
+    """Train a new network, or go on from `start`, which must have no table of pieces yet."""
+    tokens, forest, features, times = lessons
+    rng, counts = np.random.default_rng(seed), Counter(tokens)
+    targets, lengths = _targets(forest, symbols), np.diff(forest.first_token)
+    tags, count = slice(symbols.first_tag, len(symbols)), features(np.arange(1)).shape[1]
+    if start is None:
+        cues = _commonest_cues(counts, plan.cues)
+        tagger = _untrained(cues, targets, symbols.first_tag, count, plan, rng)
+    else:
+        tagger = Tagger(start.cues, [], *(each.astype(np.float32) for each in start[2:]))
+    row = {cue: at for at, cue in enumerate(tagger.cues, FIRST_CUE)}
     rows_of = {word: [row.get(cue, 0) for cue in cues_of(word)] for word in counts}
     rows = np.array([rows_of[token] for token in tokens], np.int32)
     rarity = WORD_DROPOUT / (WORD_DROPOUT + np.array([counts[token] for token in tokens]))
-    targets, lengths = _targets(forest, symbols), np.diff(forest.first_token)
-    tags = slice(symbols.first_tag, len(symbols))
-    tagger = _untrained(cues, targets, symbols.first_tag, rng)
-    embedding, *dense = map(_Adam, tagger[1:])
-    steps = int(np.clip(EPOCHS * len(lengths) // BATCH, *STEPS))
+    embedding, *dense = map(_Adam, tagger[2:])
+    seen = np.repeat(np.arange(len(lengths)), times)
+    steps = int(np.clip(plan.epochs * len(seen) // BATCH, LEAST_STEPS, plan.most_steps))
+    widths = [count, *[plan.width] * (plan.layers + 2), 2 * plan.memory]
     # Windows on one long run of noise are as good as fresh draws, and far cheaper.
-    noise = (rng.random(2**20 + BATCH * lengths.max() * 2 * MEMORY) >= DROPOUT) / np.float32(
-        1 - DROPOUT
-    )
+    kept = rng.random(2**20 + BATCH * lengths.max() * max(widths), np.float32) >= plan.dropout
+    noise = kept / np.float32(1 - plan.dropout)
 
     def mask(words: int, width: int) -> Array:
         drawn: Array = noise[(at := rng.integers(2**20)) : at + words * width]
         return drawn.reshape(words, width)
 
     with saltus.progress("Training the tagger", steps) as advance:
-        for step, batch in enumerate(_batches(lengths, steps, rng)):
+        for step, batch in enumerate(_batches(lengths, seen, steps, rng)):
             words = np.repeat(forest.first_token[batch], lengths[batch]) + ranks(lengths[batch])
-            text = network.text_of(rows[words], lengths[batch])
+            of_features, *masks = (mask(len(words), width) for width in widths)
+            text = network.text_of(rows[words], lengths[batch], features(words) * of_features)
             text.rows[rng.random(len(words)) < rarity[words], 0] = 0
-            masks = [mask(len(words), width) for width in [WIDTH] * (LAYERS + 2) + [2 * MEMORY]]
             nodes = _nodes(forest, batch, symbols.first_tag)
             to_words, *found = gradients(tagger, text, targets[words], nodes, tags, masks)
-            rate = RATE * min(1.0, 20 * (step + 1) / steps, 1.5 * (1 - step / steps))
-            for each, gradient in zip(dense, found, strict=True):
-                each.step(gradient, rate)
+            rate = plan.rate * min(1.0, 20 * (step + 1) / steps, 1.5 * (1 - step / steps))
+            for each, gradient, pace in zip(dense, found, PACES, strict=True):
+                each.step(gradient, pace * rate)
             embedding.step(*_by_row(text.rows, to_words, 2 * rate))
             advance(1)
     return tagger._replace(embedding=tagger.embedding.astype(np.float16))

@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 import saltus
-from saltus_parsing.grammar.grammar import MAX_SPLITS, learn_grammar
-from saltus_parsing.reproduce.protocol import Experiment, Json
-from saltus_parsing.training import cases_from, grammar_in
+from saltus_parsing.grammar.grammar import MAX_SPLITS
+from saltus_parsing.reproduce.protocol import Experiment, Json, dial_points
+from saltus_parsing.training import cases_from, parsing_model
 from saltus_parsing.treebank.corpus import read_corpus
 from saltus_parsing.treebank.tree import Tree
 
@@ -34,6 +34,12 @@ def _split(folder: Path, name: str) -> list[Tree]:
     return read_corpus(found[0]).labelled()
 
 
+def _trained(trees: list[Tree], dev: list[Tree], given: dict[str, Any]) -> saltus.Model:
+    shared = ("splits", "samples", "seed", "workers", "encoder")
+    settings = {name: given[name] for name in shared if given[name] is not None}
+    return saltus.train("parsing", list(map(str, trees)), dev=list(map(str, dev)), **settings)
+
+
 @reproduce.command(epilog="Example: saltus reproduce parsing --data treebank -o results")
 @click.option(
     "--data",
@@ -41,7 +47,8 @@ def _split(folder: Path, name: str) -> list[Tree]:
     required=True,
     help="A folder with the trees train, dev and test.",
 )
-@click.option("--model", type=click.Path(path_type=Path), help="Use this model's grammar.")
+@click.option("--model", type=click.Path(path_type=Path), help="Use this model's grammar and dial.")
+@click.option("--encoder", help="A pretrained BERT model for the dial's accurate end.")
 @click.option("--splits", type=click.IntRange(0, MAX_SPLITS), default=4, show_default=True)
 @click.option("--max-words", type=click.IntRange(1, 40), default=15, show_default=True)
 @click.option("--samples", type=COUNT, help="Episodes for each learner.")
@@ -64,11 +71,11 @@ def parsing(data: Path, model: Path | None, as_json: bool, output: Path, **given
     with contextlib.suppress(OSError):  # writing in it will say what is wrong
         output.mkdir(parents=True, exist_ok=True)
     with saltus.replacing(output / "results.json") as draft:
-        grammar = (
-            grammar_in(model) if model else learn_grammar(trees, given["splits"], seed, str(data))
-        )
         workers = given["workers"] or os.cpu_count() or 1
-        results = Experiment(grammar, dev, test, seed, given["samples"], workers).run()
+        trained = parsing_model(model) if model else _trained(trees, _split(data, "dev"), given)
+        dial = dial_points(trained, given["encoder"])
+        grammar = dial["default"].grammar
+        results = Experiment(grammar, dev, test, seed, given["samples"], workers).run(dial)
         results["title"] = (
             f"{data.resolve().name}: {len(test)} test sentences of up to {longest} words"
         )
@@ -104,6 +111,10 @@ def _print(results: Json) -> None:
         "Pops are relative to uniform cost. The paper used the Penn Treebank, and scored the 100\n"
         "sentences that it learned on. Ours are learned on dev and scored on test."
     )
+    click.echo(f"\n{'The dial':30}{'F1':>7}{'sentences/s':>13}")
+    for point in (each for each in results["frontier"] if "dial" in each):
+        speed = results["sentences"] / max(point["seconds"], 1e-9)
+        click.echo(f"{point['dial']:30}{point['f1']:7.1f}{speed:13,.0f}")
     matched = [each["speed_up"] for each in results["speed_ups"] if each["speed_up"]]
     count = len(results["speed_ups"])
     click.echo(f"\nA learned search reaches the F1 of {len(matched)} of {count} baseline points.")

@@ -9,9 +9,10 @@ import saltus
 from saltus_parsing.reproduce.protocol import BASELINES, LEARNED
 
 COLOURS = ("#000000", "#777777", "#CC79A7", "#E69F00", "#8C564B", "#56B4E9", "#999933")
-LEARNED_COLOURS = ("#009E73", "#0072B2", "#D55E00")
+LEARNED_COLOURS = ("#009E73", "#0072B2", "#D55E00", "#7B1FA2")
 MARKERS = "*Xs^vDP"
-SHOWN = 10  # points of F1 below the best
+DIAL_LABEL: dict[str, Any] = {"color": LEARNED_COLOURS[-1], "fontsize": "small", "ha": "center"}
+SHOWN = 13  # points of F1 below the best
 
 
 def draw(results: dict[str, Any], folder: Path) -> None:
@@ -34,11 +35,14 @@ def draw(results: dict[str, Any], folder: Path) -> None:
             own = [point for point in results["frontier"] if point["row"] == row]
             points = [(factor * point[cost], point["f1"]) for point in own]  # by beam, or lambda
             axes.plot(*zip(*points, strict=True), label=row, **style)
+        for point in (each for each in results["frontier"] if "dial" in each):
+            place, above = (factor * point[cost], point["f1"]), (0, 6)
+            axes.annotate(point["dial"], place, above, textcoords="offset points", **DIAL_LABEL)
         axes.set(
             xscale="log",
             xlabel=label,
             ylabel="labelled bracket F1",
-            ylim=(best - SHOWN, best + 0.5),
+            ylim=(best - SHOWN, best + 1),
         )
         axes.set_title(f"{results['title']}\nUp and left is better", fontsize="medium")
         axes.spines[["top", "right"]].set_visible(False)

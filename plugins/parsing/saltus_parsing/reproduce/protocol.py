@@ -3,7 +3,7 @@
 import copy
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -11,11 +11,13 @@ import numpy as np
 
 import saltus
 from saltus_parsing.arrays import Array
+from saltus_parsing.document import parser_of
 from saltus_parsing.grammar.grammar import Grammar
 from saltus_parsing.search.batches import FLAT, parse
 from saltus_parsing.search.processes import Cases
 from saltus_parsing.search.starts import first_policy
 from saltus_parsing.search.strategies import Parser, Policy
+from saltus_parsing.storage import load_policy
 from saltus_parsing.treebank.scoring import compare_all, gold_of
 from saltus_parsing.treebank.tree import Tree
 
@@ -43,7 +45,8 @@ PAPER_COST, PAPER_COSTS = 5e-5, (2.5e-5, 5e-5, 1e-4, 2e-4)
 LOST_RECALL = 1.5  # points behind exact search on dev that the chosen lambda may cost
 RICH_COSTS = (5e-6, 5e-5, 5e-4)  # the middle one is in the table
 INFUSED = "oracle-infused, learned stop"
-LEARNED = (INFUSED, "learned", "learned-beam")
+DIAL_ROW = "the model's dial"
+LEARNED = (INFUSED, "learned", "learned-beam", DIAL_ROW)
 _log = logging.getLogger("saltus")
 
 
@@ -68,6 +71,14 @@ def measure(parser: Parser, trees: Sequence[Tree], search: str, beam: float | No
     }
 
 
+def dial_points(model: saltus.Model, encoder: str | None) -> dict[str, Parser]:
+    """Return a parser for each point of a model's dial, the fastest first."""
+    has_dial = load_policy(model.settings, model.name).dial.size
+    settings = {**model.settings, "model": model.name, "encoder": encoder}
+    points = ("fast", "default", "accurate") if has_dial else ("default",)
+    return {point: parser_of(settings | {"dial": point}) for point in points}
+
+
 @attrs.frozen
 class Experiment:
     grammar: Grammar
@@ -79,7 +90,10 @@ class Experiment:
     table: list[Json] = attrs.field(factory=list)
     frontier: list[Json] = attrs.field(factory=list)
 
-    def run(self) -> Json:
+    def run(self, dial: Mapping[str, Parser]) -> Json:
+        for point, turned in dial.items():
+            figures = measure(turned, self.test, "learned-beam")
+            self.frontier.append({"row": DIAL_ROW, "dial": point} | figures)
         parser = Parser(self.grammar, first_policy("paper"))
         self._baselines(parser)
         self._with_the_papers_features(parser)

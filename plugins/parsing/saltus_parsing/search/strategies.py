@@ -9,7 +9,7 @@ import numpy as np
 
 import saltus
 from saltus_parsing.arrays import Array
-from saltus_parsing.grammar.evidence import Evidence, Reader
+from saltus_parsing.grammar.evidence import Encode, Evidence, Reader, no_encoder
 from saltus_parsing.grammar.grammar import Grammar
 from saltus_parsing.grammar.tables import Tables, make_tables
 from saltus_parsing.search.agenda import new_agenda, parse_by_agenda
@@ -45,8 +45,8 @@ WITHOUT_SPANS = (-math.inf, 0.0, 0.0)  # the last three, where spans are not sco
 class Parser:
     """A grammar, with the tables that its searches share."""
 
-    def __init__(self, grammar: Grammar, policy: Policy) -> None:
-        self.grammar, self.policy, self.read = grammar, policy, Reader(grammar)
+    def __init__(self, grammar: Grammar, policy: Policy, encode: Encode = no_encoder) -> None:
+        self.grammar, self.policy, self.read = grammar, policy, Reader(grammar, encode)
         self.priorities = unweighted(grammar)
         self.tables = make_tables(grammar.pcfg, grammar.symbols)
 

@@ -1,19 +1,23 @@
-"""Splits running text into sentences."""
+"""Splits running text, or a long line's words, into sentences."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from saltus_parsing.treebank.tokens import ABBREVIATIONS
+from saltus_parsing.treebank.tokens import ABBREVIATIONS, counts_off
 
 # An empty line, or a line that opens an item of a list. Other line ends are only wrapping.
 _BREAK = re.compile(r"\n(?:[^\S\n]*+\n)++|\n(?=[^\S\n]*+(?:[-*\u2022]|\d{1,2}[.)])[^\S\n])")
+_QUOTES = "\"'\u2018\u2019\u201c\u201d\u00ab\u00bb\u2039\u203a"  # each opens somewhere, and closes
 _STOP = re.compile(
-    r"(?<![.!?\u2026])(?P<stop>[.!?\u2026]++)[\"'\u201d\u2019\u00bb)\]]*+"
+    rf"(?<![.!?\u2026])(?P<stop>[.!?\u2026]++)[{_QUOTES})\]]*+"
+    r"(?:\s[\u00bb\u203a](?=\s))?+"  # French sets its quotes off with spaces
     r"(?:\s*[\u2600-\u27bf\ufe0f\u200d\U0001f300-\U0001faff])*+"
-    r"(?=\s++[\"'\u201c\u2018\u00ab(\[\u00bf\u00a1]*(?P<next>\w+))"
+    rf"(?=\s++(?:[\u00ab\u2039]\s)?[{_QUOTES}\u201e\u201a(\[\u00bf\u00a1]*(?P<next>\w+))"
 )
 _LAST_WORD = re.compile(r"[\w.'\u2019]*$")
 _INITIALS = re.compile(r"(?:[^\W\d]\.)+")
+_CLOSERS = {"''", "\u201d", "\u2019", "-RRB-", "]"}
+_PAIRED = {'"', "\u00ab", "\u00bb"}  # every second one closes
 OPENERS = 3  # times as often in lower case, for a word that has its capital from its place
 
 
@@ -36,6 +40,8 @@ def _ends(before: str, stop: re.Match[str], counts: Mapping[str, int]) -> bool:
     word = f"{bare}."
     if following[0].islower() or (stop["stop"] == "." and word in ABBREVIATIONS):
         return False
+    if stop[0] == "." and counts_off(word, following):
+        return False
     is_short = _INITIALS.fullmatch(word) or 2 * counts.get(word, 0) > counts.get(bare, 0)
     is_short = is_short or (following[0].isdigit() and bare.istitle() and len(bare) <= 4)
     if stop[0] != "." or not bare or not is_short:
@@ -45,3 +51,17 @@ def _ends(before: str, stop: re.Match[str], counts: Mapping[str, int]) -> bool:
         len(following) > 1
         and counts.get(following.lower(), 0) > OPENERS * counts.get(following, 0) + 20
     )
+
+
+def cut_at_stops(words: Sequence[str]) -> list[Sequence[str]]:
+    """Split words that may be several sentences. An abbreviation's stop is no word of its own."""
+    cuts, is_quoted, has_ended = [0], False, False
+    for at, word in enumerate(words):
+        is_stop = not word.strip(".!?")
+        if not (is_stop or word in _CLOSERS or (word in _PAIRED and is_quoted)):
+            if has_ended and not word[0].islower() and word not in ",;:":
+                cuts.append(at)
+            has_ended = False
+        has_ended |= is_stop and at > cuts[-1]
+        is_quoted ^= word in _PAIRED
+    return [words[start:end] for start, end in zip(cuts, [*cuts[1:], len(words)], strict=True)]

@@ -1,5 +1,6 @@
 """Splits raw text as the treebank did, going by its vocabulary and not by any language's rules."""
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -19,6 +20,9 @@ _ALIKE = {
     "\u201c": ("``", '"'),
     "\u201d": ("''", '"'),
     "\u2018": ("`", "'"),
+    "\u201e": ("``", '"'),
+    # Which of these opens depends on the country, so they count as straight quotes.
+    **dict.fromkeys("\u00ab\u00bb\u2039\u203a", ('"',)),
     "\u2014": ("--",),
     "\u2013": ("-", "--"),
     "\u2026": ("...",),
@@ -31,6 +35,15 @@ MAX_LINK = 2000
 # English ones that a treebank may lack. These do not end a sentence either.
 _SHORT = "Mr Mrs Ms Dr Prof St Mt Gen Gov Sen Rev Capt Col Sgt Fig Figs Eq Vol vs cf pp approx"
 ABBREVIATIONS = frozenset(f"{each}." for each in _SHORT.split())
+# These are words too, or may end a sentence, so they are abbreviations only before a number.
+_COUNTING = "no nos fig figs vol vols p pp ch chap sec sect art para pt eq eqs ref refs tab ver op"
+_BEFORE_NUMBERS = frozenset(f"{each}." for each in _COUNTING.split())
+_NUMBER = re.compile(r"[A-Z]?\d|[IVX]{2,}\b")
+
+
+def counts_off(word: str, following: str) -> bool:
+    """Tell whether a word and the next are such as "no. 5", "fig. S2" or "vol. II"."""
+    return word.lower() in _BEFORE_NUMBERS and _NUMBER.match(following) is not None
 
 
 def escaped(word: str) -> str:
@@ -70,7 +83,10 @@ class Tokenizer:
 
     def __call__(self, line: str) -> list[str]:
         words: list[str] = []
-        for chunk in line.split():
+        for chunk, following in itertools.pairwise([*line.split(), ""]):
+            if counts_off(bare := chunk.lstrip("(["), following):
+                words += [*chunk.removesuffix(bare), bare]
+                continue
             pieces = _WHOLE.split(chunk) if len(chunk) <= MAX_LINK else [chunk]
             for at, piece in enumerate(pieces):
                 words += [piece] if at % 2 else self._split(piece) if piece else []

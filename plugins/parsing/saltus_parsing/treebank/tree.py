@@ -1,5 +1,6 @@
 """A constituency tree, held flat so that no depth needs recursion."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 ROOT = "ROOT"
@@ -19,3 +20,14 @@ class Tree(NamedTuple):
             pieces[start] = f"({label} {pieces[start]}"
             pieces[end - 1] += ")"
         return f"({ROOT} {' '.join(pieces)})" if pieces else ""
+
+
+def joined(trees: Sequence[Tree]) -> Tree:
+    """Return the trees of some sentences side by side, under one root."""
+    whole = Tree([], [], [])
+    for words, tags, spans in trees:
+        shift = len(whole.words)
+        whole.spans.extend((label, start + shift, end + shift) for label, start, end in spans)
+        whole.words.extend(words)
+        whole.tags.extend(tags)
+    return whole
