@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import attrs
 import numpy as np
 
 from saltus.discovery.measures import Options, WorkToTarget
 from saltus.discovery.ranking import Candidate
-from saltus.moves.option import Option, interleave
+from saltus.moves.option import Option, shape
 from saltus.racing.racer import standard_error
 
 FIRST_HEAT, SECOND_HEAT = (1, 10), (3, 3)  # seeds each, and how many candidates go through
@@ -80,8 +79,8 @@ class Selection:
 
     def _with(self, option: Option) -> Options:
         """An option takes the place of one that it carries on from, or is a variant of."""
-        shape = _shape(option)
-        return (*(e for e in self.kept if _shape(e) != shape[: len(_shape(e))]), option)
+        whole = shape(option)
+        return (*(e for e in self.kept if shape(e) != whole[: len(shape(e))]), option)
 
     def _terms(self, rival: Options) -> tuple[range, float]:
         """Return the seeds of a final against a rival, and the samples at which a run gives up."""
@@ -129,7 +128,3 @@ class Selection:
 
 def _rank(each: Candidate) -> tuple[bool, float, float]:
     return not each.kept, each.effect or math.inf, -each.savings
-
-
-def _shape(option: Option) -> list[Any]:
-    return interleave(option.steps, [m if isinstance(m, str) else m.kind for m in option.mappings])

@@ -17,7 +17,7 @@ from saltus.parts.strategy import Strategy
 from saltus.progress import progress
 from saltus.search.annealing import ANNEAL
 from saltus.search.budget import Budget
-from saltus.search.options_in_use import advice_in
+from saltus.search.options_in_use import settings_in_file
 from saltus.search.search import Search
 from saltus.search.settings import SearchSettings
 from saltus.search.slices import undoing
@@ -65,7 +65,7 @@ class BudgetedSearch:
     """Making one binds and compiles all that it needs. The budget starts with `run`."""
 
     def __init__(self, problem: "Problem", settings: SearchSettings) -> None:
-        settings = attrs.evolve(settings, **advice_in(settings, problem.model))
+        settings = attrs.evolve(settings, **settings_in_file(settings, problem.model))
         self.problem, self.settings = problem, settings
         self.steps = problem._steps(settings, borrowing=True)
         self._metric = (

@@ -10,7 +10,7 @@ import attrs
 from saltus.errors import InputError
 from saltus.files.documents import located
 from saltus.files.model import Model
-from saltus.files.options_file import read_options
+from saltus.files.options_file import OptionsFile, read_options
 from saltus.files.reading import FilePath
 from saltus.hooks.registry import find
 from saltus.hooks.roles import rebuild
@@ -18,14 +18,20 @@ from saltus.moves.mapping import Mapping
 from saltus.moves.option import Option, mappings_in
 from saltus.parts.domain import Domain
 from saltus.search.settings import SearchSettings
+from saltus.tracebacks import concise
 
 
+@concise
 def load_options(path: FilePath, domain: str) -> list[Option]:
     """Read options for a domain. Another domain's are rebuilt by role.
 
     Those that cannot be rebuilt are logged with the reason. It is an error if none can.
     """
-    content, target = read_options(path), find(Domain, domain)
+    return _rebuilt(read_options(path), path, domain)
+
+
+def _rebuilt(content: OptionsFile, path: FilePath, domain: str) -> list[Option]:
+    target = find(Domain, domain)
     # A domain that is joined several times gets the options for each time.
     copies = [each.name for each in target._joins if each._installed_name == content.domain]
     sources = [attrs.evolve(content, domain=each) for each in copies] or [content]
@@ -48,14 +54,16 @@ def load_options(path: FilePath, domain: str) -> list[Option]:
     return list(dict.fromkeys(options))
 
 
-def advice_in(search: SearchSettings, model: Model) -> dict[str, Any]:
-    """Return the heat and the proposers that an options file gives its own domain's searches.
+def settings_in_file(search: SearchSettings, model: Model) -> dict[str, Any]:
+    """Return what a search's options file gives it, if it names one.
 
-    What the caller has set stays.
+    That is the options and, in the file's own domain, the heat and the proposers that the caller
+    has not set.
     """
     if not isinstance(search.options, str | os.PathLike) or search.options == "none":
         return {}
-    content, advice = read_options(search.options), dict[str, Any]()
+    content = read_options(search.options)
+    advice: dict[str, Any] = {"options": tuple(_rebuilt(content, search.options, model.domain))}
     if content.domain == model.domain and search.heat is None and content.heat != 1:
         advice["heat"] = content.heat
     if content.domain == model.domain and search.proposers is None and content.left_out:

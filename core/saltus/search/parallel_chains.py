@@ -12,11 +12,11 @@ from saltus.hooks.connecting import connect
 from saltus.parts.domain import Domain
 from saltus.progress import progress
 from saltus.search.budgeted import BudgetedSearch
-from saltus.search.options_in_use import advice_in
+from saltus.search.options_in_use import settings_in_file
 from saltus.search.problem import Problem, read_data
 from saltus.search.result import Result
 from saltus.search.settings import domain_settings, search_settings
-from saltus.search.shards import Values, lay_end_to_end, needs_of, with_options_read
+from saltus.search.shards import Values, lay_end_to_end, needs_of
 from saltus.threads import in_parallel
 
 SUMMED = ("samples", "calls", "accepted", "work")
@@ -45,6 +45,7 @@ def search_on_threads(
 ) -> tuple[Problem, Result]:
     data = read_data(domain, data, domain_settings(domain, model.settings, settings))
     problems = [Problem(model, data, **settings) for _ in range(settings["workers"])]
+    search = search | settings_in_file(search_settings(search), model)
     seeded = map(search_settings, _seeded(search, len(problems)))
     chains = [BudgetedSearch(problem, each) for problem, each in zip(problems, seeded, strict=True)]
     halt = np.zeros(1, bool)
@@ -63,7 +64,7 @@ def search_on_cluster(
     search: dict[str, Any],
 ) -> tuple[Problem, Result]:
     """Run a chain on each of the cluster's workers, or as many as `workers` says."""
-    search = with_options_read(search | advice_in(search_settings(search), model), domain)
+    search = search | settings_in_file(search_settings(search), model)  # workers may not see it
     with connect(address, needs_of(model, search)) as executor:
         data = read_data(domain, data, domain_settings(domain, model.settings, settings))
         problem = Problem(model, data, **settings)
