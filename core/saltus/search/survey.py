@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from saltus.compiler.layout import Array
 from saltus.factors.precision import Magnitudes
 from saltus.moves.binding import Actions
 from saltus.search.slices import undoing
@@ -33,14 +34,15 @@ def survey(actions: Actions, proposers: Iterable[str]) -> Survey:
         each.unit = 0.0  # so that no amount is taken for rounding
     generator, single, changes = np.array(world._generator), set(), list[float]()
     medians = [0.0]
-    breaches = [list[float]() for _ in graph.templates]
+    breaches = list[Array]()
     graph.penalise(0.0)
     for name in proposers:
         action, alone, first = actions.bind(name), [], len(changes)
+        violations = scorer._violations._view()  # binding may have moved the cells
         with undoing(scorer):
             for _ in range(TRIES):
                 scorer.begin()
-                before = [scorer._violations[at] for at in range(len(breaches))]
+                before = violations.copy()
                 if not (action.draw() and action.act()):
                     continue
                 touched, move = world._touched[: min(world._touches, TRIES)].tolist(), action.move
@@ -50,12 +52,12 @@ def survey(actions: Actions, proposers: Iterable[str]) -> Survey:
                 for kind, variables in plain.items():
                     seen[kind] |= {world._cells[c] for c in touched if variables._holds(c)}
                 changes.append(abs(scorer.mark()[1]))
-                for at, amounts in enumerate(breaches):
-                    amounts.append(abs(scorer._violations[at] - before[at]))
+                breaches.append(violations - before)
         medians.append(np.median([each for each in changes[first:] if 0 < each < np.inf] or 0))
         single |= {name} if alone and all(alone) else set()
     np.asarray(world._generator)[:] = generator
-    for each, amounts in zip(graph.templates, breaches, strict=True):
+    by_template = np.abs(breaches).reshape(len(breaches), len(graph.templates)).T
+    for each, amounts in zip(graph.templates, by_template, strict=True):
         each.unit = _unit(amounts)
     sizes = [each for each in changes if 0 < each < np.inf] or [1.0]
     typical = float(np.median(sizes))
@@ -63,7 +65,7 @@ def survey(actions: Actions, proposers: Iterable[str]) -> Survey:
     return Survey(frozenset(single), seen, typical, max(*medians, typical), max(sizes), magnitudes)
 
 
-def _unit(amounts: list[float]) -> float:
+def _unit(amounts: Array) -> float:
     """Return a small breach, so that a penalty for each unit outweighs nearly any gain."""
-    breaches = [each for each in amounts if each > 1e-9 * max(amounts)]
-    return float(np.quantile(breaches, 0.1, method="lower")) if breaches else 1.0
+    breaches = amounts[amounts > 1e-9 * amounts.max(initial=0.0)]
+    return float(np.quantile(breaches, 0.1, method="lower")) if len(breaches) else 1.0

@@ -1,7 +1,10 @@
 """Journalled arrays for what a part derives from the variables. Discovery does not see them."""
 
+import numpy as np
+
 from saltus.compiler.kernel import rarely
-from saltus.compiler.struct import Constant, Struct, struct
+from saltus.compiler.layout import Array
+from saltus.compiler.struct import Constant, Struct, python_only, struct
 from saltus.state.world import CACHE, SIGN, World
 
 
@@ -49,6 +52,11 @@ class FloatCache(_Cache):
     def _get(self, index: int) -> float:
         value: float = self._world._floats[(self._first >> 1) + index]
         return value
+
+    @python_only
+    def _view(self) -> Array:
+        """Return the floats themselves, which stay there until the world gains cells."""
+        return np.asarray(self._world._floats)[self._first >> 1 :][: self._count]
 
     def __setitem__(self, index: int, value: float) -> None:
         world, cell = self._world, self._first + 2 * self._check(index)
