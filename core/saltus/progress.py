@@ -1,5 +1,6 @@
 """Progress of long work. The library reports it; a front end may choose to show it."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -23,3 +24,20 @@ def progress(label: str, total: float | None = None) -> Iterator[Advance]:
             yield advance
     finally:
         display.reset(token)
+
+
+@contextmanager
+def warning_once() -> Iterator[None]:
+    """Drop the repeats of a warning, for work that reads or searches the same data many times."""
+    logger, said = logging.getLogger("saltus"), set[str]()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        is_repeat = record.levelno >= logging.WARNING and record.getMessage() in said
+        said.add(record.getMessage())
+        return not is_repeat
+
+    logger.addFilter(is_new)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_new)

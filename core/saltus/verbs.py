@@ -26,6 +26,7 @@ from saltus.moves.option import Option
 from saltus.moves.proposer import Proposer
 from saltus.parts.domain import Domain
 from saltus.parts.learner import Learner
+from saltus.progress import warning_once
 from saltus.racing.race import Race, run_race
 from saltus.sampling.plan import SAMPLING_SETTINGS, SamplingPlan
 from saltus.sampling.posterior import Posterior
@@ -47,11 +48,13 @@ from saltus.search.settings import (
     take_settings,
 )
 from saltus.search.shards import search_apart, search_shards
+from saltus.tracebacks import concise
 
 Names = str | Iterable[str]  # a list, or one string with commas
 BROKEN = "The best state found breaks %s. A larger budget may mend that."
 
 
+@concise
 def train(
     domain: str,
     data: Any,
@@ -109,6 +112,7 @@ def _train(
     )
 
 
+@concise
 def shipped_model(domain: str) -> Model:
     """Return the model that comes with a domain, or that of its own weights."""
     return own_model(find(Domain, domain))
@@ -180,6 +184,7 @@ def _search(
     return found
 
 
+@concise
 @noting_reads()
 def run(
     model: Model | FilePath,
@@ -193,6 +198,7 @@ def run(
     return _search("run", _in_use(model, templates), data, scheduler, settings)[1]
 
 
+@concise
 @noting_reads()
 def evaluate(
     model: Model | FilePath,
@@ -211,6 +217,7 @@ def evaluate(
     return result
 
 
+@concise
 @noting_reads()
 def sample(
     model: Model | FilePath, data: Any, *, templates: Names | None = None, **settings: Any
@@ -237,6 +244,8 @@ def _sample(
     return posterior
 
 
+@concise
+@warning_once()
 def race(
     model: Model | FilePath,
     data: Any,
@@ -274,6 +283,8 @@ def race(
     return run_race(searches, range(first, first + seeds))
 
 
+@concise
+@warning_once()
 def discover(
     model: Model | FilePath, data: Any, *, templates: Names | None = None, **settings: Any
 ) -> Discovery:

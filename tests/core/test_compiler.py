@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import saltus
+from bitcode import paths_in_bitcode
 from saltus import execute, kernel
 
 
@@ -195,6 +196,8 @@ prebuilt.SHIPPED = pathlib.Path("shipped")
 
 @saltus.kernel
 def squares(values, count):
+    if count < 0:
+        raise ValueError("numba would note this file")
     total = 0
     for at in range(count):
         total += values[at] ** 2
@@ -222,6 +225,7 @@ def test_bitcode_serves_an_empty_cache_on_any_processor_unless_it_is_damaged(tmp
         return "Compiling" in done.stderr
 
     assert compiles("build", SALTUS_COLLECT_BITCODE=str(shipped))
+    assert paths_in_bitcode(shipped) == set()
     assert not compiles("other", NUMBA_CPU_NAME="generic")
     assert compiles("checking", NUMBA_BOUNDSCHECK="1")
     for file in shipped.iterdir():

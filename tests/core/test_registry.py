@@ -14,6 +14,7 @@ PLUGINS = {
     "crashes": ("import no_such_module", "No module named 'no_such_module'"),
     "misspelt": (PROPOSER.format(hook="proposer", name="a"), "Did you mean 'saltus_proposers'"),
     "mistyped": (PROPOSER.format(hook="metrics", name="b"), "must return a list of Metric"),
+    "unnamed": (PROPOSER.format(hook="proposers", name="a b"), "unnamed.py, line 5). Fix"),
     "unmarked": ("def saltus_metrics(): return []", "lacks the decorator"),
     "clashes": (PROPOSER.format(hook="proposers", name="shatter"), "both clashes and saltus"),
 }

@@ -3,7 +3,6 @@
 import copy
 import gc
 import logging
-import os
 import sys
 from typing import Any
 
@@ -13,9 +12,10 @@ from saltus.cli import interrupts
 from saltus.cli.listing import plugins
 from saltus.cli.terminal import showing_progress
 from saltus.cli.verbs import domain_group
-from saltus.errors import InputError, PluginError
+from saltus.errors import InputError, PluginError, unknown
 from saltus.files.text import using_encoding
 from saltus.hooks.registry import installed, plugin_faults
+from saltus.tracebacks import wants_traceback
 
 READ = ("data", "files", "new", "found", "trees")  # the arguments that name a command's input
 
@@ -24,6 +24,15 @@ class _Launcher(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         words = {e.name.split()[0] for e in installed() if e.kind in ("domain", "command")}
         return sorted(words | {"plugins"})
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        try:
+            return super().resolve_command(ctx, args)
+        except click.UsageError:
+            if args[0].startswith("-"):
+                raise
+            advice = "See `saltus --help`. To add a plugin's, run `pip install -e` on its folder."
+            raise unknown("command or domain", args[0], self.list_commands(ctx), advice) from None
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         found: list[click.Command] = [plugins] if cmd_name == "plugins" else []
@@ -86,7 +95,7 @@ def main() -> None:
         error.show()
         sys.exit(2)
     except (InputError, PluginError) as error:
-        if os.environ.get("SALTUS_TRACEBACK") or interrupts.interrupted():
+        if wants_traceback() or interrupts.interrupted():
             raise
         is_input = isinstance(error, InputError)
         more = "" if is_input else "\nSet SALTUS_TRACEBACK=1 to see the traceback."

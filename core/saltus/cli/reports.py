@@ -15,6 +15,7 @@ from saltus.parts.domain import Domain
 from saltus.racing.race import Race
 from saltus.sampling.posterior import Posterior
 from saltus.search.result import Result
+from saltus.summaries import figure, with_margin
 
 SHOWN = 15  # candidates listed besides the kept ones
 WIDTH = 100  # of a line of prose
@@ -39,15 +40,19 @@ def write_trace(path: Path, result: Result) -> None:
 
 
 def print_evaluation(metrics: dict[str, float], totals: dict[str, Any]) -> None:
-    forms = {"seconds": ".3f", "score": ",.9g"}
+    def shown(name: str, value: float | None) -> str:
+        if name == "score" and value is not None:
+            return figure(value, 9)
+        return _shown(value, ".3f" if name == "seconds" else ",")
+
     rows = [[name, f"{value:.4f}"] for name, value in metrics.items()]
-    rows += [[k, "-" if v is None else format(v, forms.get(k, ","))] for k, v in totals.items()]
+    rows += [[name, shown(name, value)] for name, value in totals.items()]
     print_table(["measure", "value"], rows, numeric=[1])
 
 
 def print_run(result: Result, domain: Domain, to_stderr: bool) -> None:
     """The world must be in the result's state."""
-    score = "No feasible state" if result.broken else f"Score {result.score:,.9g}"
+    score = "No feasible state" if result.broken else f"Score {figure(result.score, 9)}"
     click.echo(f"{score}, after {result.seconds:.2f} s of search.", err=to_stderr)
     if domain.report:
         click.echo(call_plugin(str(domain), domain.report, result._problem.instance), err=to_stderr)
@@ -75,8 +80,7 @@ def _shown(value: float | None, form: str) -> str:
 
 def print_race(race: Race) -> None:
     def interval(row: dict[str, Any], name: str) -> str:
-        margin = row[f"{name}_margin"]
-        return _shown(row[name], ",.7g") + ("" if margin is None else f" +/- {margin:,.2g}")
+        return "-" if row[name] is None else with_margin(row[name], row[f"{name}_margin"])
 
     rows = [
         [interval(row, "score"), interval(row, "behind"), str(row["infeasible"]), row["entrant"]]

@@ -3,7 +3,6 @@
 import functools
 import hashlib
 import logging
-import re
 import sys
 from collections.abc import Callable
 from types import FunctionType
@@ -16,11 +15,11 @@ from saltus.compiler import prebuilt
 from saltus.compiler.cache import use_cache
 from saltus.compiler.callees import INLINE
 from saltus.compiler.calls import ENTRY, as_float, call_compiled, call_python, record_at, unpack
+from saltus.compiler.diagnosis import why_not_compiled
 from saltus.compiler.digest import compiler_digest, function_digest, globals_of, shape_digest
 from saltus.compiler.kernel import is_unchecked, rarely
 from saltus.compiler.layout import Layout
 from saltus.compiler.records import add_method, numba_type, type_class
-from saltus.compiler.routine import Routine
 from saltus.compiler.unchecked import UNCHECKED
 
 # Each copy of `_entry` and `_invoke` gets its own values for these.
@@ -36,11 +35,8 @@ def _invoke(address: int) -> Any:
     return call_compiled(record_at(RECORD, address))
 
 
-def _run(self: Routine) -> Any:
+def _run(self: Any) -> Any:
     return call_python(self._arguments) if rarely(not self._address) else call_compiled(self)
-
-
-add_method(type_class(Routine), "run", _run)
 
 
 @functools.cache
@@ -82,10 +78,14 @@ def _compile(
 
 
 @functools.cache
-def invoker() -> Callable[[int], float]:
-    """Return the way in from Python: a function that runs the compiled routine at an address."""
+def invoker(routine: Any) -> Callable[[int], float]:
+    """Give the class of routines its compiled `run`, which must come before any entry.
+
+    Return the way in from Python: a function that runs the compiled routine at an address.
+    """
+    add_method(type_class(routine), "run", _run)
     invoke: Callable[[int], float] = _compile(
-        _invoke, None, Routine._layout, "", cache=True, nogil=True
+        _invoke, None, routine._layout, "", cache=True, nogil=True
     )
     return invoke
 
@@ -110,45 +110,9 @@ def entry_address(function: Any, layout: Layout) -> int:
         try:
             entry = _compile(_entry, function, layout, digest, cache=cache, no_cpython_wrapper=True)
         except (errors.NumbaError, errors.UnsupportedBytecodeError) as error:
-            raise TypeError(_explain(error, function, kernels)) from error
+            raise TypeError(why_not_compiled(error, function, kernels)) from error
         compiled[digest, layout] = entry.overloads[ENTRY.args]
     result = compiled[digest, layout]
     address = int(result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
     _bound[function, layout] = address, globals_of(kernels)
     return address
-
-
-def _explain(error: Exception, function: FunctionType, kernels: set[FunctionType]) -> str:
-    """Boil numba's report down to the innermost kernel, its line and the cause."""
-    report = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    culprit, line = function, function.__code__.co_firstlineno
-    for path, number in re.findall(r'File "([^"]+)", line (\d+)', report):
-        holders = [each for each in kernels if _holds(each, path, int(number))]
-        if holders:
-            culprit, line = max(holders, key=lambda f: f.__code__.co_firstlineno), int(number)
-            break
-    lines = [each.strip() for each in report.partition('File "')[0].splitlines()]
-    causes = [each for each in lines if each and not _NOISE.match(each)]
-    cause = re.sub(r"#[0-9a-f]{12}", "", causes[-1] if causes else type(error).__name__)
-    if "as_float" in cause:
-        cause = "it must return a number, a bool or nothing"
-    elif "value | 0" in report:
-        cause = "a variable or an IntCache takes integers only, so convert with int()"
-    elif cause.startswith("Unknown attribute"):
-        cause += ". Check the name; kernels cannot see fields that hold strings, lists or dicts"
-    return (
-        f"cannot compile {culprit.__name__} ({culprit.__code__.co_filename}, line {line}): "
-        f"{cause.rstrip('.')}. Use numbers, arrays and other kernels only, or remove @kernel."
-    )
-
-
-_NOISE = re.compile(
-    r"Failed in|During:|Pass |raised from|There are \d|- Of which|Overload |With argument"
-    r"|No match|Rejected as|Intrinsic |\^|def "
-)
-
-
-def _holds(function: FunctionType, path: str, line: int) -> bool:
-    code = function.__code__
-    same_file = code.co_filename.endswith(path.replace("../", "").removeprefix("./"))
-    return same_file and any(number == line for _, _, number in code.co_lines())

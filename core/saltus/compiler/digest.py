@@ -22,7 +22,9 @@ def _hash(*parts: object) -> str:
 
 @functools.cache
 def compiler_digest() -> str:
-    return _hash(*(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+    """The wording of errors is left out, since no machine code depends on it."""
+    paths = sorted(Path(__file__).parent.glob("*.py"))
+    return _hash(*(path.read_bytes() for path in paths if path.stem != "diagnosis"))
 
 
 class _Code(NamedTuple):

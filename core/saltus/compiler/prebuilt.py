@@ -16,13 +16,22 @@ from typing import Any
 import llvmlite
 import numba
 from llvmlite import binding
-from numba.core import codegen, compiler, config
+from numba.core import callconv, codegen, compiler, config
 
 SHIPPED = Path(__file__).with_name("bitcode")
 # The wheel's build names a folder here, which then gets every entry that the process uses.
 COLLECTED = os.environ.get("SALTUS_COLLECT_BITCODE")
 
 Payload = tuple[Any, ...]  # what numba caches of a function; its library comes first
+
+
+def _without_location(_: Any, kind: Any, arguments: Any, *location: Any) -> tuple[Any, Any, None]:
+    return kind, arguments, None
+
+
+if COLLECTED:
+    # numba writes the file of each `raise` into the code, and a build's folders are temporary.
+    callconv.CPUCallConv.build_excinfo_struct = _without_location
 
 
 @functools.cache

@@ -7,10 +7,12 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
+from saltus.compiler.diagnosis import DATA, RETURNS, why_it_raised, wrong_parameters
 from saltus.compiler.kernel import is_kernel, is_unchecked
 from saltus.compiler.packing import pack
 from saltus.compiler.struct import Constant, Struct, python_only, struct
 from saltus.errors import InputError, PluginError
+from saltus.tracebacks import authors_frames, concise, wants_traceback
 
 _named: weakref.WeakValueDictionary[int, "Routine"] = weakref.WeakValueDictionary()
 
@@ -57,15 +59,17 @@ class Routine(Struct):
         from saltus.compiler import backend  # numba takes a while to import
 
         self._held, known = list[Any](), len(backend.compiled)
+        self._invoke = backend.invoker(Routine)
         try:
             named = [(f"argument {at + 1}", each) for at, each in enumerate(arguments)]
             layout, self._arguments = pack("Arguments", named, self._held, is_unchecked(function))
             if len(layout.fields) != len(arguments):
-                raise TypeError("a kernel's data must be a NamedTuple, an array or a number")
+                raise TypeError(DATA)
             self._address = backend.entry_address(function, layout)
         except (TypeError, ValueError) as error:
-            raise PluginError(f"{blame or function.__name__}: {error}") from error
-        self._invoke = backend.invoker()
+            cause = wrong_parameters(function, arguments) or error
+            report = error if wants_traceback() else None  # numba's runs to hundreds of lines
+            raise PluginError(f"{blame or function.__name__}: {cause}") from report
         if blame:
             _named[id(self)] = self
         return len(backend.compiled) > known
@@ -86,17 +90,23 @@ class Routine(Struct):
             if not failed or not _is_fault(error):
                 raise
             culprit = next((each for each in failed if each is not self), self)
-            raise _blamed(culprit._blame, error) from error
+            advice = "" if authors_frames(error) else " Remove @kernel to see the line."
+            cause = why_it_raised(error).rstrip(".")
+            raise PluginError(f"{culprit._blame} failed with {cause}.{advice}") from error
 
 
 def _plain(function: Callable[..., Any], arguments: Any, blame: str) -> Callable[[], float]:
     def call() -> float:
+        result = None
         try:
-            return float(function(*arguments) or 0.0)
+            return float((result := function(*arguments)) or 0.0)
         except Exception as error:
-            if blame and _is_fault(error):
-                raise _blamed(blame, error) from error
-            raise
+            if not (blame and _is_fault(error)):
+                raise
+            if result is not None:
+                kind = type(result).__name__
+                raise PluginError(f"{blame} returned a {kind}: {RETURNS}.") from None
+            raise _blamed(blame, error, function, arguments) from error
 
     return call
 
@@ -105,8 +115,10 @@ def _is_fault(error: BaseException) -> bool:
     return isinstance(error, Exception) and not isinstance(error, PluginError | InputError)
 
 
-def _blamed(blame: str, error: BaseException) -> PluginError:
-    return PluginError(f"{blame} failed with {type(error).__name__}: {error}")
+def _blamed(blame: str, error: Exception, function: Any, arguments: Any) -> PluginError:
+    if mismatch := wrong_parameters(function, arguments):
+        return PluginError(f"{blame}: {mismatch}")
+    return PluginError(f"{blame} failed with {why_it_raised(error)}")
 
 
 def call_plugin(blame: str, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -116,9 +128,10 @@ def call_plugin(blame: str, function: Callable[..., Any], *arguments: Any) -> An
     except (PluginError, InputError, OSError):
         raise
     except Exception as error:
-        raise _blamed(blame, error) from error
+        raise _blamed(blame, error, function, arguments) from error
 
 
+@concise
 def execute(function: Callable[..., Any], *arguments: Any) -> float:
     """Run a function once, compiled if it is a kernel, and return its number.
 

@@ -7,6 +7,7 @@ import attrs
 from saltus.moves.agenda import Agenda
 from saltus.moves.binding import Actions
 from saltus.moves.option import Option, Step
+from saltus.summaries import with_margin
 
 
 class Effect(NamedTuple):
@@ -23,15 +24,10 @@ class Effect(NamedTuple):
     def __str__(self) -> str:
         words = []
         if self.gain is not None:
-            words.append(_number(self.gain, "+"))
-            words[0] += "" if self.margin is None else f" +/- {_number(self.margin)}"
+            words.append(with_margin(self.gain, self.margin, "+"))
         if self.mended:
             words.append(f"feasible in {self.mended} more of the runs")
         return ", and ".join(words) or "no feasible run to compare"
-
-
-def _number(value: float, sign: str = "") -> str:
-    return format(value, f"{sign},.0f" if abs(value) >= 100 else f"{sign}.3g")
 
 
 @attrs.frozen

@@ -16,6 +16,7 @@ from saltus.compiler.layout import Array
 from saltus.factors.features import Features
 from saltus.factors.list_costs import SLACK, Numbers, Pick, numbers, on_lists
 from saltus.factors.template import FactorTemplate
+from saltus.parts.picks import picking
 from saltus.state.caches import FloatCache
 from saltus.state.distances import Distances
 from saltus.state.edits import Edits
@@ -163,6 +164,7 @@ def _reset(world: World, data: _Carried) -> None:
         _pass_on(data, head, head, data.lists.count)
 
 
+@picking
 def carried_factors(
     name: str,
     *,

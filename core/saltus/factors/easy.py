@@ -3,8 +3,12 @@
 Each runs compiled if the author's function is a kernel, and as plain Python if not.
 """
 
+import dis
 import inspect
+import itertools
+import re
 from collections.abc import Callable, Sequence
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +21,7 @@ from saltus.factors.easy_gains import offering
 from saltus.factors.features import Features
 from saltus.factors.gains import Gains, checked_indices
 from saltus.factors.template import Edges, FactorTemplate
+from saltus.parts.picks import picking
 from saltus.state.variables import Variables
 from saltus.state.world import World
 
@@ -30,6 +35,22 @@ def check_features(name: str, features: Any, given: str) -> None:
         inspect.signature(features).bind(*given.split(", "))
     except TypeError:
         raise TypeError(f"the features of '{name}' must be a function of ({given})") from None
+    if inspect.isfunction(features) and _returns_in_place_of_adding(features):
+        raise TypeError(
+            f"the features of '{name}' never use `out`. What they return is ignored: give it to "
+            "out.add(0, value)"
+        )
+
+
+def _returns_in_place_of_adding(features: FunctionType) -> bool:
+    code = features.__code__
+    if not code.co_argcount or code.co_flags & inspect.CO_VARARGS or features.__defaults__:
+        return False
+    out, steps = code.co_varnames[code.co_argcount - 1], list(dis.get_instructions(code))
+    # From Python 3.13 on, one instruction may load two locals.
+    is_used = any(out in re.findall(r"\w+", step.argrepr) for step in steps)
+    returns = (a for a, b in itertools.pairwise(steps) if b.opname == "RETURN_VALUE")
+    return not is_used and any(each.argrepr != "None" for each in returns)
 
 
 def easy_template(
@@ -51,6 +72,7 @@ class _Unary(NamedTuple):
     variables: Variables
 
 
+@picking
 def unary_factors(
     name: str,
     size: Size,
@@ -152,6 +174,7 @@ def _pairwise_template(
     return easy_template(name, size, features, given, whole, delta, **more)
 
 
+@picking
 def pairwise_factors(
     name: str,
     size: Size,
@@ -177,6 +200,7 @@ def pairwise_factors(
     return _pairwise_template(name, size, features, make, strength, domain)
 
 
+@picking
 def chain_factors(
     name: str,
     size: Size,
@@ -225,6 +249,7 @@ def _first_changed(world: World, data: _Joint, factor: int) -> int:
     return -1
 
 
+@picking
 def joint_factors(
     name: str,
     size: Size,

@@ -56,7 +56,9 @@ def checked_indices(table: Any, variables: Variables) -> Array:
     if indices.size and indices.dtype.kind not in "iu":
         raise TypeError(f"indices must be integers, not {indices.dtype}")
     if indices.size and not 0 <= indices.min() <= indices.max() < len(variables):
-        raise IndexError(f"a factor joins a {variables._kind} outside 0..{len(variables) - 1}")
+        raise IndexError(
+            f"a factor joins a {variables._kind} outside 0..{len(variables) - 1}. Count from 0"
+        )
     return indices.astype(np.int32, copy=False)
 
 

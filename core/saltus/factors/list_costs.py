@@ -13,6 +13,7 @@ from saltus.compiler.kernel import unchecked_kernel
 from saltus.compiler.layout import Array
 from saltus.factors.features import Features
 from saltus.factors.template import FactorTemplate
+from saltus.parts.picks import picking
 from saltus.state.caches import FloatCache
 from saltus.state.distances import Distances
 from saltus.state.edits import Edits
@@ -99,6 +100,7 @@ def _rate_arcs(world: World, data: _Adjacent, edits: Edits, out: Features) -> No
     out._add_changes(edits)
 
 
+@picking
 def adjacent_factors(
     name: str,
     *,
@@ -180,6 +182,7 @@ def _shift_load(world: World, data: _Loads, edits: Edits) -> None:
         data.room[lists._list_of(place)] -= data.amount[item]
 
 
+@picking
 def load_factors(
     name: str, *, lists: Pick, amount: Numbers, capacity: Numbers, domain: str | None = None
 ) -> FactorTemplate:
@@ -231,6 +234,7 @@ def _rate_use(world: World, data: _Prices, edits: Edits, out: Features) -> None:
     out._add_changes(edits)
 
 
+@picking
 def in_use_factors(
     name: str, *, lists: Pick, cost: Numbers, domain: str | None = None
 ) -> FactorTemplate:
@@ -259,6 +263,7 @@ def _rate_absence(world: World, data: _Prices, edits: Edits, out: Features) -> N
     out._add_changes(edits)
 
 
+@picking
 def left_out_factors(
     name: str, *, lists: Pick, price: Numbers | None = None, domain: str | None = None
 ) -> FactorTemplate:

@@ -11,6 +11,7 @@ from saltus.factors.easy import Size, Table, easy_template
 from saltus.factors.features import FeatureLog, Features
 from saltus.factors.gains import Affinities
 from saltus.factors.template import FactorTemplate
+from saltus.parts.picks import picking
 from saltus.state.caches import FloatCache, IntCache
 from saltus.state.partition import Partition
 from saltus.state.world import World
@@ -41,6 +42,7 @@ def _reset(world: World, data: _Totals) -> None:
             data.total[group], data.members[group] = total, data.partition.groups[group]
 
 
+@picking
 def total_factors(
     name: str,
     size: Size,

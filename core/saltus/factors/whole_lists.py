@@ -11,6 +11,7 @@ from saltus.factors.easy import Size, check_features
 from saltus.factors.features import Features
 from saltus.factors.list_costs import Pick
 from saltus.factors.template import FactorTemplate
+from saltus.parts.picks import picking
 from saltus.state.edits import Edits
 from saltus.state.links import NONE
 from saltus.state.lists import REVERSE, Lists
@@ -47,6 +48,7 @@ def _spell_out(data: _Whole, number: int, kind: int, first: int, second: int) ->
     return items[:length]
 
 
+@picking
 def list_factors(
     name: str,
     size: Size,

@@ -1,6 +1,6 @@
 """Finds plugins through their entry points and asks each for its parts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -10,6 +10,7 @@ import pluggy
 
 from saltus.errors import InputError, unknown
 from saltus.hooks import specs
+from saltus.tracebacks import authors_line
 
 
 @attrs.frozen
@@ -52,7 +53,10 @@ def load_plugins(entries: list[Entry], faults: dict[str, str]) -> None:
                 ]
             except (Exception, SystemExit) as error:
                 explained = isinstance(error, _PluginFaultError | InputError)
-                cause = (str(error) if explained else repr(error)).rstrip(".")
+                cause = (str(error) if explained else f"{type(error).__name__}: {error}").rstrip(
+                    "."
+                )
+                cause += authors_line(error, point.module.partition(".")[0])
                 faults[key] = (
                     f"The plugin '{point.name}' of the package {package} is left out: "
                     f"{cause}. Fix or uninstall it."
@@ -81,7 +85,7 @@ def _parts_of(plugin: object) -> list[Any]:
     parts = []
     for hook, wanted in specs.GIVES.items():
         for result in getattr(manager.hook, hook)():
-            given = [result] if isinstance(result, wanted) else list(result)
+            given = list(result) if isinstance(result, Iterable) else [result]
             if not all(isinstance(part, wanted) for part in given):
                 raise _PluginFaultError(f"{hook} must return a list of {wanted.__name__}")
             parts += given

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeVar
 
 import click
@@ -12,8 +12,13 @@ from saltus.errors import InputError, unknown
 from saltus.hooks.inheritance import inherited
 from saltus.hooks.loading import Entry, entries_of, load_plugins
 from saltus.parts.part import Part
+from saltus.tracebacks import concise
 
 AnyPart = TypeVar("AnyPart", bound=Part)
+HOW_TO_ADD = (
+    "Run `saltus plugins` to see what is installed. Your own must come from a hook of an "
+    "installed package, or be used within `with saltus.using(...)`."
+)
 _added: list[Entry] = []
 _listed: list[list[Entry]] = [[], []]  # the latest entries, and what `installed` made of them
 _loaded: list[tuple[list[Entry], dict[str, str]]] = []
@@ -58,12 +63,18 @@ def _of_structures(entries: list[Entry]) -> list[Entry]:
     return found
 
 
-@contextmanager
-def using(*parts: Part) -> Iterator[None]:
+@concise
+def using(*parts: Part) -> AbstractContextManager[None]:
     """Treat parts as installed, within a `with` block. For notebooks and tests."""
     for part in parts:
         if not isinstance(part, Part | click.Command):
-            raise wrong_type("a part", part, "a Domain, a Proposer or the like")
+            wanted = "a Domain, a template, a `Proposer(name, kinds, function)` or the like"
+            raise wrong_type("a part", part, wanted)
+    return _adding(parts)
+
+
+@contextmanager
+def _adding(parts: tuple[Part, ...]) -> Iterator[None]:
     before = len(_added)
     _added.extend(entry for part in parts for entry in entries_of(part, "(this program)"))
     try:
@@ -130,5 +141,7 @@ def find(kind: type[AnyPart], name: str, domain: str | None = None) -> AnyPart:
         if matches:
             part: AnyPart = matches[0].part
             return part
-    advice = "Run `saltus plugins` to see what is installed."
+    advice = HOW_TO_ADD
+    for other in (e for e in installed() if domain and (e.kind, e.name) == (kind.kind, name)):
+        advice = f"The {other.part} serves another domain. {HOW_TO_ADD}"
     raise unknown(kind.kind, name, (entry.name for entry in usable), advice)

@@ -8,6 +8,7 @@ import numpy as np
 from saltus.compiler.kernel import kernel
 from saltus.compiler.layout import Array
 from saltus.metrics.metric import Metric, Truth, known_truth
+from saltus.parts.picks import picking
 from saltus.state.variables import Variables
 from saltus.state.world import World
 
@@ -34,6 +35,7 @@ def _delta(world: World, data: _Labelled) -> float:
     return gained / len(data.truth)
 
 
+@picking
 def accuracy_metric(
     name: str = "accuracy",
     *,

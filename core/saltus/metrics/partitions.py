@@ -12,6 +12,7 @@ import numpy as np
 from saltus.compiler.kernel import kernel
 from saltus.compiler.layout import Array
 from saltus.metrics.metric import Metric, Truth, known_truth
+from saltus.parts.picks import picking
 from saltus.state.caches import FloatCache
 from saltus.state.partition import Partition
 from saltus.state.world import World
@@ -119,6 +120,7 @@ def delta(world: World, table: Contingency) -> float:
     return _formula(table) - before
 
 
+@picking
 def partition_metrics(
     *, partition: Callable[[Any], Partition], truth: Truth, domain: str | None = None
 ) -> list[Metric]:

@@ -81,7 +81,8 @@ class Actions:
         if missing := [name for name, kind in kinds.items() if kind is None]:
             known = ", ".join(world._kinds)
             raise PluginError(
-                f"{part} takes a '{missing[0]}', but the domain's kinds are: {known}."
+                f"{part} takes a '{missing[0]}', but the domain's kinds are: {known}. "
+                "Name a kind as `build` does."
             )
         return [kinds[name] for name in part.arguments]
 

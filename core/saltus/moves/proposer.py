@@ -1,6 +1,6 @@
 """Proposers: the naive moves that an author supplies (Singh 2009, 3.1)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
 import attrs
@@ -11,6 +11,8 @@ from saltus.state.world import World
 
 
 def _as_kinds(kinds: Any) -> tuple[str, ...]:
+    if not isinstance(kinds, Iterable):
+        raise TypeError("a Proposer takes its name, a list of its arguments' kinds, and a function")
     return (kinds,) if isinstance(kinds, str) else tuple(kinds)
 
 

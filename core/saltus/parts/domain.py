@@ -45,7 +45,7 @@ class Domain(Part):
     build: Callable[[World, Any, Settings], Any] = attrs.field(kw_only=True)
     write: Callable[[Any, Path], object] = attrs.field(default=_no_writer, kw_only=True)
     check_output: Callable[[Path], object] | None = attrs.field(default=None, kw_only=True)
-    starts: Mapping[str, Start] = attrs.field(kw_only=True, validator=attrs.validators.min_len(1))
+    starts: Mapping[str, Start] = attrs.field(kw_only=True)
     proposers: Sequence[str] = attrs.field(kw_only=True)
     sampling_proposers: Sequence[str] | None = attrs.field(default=None, kw_only=True)
     templates: Sequence[str] = attrs.field(kw_only=True)
@@ -108,6 +108,17 @@ class Domain(Part):
         return self._source or self.name
 
     def __attrs_post_init__(self) -> None:
+        if not (self.starts and isinstance(self.starts, Mapping)):
+            raise TypeError(f"{self} needs its `starts` by name, such as {{'random': function}}")
+        for field in ("proposers", "templates"):
+            names = getattr(self, field)
+            if isinstance(names, str | Part) or not all(isinstance(each, str) for each in names):
+                raise TypeError(
+                    f"{self} needs its `{field}` as a list of their names. The parts themselves "
+                    "go to `saltus.using`, or come from a hook"
+                )
+        if not isinstance(self.weights, Mapping | None):
+            raise TypeError(f"{self} needs its `weights` by template, such as {{'name': [1.0]}}")
         if self.weights is None and self.metric is None:
             raise TypeError(f"{self} needs `weights`, or a `metric` to learn them from")
         given = {name.rpartition(".")[2]: each for name, each in (self.weights or {}).items()}

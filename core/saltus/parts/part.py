@@ -9,6 +9,7 @@ import attrs
 
 from saltus.compiler.routine import Routine, call_plugin
 from saltus.state.world import World
+from saltus.tracebacks import declaration
 
 NAME = re.compile(r"[A-Za-z][\w-]*")
 
@@ -27,6 +28,10 @@ class Part:
     domain: str | None = attrs.field(
         default=None, kw_only=True, validator=attrs.validators.optional(check_name)
     )
+
+    def __init_subclass__(cls) -> None:
+        if "__init__" in vars(cls):  # attrs makes the class a second time, with its `__init__`
+            cls.__init__ = declaration(cls.__init__)  # type: ignore[method-assign]
 
     @property
     def full_name(self) -> str:

@@ -25,6 +25,11 @@ def _check_free(_: Any, __: Any, name: str) -> None:
         raise ValueError(f"saltus has its own setting '{name}': give yours another name")
 
 
+def _check_verbs(_: Any, __: Any, verbs: Sequence[str]) -> None:
+    if not set(verbs) <= {*VERBS, "sample"}:
+        raise ValueError(f"`verbs` must list some of {', '.join(VERBS)} and sample, not {verbs!r}")
+
+
 def _like_default(setting: "Setting") -> Callable[[str], Any]:
     return type(setting.default) if type(setting.default) in (bool, int, float) else str
 
@@ -42,11 +47,8 @@ class Setting:
     )
     saved: bool = attrs.field(default=False, kw_only=True)  # the model remembers its value
     writes: bool = attrs.field(default=False, kw_only=True)  # it names a file that `write` makes
-    verbs: Sequence[str] = attrs.field(  # those that take it
-        default=VERBS,
-        kw_only=True,
-        validator=attrs.validators.deep_iterable(attrs.validators.in_((*VERBS, "sample"))),
-    )
+    # The verbs that take it.
+    verbs: Sequence[str] = attrs.field(default=VERBS, kw_only=True, validator=_check_verbs)
 
     def _serves(self, verb: str) -> bool:
         """`sample` reads and builds as `run` does, so it takes the same settings."""

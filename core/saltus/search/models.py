@@ -4,13 +4,14 @@ import os
 
 import numpy as np
 
-from saltus.errors import InputError
+from saltus.errors import InputError, unknown
 from saltus.factors.template import FactorTemplate
 from saltus.files.model import Model
 from saltus.files.reading import FilePath
-from saltus.hooks.registry import find, installed
+from saltus.hooks.registry import HOW_TO_ADD, find, installed
 from saltus.moves.proposer import Proposer
 from saltus.parts.domain import Domain
+from saltus.parts.part import NAME
 
 
 def own_model(domain: Domain) -> Model:
@@ -38,7 +39,9 @@ def as_model(model: Model | FilePath) -> Model:
     if not isinstance(model, str | os.PathLike):
         kind = type(model).__name__
         raise InputError(f"Give a Model or its path first, or a domain's name: model is a {kind}.")
-    is_domain = any(each.kind == "domain" and each.name == model for each in installed())
-    if is_domain and not os.path.isfile(model):  # noqa: PTH113, as it never raises
+    domains = [each.name for each in installed() if each.kind == "domain"]
+    if model in domains and not os.path.isfile(model):  # noqa: PTH113, as it never raises
         return own_model(find(Domain, str(model)))
+    if isinstance(model, str) and NAME.fullmatch(model) and not os.path.lexists(model):
+        raise unknown("domain", model, domains, f"There is no such file either. {HOW_TO_ADD}")
     return Model.load(model)

@@ -49,6 +49,7 @@ from saltus.search.steady import SEARCHES, make_loop, run_loop
 from saltus.state.partition import Partition
 from saltus.state.variables import Variables
 from saltus.state.world import World
+from saltus.tracebacks import concise
 
 INEXACT = (
     "'%s' is for search only: its forward-backward ratio is unknown, so this chain's states do "
@@ -71,6 +72,7 @@ class Problem:
     `size` counts the variables that are not groups. An empty array of weights stands for zeros.
     """
 
+    @concise
     def __init__(self, model: Model | FilePath, data: Any, **settings: Any) -> None:
         model = as_model(model)
         with located(model.name):
@@ -88,6 +90,8 @@ class Problem:
         self.partitions: list[Partition] = list(self.world._relations)
         if not self.size:
             raise PluginError(f"{domain} built no variables. Refuse empty data with an InputError.")
+        if self.instance is None:
+            raise PluginError(f"The `build` of {domain} returned nothing. Return the instance.")
         self._binder, self._warned = Binder(self.world, self.instance), False
         self._find_metric = functools.cache(lambda name: find(Metric, name, domain.name))
         self._bind_metric = functools.cache(self._binder.bind)
@@ -118,6 +122,7 @@ class Problem:
     def _preparer(self) -> Preparer:
         return Preparer(self._actions, functools.partial(strategies, self.domain.name))
 
+    @concise
     def search(self, **settings: Any) -> Result:
         """Run one search, and leave the world in the best state that it found.
 
@@ -230,6 +235,7 @@ class Problem:
             )
         return meant
 
+    @concise
     def chain(self, *, learning: bool = False, **settings: Any) -> Chain:
         """Return a chain at its start, to drive step by step. It takes a search's settings.
 

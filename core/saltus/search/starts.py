@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from saltus.compiler.routine import call_plugin
-from saltus.errors import InputError, unknown
+from saltus.errors import InputError, PluginError, unknown
 from saltus.files.reading import note_read, noting_reads
 from saltus.parts.domain import Domain
 from saltus.state.world import World
@@ -24,7 +24,7 @@ def start_from(start: Any, domain: Domain, instance: Any, world: World, seed: in
         if not isinstance(start, str | os.PathLike):
             _adopt(start if isinstance(start, Mapping) else start.values, world)
         elif isinstance(start, str) and start in domain.starts:
-            call_plugin(str(domain), domain.starts[start], instance, np.random.default_rng(seed))
+            _run_start(start, domain, instance, world, seed)
         elif start != "current" and domain.read_state and os.path.exists(start):  # noqa: PTH110, as it never raises
             note_read(start)
             call_plugin(str(domain), domain.read_state, instance, Path(start))
@@ -33,6 +33,13 @@ def start_from(start: Any, domain: Domain, instance: Any, world: World, seed: in
             advice = f"Choose from: {', '.join(domain.starts)}{files}."
             raise unknown("start", str(start), domain.starts, advice)
     return reads
+
+
+def _run_start(name: str, domain: Domain, instance: Any, world: World, seed: int | None) -> None:
+    blame, jumps = f"the start '{name}' of {domain}", world.jumps()
+    returned = call_plugin(blame, domain.starts[name], instance, np.random.default_rng(seed))
+    if isinstance(returned, np.ndarray) and jumps == world.jumps() and not world._journal.length:
+        raise PluginError(f"{blame} returns its values and sets none. Give them to `assign`.")
 
 
 def _adopt(values: Mapping[str, Any], world: World) -> None:

@@ -123,7 +123,10 @@ class Variables(Struct):
 
     def refuse_value(self) -> None:
         """For a gain table: a variable has taken a value that its `choices` do not have."""
-        raise UnlistedValueError("A variable took a value outside its `values`. Raise that.")
+        raise UnlistedValueError(
+            "A move or a start gave a variable a value outside its `values`, which allow 0 to "
+            "`values` - 1. Keep within those, or give the Variables more."
+        )
 
     def live(self) -> int:
         """Return how many variables are in use: for groups, those that have members."""
@@ -161,7 +164,7 @@ class Variables(Struct):
 
     def _cell(self, index: int) -> int:
         if rarely(not 0 <= index < self._count):
-            raise IndexError("no variable has this index")
+            raise IndexError("no variable has this index: they run from 0 to their len() - 1")
         return self._first + index
 
     def _holds(self, cell: int) -> bool:
@@ -215,6 +218,9 @@ class Variables(Struct):
         """Set all the values, before a search starts. Not for kernels."""
         if self._linked in (LINKED, LISTED):
             raise TypeError("call assign on the Partition or the Lists, not on their variables")
+        if np.shape(values) not in ((), (1,), (self._count,)):
+            wanted = f"one value, or one for each of the {self._count:,} variables"
+            raise ValueError(f"assign takes {wanted}, not the shape {np.shape(values)}")
         given = np.broadcast_to(values, self._count)
         if given.dtype.kind not in "biu" and (given.astype(float) % 1 != 0).any():
             raise TypeError("a variable takes whole numbers only, so round these values first")

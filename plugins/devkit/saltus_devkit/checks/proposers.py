@@ -1,5 +1,6 @@
 """Checks of a proposer."""
 
+import difflib
 import math
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +13,7 @@ from saltus_devkit.checks import states
 from saltus_devkit.checks.case import TINY, Skip, Violation, chains, make_problem, values
 
 STEPS = 20
+ALIKE = 0.85  # two letters of "relabel" swapped are so alike, and "move" and "remove" are not
 SIGMAS = 5.0  # thousands of pairs of states may be compared, and none should fail by chance
 
 
@@ -112,6 +114,19 @@ def has_the_right_ratio(proposer: Proposer, domain: Domain) -> None:
                 )
 
 
+def spells_its_role(proposer: Proposer, _: Domain) -> None:
+    """Any word may be a role, so only one that nearly is another proposer's is taken for a slip."""
+    parts = [each.part for each in saltus.installed() if each.kind == "proposer"]
+    roles = {each.role for each in parts if each.role and each.full_name != proposer.full_name}
+    close = difflib.get_close_matches(str(proposer.role), roles, n=1, cutoff=ALIKE)
+    if close and proposer.role not in roles:
+        raise Violation(
+            f"no other proposer has its role '{proposer.role}', so no option carries over. Did "
+            f"you mean '{close[0]}'? If not, choose a word that is less like it."
+        )
+
+
 def checks_of(proposer: Proposer) -> list[Callable[[Any, Domain], None]]:
     exact = [has_the_right_ratio] if proposer.exact else []
-    return [reports_changes, writes_through_the_journal, follows_the_seed, *exact]
+    role = [spells_its_role] if proposer.role else []
+    return [*role, reports_changes, writes_through_the_journal, follows_the_seed, *exact]
