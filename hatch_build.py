@@ -20,6 +20,7 @@ import sys
 sys.path[:0] = sys.argv[1:]
 import saltus, saltus_devkit
 ours = [e.name for e in saltus.installed() if (e.kind, e.package) == ("domain", "saltus")]
+ours.sort(key="coref".__eq__)  # beside citations, which contains it, both would compile it
 for name in saltus_devkit.compile_domains(ours):
     print("Compiled", name)
 """

@@ -1,4 +1,5 @@
 import csv
+import gc
 from pathlib import Path
 
 import numpy as np
@@ -7,15 +8,23 @@ import pytest
 import saltus
 from saltus_coref.domain import examples
 
-# Of two processes, one does the long install while the other compiles and checks the parser.
+# The longest files come first among these, so that two processes end together. They come after
+# the others, whose compiled kernels the install takes over.
 LAST = (
     "test_install",
-    "plugins/parsing",
-    "test_samples",
     "test_conformance",
+    "plugins/parsing",
+    "test_benchmarks",
+    "test_samples",
     "test_docs",
     "test_reproduce",
 )
+
+
+def pytest_collection_finish():
+    """Every library is imported by now. Searching those for garbage slows compiling down."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 def pytest_collection_modifyitems(items):

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from bitcode import paths_in_bitcode
+
 ROOT = Path(__file__).parents[1]
 NAMES = "tutorial/README discovery coref dedupe segmentation citations parsing graph mrf routing"
 NAMES += " location-routing"
@@ -34,7 +36,9 @@ def share_cache(package):
 @pytest.fixture(scope="module")
 def shell(home):
     subprocess.run([sys.executable, "-m", "venv", home / "venv"], check=True)
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    unwanted = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
+    environment = {name: value for name, value in os.environ.items() if name not in unwanted}
+    environment["PIP_COMPILE"] = "0"  # Python compiles the few modules that are imported
     environment["PATH"] = f"{home / 'venv' / 'bin'}{os.pathsep}{environment['PATH']}"
     environment |= {"CLONE": str(ROOT), "X": str(ROOT / "docs/examples")}
 
@@ -44,11 +48,13 @@ def shell(home):
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    run('pip install --quiet "$CLONE" "$CLONE/docs/tutorial" pytest')
+    run('pip install --quiet "$CLONE" "$CLONE/docs/tutorial" pytest hatchling')
     share_cache(run("python -c 'import saltus; print(saltus.__path__[0])'").strip())
     for kind in KINDS:
         run(f"saltus plugins new my-{kind} --kind {kind}")
-    run("pip install --quiet " + " ".join(f"./my-{kind}" for kind in KINDS))
+    # All are written from one pyproject.toml, so one build of its own shows that it asks enough.
+    first, *others = (f"./my-{kind}" for kind in KINDS)
+    run(f"pip install --quiet {first}; pip install --quiet --no-build-isolation {' '.join(others)}")
     return run
 
 
@@ -95,6 +101,10 @@ def test_compile_leaves_an_outside_domain_nothing_to_compile(shell, tmp_path):
 def test_the_install_is_not_the_checkout_and_runs_the_demo(shell, home):
     assert str(home) in shell("python -c 'import saltus; print(saltus.__file__)'")
     assert "With what saltus found" in shell("saltus demo")
+
+
+def test_the_compiled_files_name_no_folder_of_the_build(shell, home):
+    assert paths_in_bitcode(next(home.glob("venv/lib/*/*/saltus/compiler/bitcode"))) == set()
 
 
 def test_plots_name_their_extra_when_it_is_missing(shell):

@@ -1,6 +1,7 @@
 """Compiles domains' kernels ahead of their first use, by running them on their examples."""
 
 import contextlib
+import gc
 import logging
 import multiprocessing
 import os
@@ -32,12 +33,13 @@ def compile_domains(names: Sequence[str] = (), workers: int | None = None) -> It
     if count <= 1:
         yield from map(_compile, chosen)
         return
-    with multiprocessing.get_context("spawn").Pool(count, _leave_interrupts) as pool:
+    with multiprocessing.get_context("spawn").Pool(count, _set_up_worker) as pool:
         yield from pool.imap_unordered(_compile, chosen)
 
 
-def _leave_interrupts() -> None:
+def _set_up_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
+    gc.set_threshold(100_000)  # numba makes millions of objects, and little garbage
 
 
 def _compile(name: str) -> str:

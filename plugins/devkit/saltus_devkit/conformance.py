@@ -18,7 +18,7 @@ from saltus_devkit.checks import (
     structures,
     table_writers,
 )
-from saltus_devkit.checks.case import FITTED, Skip, Violation
+from saltus_devkit.checks.case import SHARED, Skip, Violation, run_check
 
 Check = Callable[[Any, saltus.Domain], str | None]  # it may return a remark on a pass
 CHECKS: dict[str, Sequence[Check]] = {
@@ -73,7 +73,7 @@ def check(name: str | None = None) -> Iterator[Outcome]:
         )
     yield from (Outcome("plugins", "load", "failed", fault) for fault in faults)
     installed = [entry.part for entry in entries if entry.kind == "domain"]
-    FITTED.clear()
+    SHARED.clear()
     for entry in chosen:
         for each in _checks_of(entry.part):
             yield _run(each, entry.part, _hosts(entry, installed))
@@ -106,7 +106,7 @@ def _run(function: Any, part: Any, hosts: list[saltus.Domain]) -> Outcome:
     outcome = Outcome(*label, "failed", f"its domain '{part.domain}' is not installed. Install it.")
     for domain in hosts:
         try:
-            return Outcome(*label, "passed", function(part, domain) or "")
+            return Outcome(*label, "passed", run_check(function, part, domain) or "")
         except Skip as reason:
             outcome = Outcome(*label, "skipped", str(reason))
         except (Violation, saltus.PluginError, saltus.InputError) as error:

@@ -2,16 +2,17 @@
 
 import itertools
 import zlib
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
 import saltus
 
 SIZE, TINY = 12, 4  # of an example: for walks, and for enumeration
-# A fit can take seconds, so the checks of one run share it. The domain is held to keep its id.
-FITTED: dict[tuple[Any, ...], tuple[saltus.Domain, Any]] = {}
+# What the checks of one run share, by a key that has a domain's id. The domain is held to keep it.
+SHARED: dict[tuple[Any, ...], tuple[saltus.Domain, Any]] = {}
+Answer = TypeVar("Answer")
 
 
 class Violation(Exception):  # noqa: N818
@@ -20,6 +21,19 @@ class Violation(Exception):  # noqa: N818
 
 class Skip(Exception):  # noqa: N818
     """The check cannot be made here. The message says why."""
+
+
+def once(work: Callable[[], Answer], domain: saltus.Domain, *key: Any) -> Answer:
+    """Do some work on a domain only the first time that a run asks for it by this key."""
+    if (id(domain), *key) not in SHARED:
+        SHARED[id(domain), *key] = domain, work()
+    answer: Answer = SHARED[id(domain), *key][1]
+    return answer
+
+
+def run_check(check: Callable[..., str | None], part: Any, domain: saltus.Domain) -> str | None:
+    """A structure's check repeats those of its parts, and one that has passed need not run."""
+    return once(lambda: check(part, domain), domain, check, str(part))
 
 
 def example(domain: saltus.Domain, size: int = SIZE) -> tuple[Any, dict[str, Any]]:
@@ -42,19 +56,19 @@ def make_problem(
     defaults = {each.name: each.default for each in domain.settings}
     defaults |= {"workers": 1, "seed": 0, "metric": domain.training_metric or domain.metric}
     defaults["templates"] = list(domain.templates if templates is None else templates)
-    if (key := (id(domain), size, *defaults["templates"])) not in FITTED:
-        FITTED[key] = domain, domain.fit(data, defaults | settings) if domain.fit else {}
-    fitted = FITTED[key][1]
+    key = size, *defaults["templates"]
+    fit = domain.fit or (lambda *_: {})
+    fitted = once(lambda: fit(data, defaults | settings), domain, "fit", *key)
 
     def build(weights: dict[str, Any]) -> saltus.Problem:
         model = saltus.Model(domain.name, weights, tuple(domain.proposers), settings=fitted)
         return saltus.Problem(model, data, **settings)
 
-    weights = {}
-    for name in domain.templates if templates is None else templates:
-        count = len(build({name: np.zeros(0)}).features())
-        weights[name] = np.random.default_rng(zlib.crc32(name.encode())).normal(size=count)
-    return build(weights)
+    def drawn(name: str) -> Any:
+        count = once(lambda: len(build({name: np.zeros(0)}).features()), domain, "size", name, *key)
+        return np.random.default_rng(zlib.crc32(name.encode())).normal(size=count)
+
+    return build({name: drawn(name) for name in defaults["templates"]})
 
 
 def chains(problem: saltus.Problem, rounds: int = 3, **settings: Any) -> Iterator[saltus.Chain]:

@@ -6,7 +6,7 @@ import attrs
 
 import saltus
 from saltus import Domain, Link, Mapping, World
-from saltus_devkit.checks.case import Skip, Violation, chains, make_problem
+from saltus_devkit.checks.case import Skip, Violation, chains, make_problem, once
 
 STEPS = 10
 
@@ -38,8 +38,12 @@ def _choices(mapping: Mapping, domain: Domain) -> list[tuple[str, list[int], flo
     return seen
 
 
+def _first_choices(mapping: Mapping, domain: Domain) -> list[tuple[str, list[int], float]]:
+    return once(lambda: _choices(mapping, domain), domain, "choices", str(mapping))
+
+
 def explains_its_choices(mapping: Mapping, domain: Domain) -> None:
-    for between, arguments, explained in _choices(mapping, domain):
+    for between, arguments, explained in _first_choices(mapping, domain):
         if explained < 1:
             raise Violation(
                 f"{between} it chose the arguments {arguments}, which its own explain rejects, so "
@@ -49,7 +53,7 @@ def explains_its_choices(mapping: Mapping, domain: Domain) -> None:
 
 
 def follows_the_seed(mapping: Mapping, domain: Domain) -> None:
-    if _choices(mapping, domain) != _choices(mapping, domain):
+    if _first_choices(mapping, domain) != _choices(mapping, domain):
         raise Violation(
             "one seed gave two different runs. Draw only from world.randint and world.random."
         )

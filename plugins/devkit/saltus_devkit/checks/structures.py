@@ -5,7 +5,7 @@ import contextlib
 import saltus
 from saltus import Domain, Structure
 from saltus_devkit.checks import mappings, proposers
-from saltus_devkit.checks.case import Skip, Violation
+from saltus_devkit.checks.case import Skip, Violation, run_check
 
 
 def parts_keep_their_contracts(structure: Structure, domain: Domain) -> None:
@@ -19,7 +19,7 @@ def parts_keep_their_contracts(structure: Structure, domain: Domain) -> None:
         for check in checks:
             try:
                 with contextlib.suppress(Skip):
-                    check(entry.part, domain)
+                    run_check(check, entry.part, domain)
             except Violation as error:
                 raise Violation(f"of its {entry.kind} '{entry.name}': {error}") from None
 
