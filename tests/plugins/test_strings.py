@@ -48,6 +48,34 @@ def test_a_wrapped_line_that_starts_with_a_number_starts_no_reference(tmp_path):
     assert second.extra == {"line": 5, "marker": "2."}
 
 
+@pytest.mark.parametrize(
+    ("end", "start", "joined"),
+    [
+        ("https://doi.org/10.5555/j.moss.2011.03.", "017.", True),
+        ("doi:10.5555/", "moss.2011.17", True),
+        ("https://doi.", "org/10.5555/moss", True),
+        ("https://doi.org/", "10.5555/moss", True),
+        ("doi:10.5555/s0140-", "6736(05)17", True),
+        ("doi:10.5555/moss20", "11.17", True),
+        ("https://example.org/moss-", "walls/index.html", True),
+        ("https://example.org/moss/", "Accessed 3 May 2021.", False),
+        ("doi:10.5555/moss.17.", "PMID:1234567.", False),
+        ("doi:10.5555/moss.17", "(2011).", False),
+        ("doi:10.5555/moss.17.", "https://example.org/moss", False),
+    ],
+)
+def test_paragraphs_are_references_and_a_link_goes_on_past_the_margin(tmp_path, end, start, joined):
+    head = "Lund, U. (2011). Sparse kernel trees for the ranking of networks."
+    text = "\n\n".join([f"{head}\nAnnals of Learning, 4, 11-19. {end}\n{start}"] * 3)
+    wanted = f"{head} Annals of Learning, 4, 11-19. {end}{'' if joined else ' '}{start}"
+    assert [" ".join(each.tokens) for each in read(tmp_path, text, layout="auto")] == [wanted] * 3
+
+
+def test_empty_lines_between_sections_join_no_references(tmp_path):
+    section = "U. Lund, Phys. Rev. B 12, 101 (1999)\nA. Fox and J. Grant, Nature 7, 3 (2004)"
+    assert len(read(tmp_path, "\n\n".join([section] * 3), layout="auto")) == 6
+
+
 def test_odd_references_among_whole_lines_are_not_joined_to_them(tmp_path):
     lines = [REFERENCES[0], "", "Smith", "王小明 深度学习", f"[7] {REFERENCES[1]}", REFERENCES[2]]
     strings = read(tmp_path, "\n".join(lines), layout="auto")

@@ -21,6 +21,8 @@ _HEADING = re.compile(
 _FINISHED = re.compile(r"(\w\w|\d|\W)[.\u3002]\W*$|(https?://|doi:|\b10\.\d{4,}/)\S+$")
 _NAME = re.compile(r"([A-Z]\. ?)+[A-Z]\w+|[A-Z][\w'-]+, [A-Z]\.")
 _YEAR = re.compile(r"(?<!\d)(1[5-9]|20)\d\d(?!\d)")
+_LINK = re.compile(r"(?i)(?:https?:|www\.|doi: ?10\b|doi\.org|\b10\.\d{4,9}\b)\S*")
+_OPENING = re.compile(rf"{_NAME.pattern}|[A-Z][\w'-]+ [A-Z]{{1,3}}[,.]")  # "Fox AB," too
 
 
 class Entry(NamedTuple):
@@ -113,14 +115,39 @@ def _numbered(lines: Sequence[Entry], marked: list[bool], gaps: list[bool]) -> l
     return starts
 
 
+def _is_dated(text: str) -> bool:
+    return bool(_YEAR.search(_LINK.sub("", text)))
+
+
 def _is_whole(text: str) -> bool:
-    return len(text) > 40 and bool(_YEAR.search(text) and _FINISHED.search(text.rstrip()[-300:]))
+    return len(text) > 40 and _is_dated(text) and bool(_FINISHED.search(text.rstrip()[-300:]))
+
+
+def _in_paragraphs(lines: Sequence[Entry], gaps: list[bool]) -> bool:
+    """Tell whether empty lines part the references, and not only sections or pages of them."""
+    bounds = [*(at for at, gap in enumerate(gaps) if gap), len(lines)]
+    paragraphs = [lines[low:high] for low, high in itertools.pairwise(bounds) if high > low + 1]
+    single = sum(_is_one_reference([each.text.strip() for each in own]) for own in paragraphs)
+    return len(bounds) > 2 and single > 0.7 * len(paragraphs)
+
+
+def _is_one_reference(texts: list[str]) -> bool:
+    dated = [at for at, text in enumerate(texts) if _is_dated(text)]
+    if len(texts[0]) < NARROWEST or not 0 < len(dated) <= 3:
+        return False
+    opens = (
+        _OPENING.match(texts[at]) and (_FINISHED.search(texts[at - 1]) or at - 1 in dated)
+        for at in range(dated[0] + 1, dated[-1] + 1)
+    )
+    return not any(opens) and sum(map(_is_whole, texts)) < 2
 
 
 def _unnumbered(lines: Sequence[Entry], gaps: list[bool]) -> list[bool]:
     """Follow hanging indents or empty lines, unless the lines are references by themselves."""
     indents = [len(each.text) - len(each.text.lstrip()) for each in lines]
-    dated = sum(bool(_YEAR.search(each.text)) for each in lines)
+    dated = sum(_is_dated(each.text) for each in lines)
+    if _in_paragraphs(lines, gaps):
+        return gaps
     if not lines or dated > 0.8 * len(lines):
         return [True] * len(lines)
     if indents[0] == min(indents) and sum(i > indents[0] for i in indents) > 0.2 * len(lines):
@@ -155,12 +182,32 @@ def _by_margin(lines: Sequence[Entry], gaps: list[bool], width: int) -> list[boo
     return starts
 
 
+def _continues_link(last: str, line: str) -> bool:
+    """Tell whether a line goes on with the DOI or address in `last`, the word before it."""
+    word, *rest = line.split()
+    is_plain = re.fullmatch(r"\W*[^\W\d]+\W*", word) is not None  # such as "Accessed"
+    is_ending = re.fullmatch(r"(html?|pdf|org|com)\W*", word) is not None
+    if _LINK.match(word) and not last.endswith(("//", ".org/", "dx.")):
+        return False
+    if re.match(r"[(\[]|(?i:pmc?id|arxiv|is[sb]n)", word) and not re.match(r"\(\d\d\)", word):
+        return False
+    if last.endswith(("-", "_", "=", "//")) or re.search(r"10\.\d{4,9}/$", last):
+        return True
+    is_year = re.fullmatch(r"(19|20)\d\d\W*", word) is not None
+    if last.endswith(("/", ".")):
+        return is_ending or not (is_year or (is_plain and (rest or word[0].isupper())))
+    return last[-1].isalnum() and not (is_year or is_plain) and (not rest or word[0] in "./-_")
+
+
 def _join(lines: Sequence[Entry], marked: bool) -> Entry:
     marker = _MARKER.match(lines[0].text) if marked else None
     pieces = [lines[0].text[marker.end() if marker else 0 :].strip()]
     for previous, each in itertools.pairwise(lines):
         end, text = previous.text.rstrip()[-2:], each.text.strip()
-        if re.fullmatch(r"[^\W\d][-\u00ad]", end) and text[0].islower():
+        last = "".join(pieces[-6:]).rpartition(" ")[2]
+        if _LINK.search(last):
+            pieces.append("" if _continues_link(last, text) else " ")
+        elif re.fullmatch(r"[^\W\d][-\u00ad]", end) and text[0].islower():
             pieces[-1] = pieces[-1][:-1]  # a word broken at the margin
         elif not re.fullmatch(r"\w[-\u2013/]", end):
             pieces.append(" ")
