@@ -22,7 +22,7 @@ from saltus_parsing.search.batches import FELL_BACK, FLAT, Sentences, batches_of
 from saltus_parsing.search.strategies import DIAL, MAX_WORDS, Parser
 from saltus_parsing.storage import accurate_parser, has_encoder, load_policy, small_parser
 from saltus_parsing.treebank.corpus import Corpus, as_corpus
-from saltus_parsing.treebank.sentences import cut_at_stops, sentences
+from saltus_parsing.treebank.sentences import sentences
 from saltus_parsing.treebank.tokens import Tokenizer, escaped, places
 from saltus_parsing.treebank.tree import Tree, joined
 
@@ -99,20 +99,19 @@ class Document:
         self.unit = (
             "tree" if self.corpus.trees else "sentence" if settings["split_sentences"] else "line"
         )
-        if self.is_shard:
-            self.lines = data.lines
-        elif self.corpus.trees:
-            self.lines = [tree.words for tree in self.corpus.trees]
+        if self.is_shard or self.corpus.trees:
+            given = data.lines if self.is_shard else [tree.words for tree in self.corpus.trees]
+            self.of_lines = [[words] if words else [] for words in given]
         else:
-            self.lines = self._words(settings["pretokenized"], settings["split_sentences"])
-        self.of_lines = [self._sentences_in(words) for words in self.lines]
+            self.of_lines = self._words(settings["pretokenized"], settings["split_sentences"])
+        self.lines = [[word for words in own for word in words] for own in self.of_lines]
         # The world needs a variable, even if no line has a word.
         self.sentences = [words for own in self.of_lines for words in own] or [["."]]
         self.first = offsets([2 * len(words) - 1 for words in self.sentences])
         self.spans = saltus.Variables(world, "span", int(self.first[-1]))
         libraries()  # finding them is start-up, not search
 
-    def _words(self, pretokenized: bool, is_running: bool) -> list[list[str]]:
+    def _words(self, pretokenized: bool, is_running: bool) -> list[list[Sequence[str]]]:
         lexicon = self.parser.grammar.lexicon
         counts = dict(zip(lexicon.words, lexicon.counts.tolist(), strict=True))
         texts = self.corpus.texts if is_running else self.corpus.lines
@@ -123,13 +122,13 @@ class Document:
         ]
         self.texts = [(text, start) for text, start, _ in spans]
         split = (lambda line: escaped(line).split()) if pretokenized else Tokenizer(counts)
-        return [split(text[start:end]) for text, start, end in spans]
 
-    def _sentences_in(self, words: Sequence[str]) -> Sentences:
-        """A long line of text may be a paragraph. A tree is one sentence, whatever it holds."""
-        if self.texts and self.unit == "line" and len(words) > LONG_LINE:
-            return cut_at_stops(words)
-        return [words] if words else []
+        def sentences_in(line: str) -> list[Sequence[str]]:
+            if len(words := split(line)) > LONG_LINE and not is_running:
+                return [split(line[start:end]) for start, end in sentences(line, counts)]
+            return [words] if words else []
+
+        return [sentences_in(text[start:end]) for text, start, end in spans]
 
     @functools.cached_property
     def evidence(self) -> Evidence:

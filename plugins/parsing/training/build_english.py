@@ -1,4 +1,4 @@
-"""Rebuilds the English parser that ships with saltus, in about an hour on one core.
+"""Rebuilds the English parser that ships with saltus, in about an hour and a half on one core.
 
     python plugins/parsing/training/build_english.py SHARED CORPORA WORK [OUTPUT]
 
@@ -6,7 +6,8 @@ CORPORA is NLTK's folder of that name, with wordnet, masc_tagged, gutenberg and 
 unpacked. Each stage is kept in the folder WORK, and is not run again. It needs the extra `encoder`.
 
 The network over the encoder learns from the treebanks, and labels plain text. The small network
-then learns from both (knowledge distillation), and the large one goes on learning from both too.
+then learns from both (knowledge distillation). Last, the large one revises with little of CRAFT,
+whose one genre and own conventions would otherwise weigh on all other text.
 """
 
 import functools
@@ -30,7 +31,7 @@ from saltus_parsing.arrays import Array
 from saltus_parsing.encoder.loading import open_encoder
 from saltus_parsing.encoder.networks import OVER_ENCODER, Encoded, over_encoder, with_pieces
 from saltus_parsing.grammar.grammar import Grammar, learn_grammar, lessons_of
-from saltus_parsing.grammar.nodes import decode
+from saltus_parsing.grammar.nodes import decode, encode
 from saltus_parsing.grammar.symbols import Symbols
 from saltus_parsing.grammar.tagger import Tagger
 from saltus_parsing.grammar.tagger_training import Lessons, Plan
@@ -48,7 +49,8 @@ ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
 # How often a tree is seen in an epoch. CRAFT is four times the others, and all of one genre.
 TIMES = {"craft": 1, "masc": 2, "gum": 3, "short": 1, "wordnet": 1, "plain": 1}
 TEACHER = OVER_ENCODER._replace(epochs=7, most_steps=10**6)
-REVISION = TEACHER._replace(epochs=2, rate=0.0008)
+REVISION = TEACHER._replace(epochs=3, rate=0.0008, dropout=0.3)
+REVISED_CRAFT_STEP = 5
 STUDENT = Plan(128, 128, 128, cues=14_000, epochs=10, most_steps=10**6, dropout=0.1)
 LONGEST = 50  # words of a sentence that the teacher labels
 CRAFT_DEV_STEP = 4  # or its dev trees would outweigh the others
@@ -110,14 +112,17 @@ class Build:
         lexicon = self.grammar.lexicon
         return dict(zip(lexicon.words, lexicon.counts.tolist(), strict=True))
 
+    def _as_prose(self, trees: Sequence[Tree]) -> list[Tree]:
+        """Leave a tree as it is, if the change would give it a unary chain that the grammar lacks."""
+        changed = zip(trees, map(teaching.as_prose, trees), strict=True)
+        return [old if encode(new, self.grammar.symbols) is None else new for old, new in changed]
+
     def _labelled(self, sentences: Sequence[list[str]]) -> list[Tree]:
         parser = Parser(self.grammar, first_policy("rich"), open_encoder(ENCODER))
         nodes = parse(parser, sentences, "learned-beam").nodes
         each = np.split(nodes, np.cumsum([2 * len(words) - 1 for words in sentences])[:-1])
-        return [
-            teaching.as_prose(decode(values.tolist(), words, self.grammar.symbols))
-            for values, words in zip(each, sentences, strict=True)
-        ]
+        pairs, symbols = zip(each, sentences, strict=True), self.grammar.symbols
+        return self._as_prose([decode(values.tolist(), words, symbols) for values, words in pairs])
 
     def _wordnet(self) -> list[Tree]:
         split = Tokenizer(self._counts)
@@ -149,14 +154,16 @@ class Build:
 
     def accurate(self) -> Tagger:
         def train() -> Tagger:
-            sources, symbols = self.gold | {"wordnet": self.taught["wordnet"]}, self.grammar.symbols
+            craft = self._as_prose(self.gold["craft"][::REVISED_CRAFT_STEP])
+            sources, symbols = self.gold | {"craft": craft}, self.grammar.symbols
             lessons, encoded = self._lessons(sources, symbols), self._encoded(sources)
             return over_encoder(encoded, lessons, symbols, 1, REVISION, self.grammar.tagger)
 
         return self._network("accurate", train)
 
     def model(self) -> saltus.Model:
-        settings = stored_grammar(self.grammar._replace(tagger=_packed(self.student())))
+        grammar = without_captions(self.grammar)
+        settings = stored_grammar(grammar._replace(tagger=_packed(self.student())))
         settings |= stored("accurate", _packed(self.accurate()))
         settings |= stored("encoder", open_encoder(ENCODER).source)
         for name in ("lexicon.ratios", "pcfg.probabilities", "context.by_tag"):
@@ -171,6 +178,15 @@ class Build:
 
 def _joined(sources: dict[str, list[Tree]]) -> list[Tree]:
     return [tree for trees in sources.values() for tree in trees]
+
+
+def without_captions(grammar: Grammar) -> Grammar:
+    """Let no tree be a caption, title or heading: only its place on a page says that a line is."""
+    symbols, pcfg = grammar.symbols, grammar.pcfg
+    names = [*symbols.phrases, *symbols.parts, *symbols.tags]
+    allowed = np.repeat([each not in teaching.OF_ARTICLES for each in names], pcfg.sizes)
+    root = pcfg.root * allowed
+    return grammar._replace(pcfg=pcfg._replace(root=root / root.sum()))
 
 
 def _rounded(weights: Array, levels: float = LEVELS) -> Array:

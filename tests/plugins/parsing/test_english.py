@@ -38,6 +38,9 @@ def test_it_needs_no_model_and_is_small(cli, tmp_path):
         "We moved to the U.S. |It was cold. |The U.S. Senate met.",
         "See Fig. 2 and No. 5 (cf. Lund). |It costs $3.50!",
         "A heading\n\n|A line that is\nwrapped. |Great! \U0001f600 |Go to https://a.org/b.c?d=1.",
+        "He lives at no. 5 now. |See fig. 3 and vol. II, p. 7. |She said no. |Then she left.",
+        "\u00bbGo home.\u00ab |He went. |\u00bbWhy?\u00ab she asked. |\u201eNow.\u201c |Fine.",
+        "\u00ab Go home. \u00bb |He went. |\u00ab Why? \u00bb |Nobody knew.",
         "Do this:\n|1. Boil it.\n|2. Eat it",
     ],
 )
@@ -62,6 +65,7 @@ def test_running_text_is_split_into_sentences(english, marked):
             "Nice\U0001f44d\U0001f3fd\U0001f1f3\U0001f1f4!",
             "Nice \U0001f44d\U0001f3fd \U0001f1f3\U0001f1f4 !",
         ),
+        ("See no. 5 (fig. S2). No.", "See no. 5 ( fig. S2 ) . No ."),
         ("  From 1990\u20132000 -LRB- ", "From 1990 \u2013 2000 -LRB-"),
     ],
 )
@@ -77,6 +81,41 @@ def test_typographic_marks_parse_as_the_treebanks_own_do(english):
     assert [each.label for each in curly.leaves()[-4::2]] == ["``", "''"]
 
 
+@pytest.mark.parametrize("marks", ["\u00bb\u00ab", "\u00ab\u00bb"])
+def test_angled_quotes_open_and_close_either_way_round(english, marks):
+    text = 'She called it "a good dog" again.'
+    angled = text.replace('"', marks[0], 1).replace('"', marks[1])
+    plain, found = saltus.run(english, [text, angled]).answer
+    assert [each.label for each in found.subtrees()] == [each.label for each in plain.subtrees()]
+    assert [each.label for each in found.leaves()[3::4]] == ["``", "''"]
+
+
+@pytest.mark.parametrize("times", [3, 40])
+def test_a_long_line_gives_the_trees_of_its_sentences(english, times, caplog):
+    sentences = [SENTENCE, '"Is Dr. Fox at home?"', "Nobody knew (or cared)."] * times
+    line, *alone = saltus.run(english, [text := " ".join(sentences), *sentences]).answer
+    assert list(map(str, line.children)) == [str(each.children[0]) for each in alone]
+    assert [text[slice(*each.offsets)] for each in line.children] == sentences
+    assert line.children[-1].score == pytest.approx(alone[-1].children[0].score, abs=1e-4)
+    assert "flat" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "root", "verb"),
+    [
+        ("The phone rang.", "S", "rang"),
+        ("The old dog slept.", "S", "slept"),
+        ("Wash your hands.", "S", "Wash"),
+        ("Did you eat?", "SQ", "eat"),
+        ("Who knocked?", "SBARQ", "knocked"),
+    ],
+)
+def test_a_short_sentence_is_no_noun_phrase(english, text, root, verb):
+    (tree,) = saltus.run(english, [text]).answer
+    assert [each.label for each in tree.children] == [root]
+    assert verb in [each.word for each in tree.leaves() if each.label.startswith("VB")]
+
+
 def test_a_tree_has_spans_and_scores_and_converts(english):
     empty, tree, odd = saltus.run(english, ["", SENTENCE, "<b> & co"]).answer
     assert isinstance(empty, Constituent) and not empty.children
@@ -90,10 +129,24 @@ def test_a_tree_has_spans_and_scores_and_converts(english):
 
 def test_the_dial_trades_pops(english):
     text = ["The committee that met on Friday said that it would not publish the report on time."]
-    pops = [saltus.run(english, text, dial=each).counts["pops"] for each in ("fast", "accurate")]
+    pops = [saltus.run(english, text, dial=each).counts["pops"] for each in ("fast", "default")]
     assert pops[0] < pops[1]
     with pytest.raises(saltus.InputError, match="Add --search learned-beam"):
         saltus.run(english, text, dial="fast", search="exhaustive")
+
+
+def test_the_accurate_end_runs_on_the_encoder_from_the_hub(english):
+    try:
+        (tree,) = saltus.run(english, [SENTENCE], dial="accurate").answer
+    except saltus.InputError as error:
+        if "could not be fetched" not in str(error):
+            raise
+        pytest.skip("The model hub cannot be reached.")
+    assert str(tree) == f"(ROOT {PARSED})"
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    nlp.add_pipe("saltus_parser", config={"dial": "accurate"})
+    assert pickle.loads(pickle.dumps(nlp))(SENTENCE)[:]._.parse_string == PARSED
 
 
 def test_spacy_gets_constituents_as_spans():
@@ -116,6 +169,21 @@ def nlp():
     nlp.add_pipe("sentencizer")
     nlp.add_pipe("saltus_parser")
     return nlp
+
+
+@spacy.Language.component("tags_what_is_left", assigns=["token.tag"])
+def tags_what_is_left(doc):
+    for token in doc:
+        token.tag_ = token.tag_ or "theirs"
+    return doc
+
+
+@pytest.mark.parametrize("place", ["first", "last"])
+def test_spacy_gets_our_tags_only_without_a_tagger(nlp, place):
+    assert [each.tag_ for each in nlp(SENTENCE)] == "DT JJ NN VBD DT NN .".split()
+    nlp.add_pipe("tags_what_is_left", **{place: True})
+    for each in (nlp, pickle.loads(pickle.dumps(nlp))):
+        assert {token.tag_ for token in each(SENTENCE)} == {"theirs"}
 
 
 def test_a_pipeline_pickles_and_saves_with_its_own_model(tmp_path):

@@ -1,7 +1,7 @@
-"""Splits running text, or a long line's words, into sentences."""
+"""Splits running text into sentences."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from saltus_parsing.treebank.tokens import ABBREVIATIONS, counts_off
 
@@ -10,15 +10,14 @@ _BREAK = re.compile(r"\n(?:[^\S\n]*+\n)++|\n(?=[^\S\n]*+(?:[-*\u2022]|\d{1,2}[.)
 _QUOTES = "\"'\u2018\u2019\u201c\u201d\u00ab\u00bb\u2039\u203a"  # each opens somewhere, and closes
 _STOP = re.compile(
     rf"(?<![.!?\u2026])(?P<stop>[.!?\u2026]++)[{_QUOTES})\]]*+"
-    r"(?:\s[\u00bb\u203a](?=\s))?+"  # French sets its quotes off with spaces
+    r"(?:\s(?:[\u00bb\u203a)]|'')(?=\s))*+"  # as French spaces them, and text cut into words
     r"(?:\s*[\u2600-\u27bf\ufe0f\u200d\U0001f300-\U0001faff])*+"
     rf"(?=\s++(?:[\u00ab\u2039]\s)?[{_QUOTES}\u201e\u201a(\[\u00bf\u00a1]*(?P<next>\w+))"
 )
 _LAST_WORD = re.compile(r"[\w.'\u2019]*$")
 _INITIALS = re.compile(r"(?:[^\W\d]\.)+")
-_CLOSERS = {"''", "\u201d", "\u2019", "-RRB-", "]"}
-_PAIRED = {'"', "\u00ab", "\u00bb"}  # every second one closes
 OPENERS = 3  # times as often in lower case, for a word that has its capital from its place
+COMMON = 300  # times in lower case, for a word such as "we", which often opens a sentence too
 
 
 def sentences(text: str, counts: Mapping[str, int]) -> Iterator[tuple[int, int]]:
@@ -47,21 +46,5 @@ def _ends(before: str, stop: re.Match[str], counts: Mapping[str, int]) -> bool:
     if stop[0] != "." or not bare or not is_short:
         return True
     # After "U.S." or "Inc.", only a word that is seldom a name shows a new sentence.
-    return (
-        len(following) > 1
-        and counts.get(following.lower(), 0) > OPENERS * counts.get(following, 0) + 20
-    )
-
-
-def cut_at_stops(words: Sequence[str]) -> list[Sequence[str]]:
-    """Split words that may be several sentences. An abbreviation's stop is no word of its own."""
-    cuts, is_quoted, has_ended = [0], False, False
-    for at, word in enumerate(words):
-        is_stop = not word.strip(".!?")
-        if not (is_stop or word in _CLOSERS or (word in _PAIRED and is_quoted)):
-            if has_ended and not word[0].islower() and word not in ",;:":
-                cuts.append(at)
-            has_ended = False
-        has_ended |= is_stop and at > cuts[-1]
-        is_quoted ^= word in _PAIRED
-    return [words[start:end] for start, end in zip(cuts, [*cuts[1:], len(words)], strict=True)]
+    least = min(OPENERS * counts.get(following, 0), COMMON) + 20
+    return len(following) > 1 and counts.get(following.lower(), 0) > least
