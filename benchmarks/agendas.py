@@ -11,11 +11,12 @@ from pathlib import Path
 import numpy as np
 
 import saltus
-from common import LABELLED, labelled_test, print_header, print_row, split
+from common import LABELLED, TOY_DISCOVERY, labelled_test, print_header, print_row, sized, split
 from saltus import Agenda, Option
 from saltus_parsing import examples
 
-SETTLE, SEEDS = Agenda("settle", 300), range(5)
+SETTLE, SEEDS = Agenda("settle", 300), range(sized(5, 2))
+SECONDS = sized(1, 0.005)
 COREF = {
     "none": (),
     "shipped": None,
@@ -30,7 +31,7 @@ COREF = {
 def coref() -> None:
     """The default model, start and stopping rule. The seconds include making the gain table."""
     print_header("Set", *(f"{name}: CPU s, F1" for name in COREF))
-    for name in ("cora", "citeseer", "affiliations", "febrl3"):
+    for name in sized(("cora", "citeseer", "affiliations", "febrl3"), ["cora"]):
         with tempfile.TemporaryDirectory() as folder:
             split(name, 0, Path(folder))
             model = saltus.train("coref", Path(folder, "train.csv"), **LABELLED)
@@ -49,15 +50,17 @@ def coref() -> None:
 
 def trees() -> None:
     """Discover by score on half of the small treebank, and sample the other half for a second."""
-    bank = examples.treebank()
+    bank = examples.treebank()[: sized(None, 12)]
     model = saltus.train("parsing", bank, splits=0, samples=0)
-    found = saltus.discover(model, bank[::2], metric="score", work=1e6)
+    found = saltus.discover(model, bank[::2], metric="score", **sized({"work": 1e6}, TOY_DISCOVERY))
     problem = saltus.Problem(model, bank[1::2])
     loops = [each.option for each in found.candidates if "<" in str(each.option)]
     print_header("Options", "Score at 1 s", "Standard error", "Broken")
     rows = {"none": (), **{f"kept: {each}": [each] for each in found.options}}
     for name, options in (rows | {f"best loop: {each}": [each] for each in loops[:1]}).items():
-        runs = [problem.search(seconds=1, options=options, seed=seed)._whole for seed in SEEDS]
+        runs = [
+            problem.search(seconds=SECONDS, options=options, seed=seed)._whole for seed in SEEDS
+        ]
         scores, broken = np.transpose(runs)
         error = scores.std(ddof=1) / len(scores) ** 0.5
         print_row(name, f"{scores.mean():.1f}", f"{error:.1f}", f"{broken.mean():g}")

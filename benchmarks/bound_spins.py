@@ -13,9 +13,9 @@ import numba
 import numpy as np
 
 import saltus
-from common import print_header, print_row, raced
+from common import TOY_DISCOVERY, print_header, print_row, raced, sized
 
-TRIPLES, SECONDS, BOND = 700, 1.0, 20.0
+TRIPLES, SECONDS, BOND = sized(700, 5), sized(1.0, 0.005), 20.0
 VALUES = {"spins": 2, "colours": 4}
 
 
@@ -110,7 +110,8 @@ def knowing(data, seeds=range(3)) -> float:
 
 def main(name: str) -> None:
     began = time.process_time()
-    found = saltus.discover("glass", glass(0, VALUES[name]), options="none", work=2e7, workers=1)
+    budget = sized({"work": 2e7}, TOY_DISCOVERY)
+    found = saltus.discover("glass", glass(0, VALUES[name]), options="none", workers=1, **budget)
     print(f"\nDiscovery took {time.process_time() - began:.0f} CPU s, and gave {found.settings}.")
     unseen = [glass(seed, VALUES[name]) for seed in (1, 2)]
     entrants = {"No option": found.naive, "The library": {}, "Discovered": found.settings}

@@ -20,7 +20,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from common import pair_scores, print_header, print_row, tool
+from common import pair_scores, print_header, print_row, sized, tool
 
 
 def generate(records: int, folder: Path, scratch: Path) -> None:
@@ -85,7 +85,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("records", type=int)
     parser.add_argument("--data", type=Path, help="Parquet to use, made if it is missing")
-    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--workers", type=int, default=sized(2, 1))
     parser.add_argument("--compare", action="store_true", help="also run in one process")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:

@@ -2,22 +2,28 @@
 
 import contextlib
 import csv
+import gzip
+import importlib
 import json
 import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 
 import saltus
+from saltus.hooks.loading import _parts_of
 from saltus_formats import read_table
 
 SHARED = Path(os.environ.get("SALTUS_SHARED", Path(__file__).resolve().parents[2] / "shared"))
+IS_TOY = bool(os.environ.get("SALTUS_TOY"))
 PRIMITIVES = ("shatter", "make-singleton", "merge-entities", "similar-mention")
 LABELLED = {"id": "id", "truth": "cluster"}
+TOY_DISCOVERY = {"work": 500, "effort": 1, "rounds": 1, "runs": 2}
 BY_SOURCE = ("dblp_acm", "abt_buy", "musicbrainz20k", "amazon_google")  # told their source column
 PRIORS = Path(os.environ.get("SALTUS_PRIORS", tempfile.gettempdir()))
 # Each of two priors is trained without one of these halves. Sets of one origin share a half.
@@ -30,6 +36,39 @@ HALVES = {
     "sysreview_cytology sysreview_diabetes sysreview_digital_work sysreview_haematology "
     "sysreview_respiratory sysreview_stroke".split(),
 }
+
+
+def sized(full, toy):
+    """Return a budget or a size: the small one while toy.py runs the benchmarks."""
+    return toy if IS_TOY else full
+
+
+FOLDS = range(sized(3, 1))
+BRIEF = sized({}, {"runs": 2, "rounds": 1, "max_samples": 300})  # for discovery to a metric
+
+
+def two_processes():
+    """A toy run stays in its own process, which has the kernels loaded."""
+    return sized(ProcessPoolExecutor, ThreadPoolExecutor)(sized(2, 1))
+
+
+@contextlib.contextmanager
+def plugin_in(folder: Path, name: str):
+    """Import a plugin's module, and treat it as installed unless it is."""
+    sys.path.append(str(folder))
+    sys.dont_write_bytecode = True  # the folder may not be ours
+    module, known = importlib.import_module(name), [each.part for each in saltus.installed()]
+    parts = _parts_of(module)
+    is_installed = any(each.kind == "domain" and str(each) in map(str, known) for each in parts)
+    with saltus.using(*[] if is_installed else parts):
+        yield module
+
+
+def read_packed(plugin, path: Path):
+    """Have an outside plugin read a file that is kept packed."""
+    with tempfile.TemporaryDirectory() as folder:
+        (plain := Path(folder, "data")).write_bytes(gzip.decompress(path.read_bytes()))
+        return plugin.read(plain, {})
 
 
 def tool(name: str, *arguments: object) -> str:

@@ -1,18 +1,21 @@
 """The tutorial's plugin beside networkx's Louvain, on planted-partition graphs.
 
-Usage: pip install ./docs/tutorial && python benchmarks/communities.py
+Usage: python benchmarks/communities.py
 """
 
 import time
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
 
 import saltus
-from common import pair_scores, print_header, print_row
+from common import pair_scores, plugin_in, print_header, print_row, sized
 
 # Communities, their size, and a node's mean edges inside and outside its own.
-GRAPHS = ((20, 25, 10, 3), (20, 25, 8, 8), (200, 25, 10, 3), (10, 200, 10, 3))
+SHAPES = ((20, 25, 10, 3), (20, 25, 8, 8), (200, 25, 10, 3), (10, 200, 10, 3))
+GRAPHS = sized(SHAPES, [(2, 6, 4, 1)])
+SEEDS = range(1, sized(11, 2))
 SEARCH = 1 / 3  # of Louvain's time. The rest is left for building the problem.
 
 
@@ -43,16 +46,18 @@ def compare(graph: nx.Graph, learned: saltus.Model) -> list[float]:
 
 def main() -> None:
     train = planted(*GRAPHS[0], seed=0)
-    learned = saltus.train("communities", (list(train.edges), dict(train.nodes(data="block"))))
+    labelled = list(train.edges), dict(train.nodes(data="block"))
+    learned = saltus.train("communities", labelled, samples=sized(None, 300))
     compare(train, learned)  # loads the kernels
     measures = "Modularity", "Louvain's", "Time / Louvain's", "F1", "Learned F1", "Louvain's F1"
     print_header("Communities x size", "Edges in, out", *measures, "Behind")
     for shape in GRAPHS:
-        runs = np.array([compare(planted(*shape, seed=seed), learned) for seed in range(1, 11)])
+        runs = np.array([compare(planted(*shape, seed=seed), learned) for seed in SEEDS])
         label = f"{shape[0]} x {shape[1]}", f"{shape[2]}, {shape[3]}"
         behind = (runs[:, 0] < runs[:, 1] - 1e-12).sum()
         print_row(*label, *(f"{each:.4f}" for each in runs.mean(axis=0)), behind)
 
 
 if __name__ == "__main__":
-    main()
+    with plugin_in(Path(__file__).resolve().parents[1] / "docs/tutorial", "saltus_communities"):
+        main()

@@ -12,19 +12,22 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from common import SHARED, print_header, print_row
+from common import IS_TOY, SHARED, print_header, print_row, sized
 from cp_kinds import KINDS
 
 sys.path.insert(0, str(SHARED / "tools"))
 import cp_models
 
-SECONDS, PATIENCE = 5, 45  # for a search, and for a peer's whole run
-PEERS = ("ortools", "ortools-8", "highs")
+SECONDS, PATIENCE = sized(5, 0.02), 45  # for a search, and for a peer's whole run
+PEERS = sized(("ortools", "ortools-8", "highs"), ["ortools"])
+SEEDS = sized((1, 2, 3), [1])
 UNFIT = {"qap": PEERS, "colouring": ("highs",)}  # those take minutes to build their models
 
 
 def outcome(name: str, solver: str, seed: int) -> dict:
     """Each run has a process of its own, so its time to build includes importing the solver."""
+    if IS_TOY:  # starting a process takes longer than a toy run
+        return one(name, solver, str(seed))
     command = [sys.executable, __file__, "--one", name, solver, str(seed)]
     try:
         done = subprocess.run(command, capture_output=True, check=True, timeout=PATIENCE)
@@ -38,7 +41,7 @@ def outcome(name: str, solver: str, seed: int) -> dict:
 def model_of(name: str):
     kinds = {each.__name__: each for each in KINDS}
     if name in kinds:
-        return kinds[name](np.random.default_rng(0))
+        return kinds[name](np.random.default_rng(0), *sized([], [6]))
     return cp_models.load(SHARED / "data/search" / name)
 
 
@@ -47,7 +50,7 @@ def side_by_side(name: str, unfit=()) -> tuple[list[dict], dict[str, dict]]:
     with ThreadPoolExecutor(2) as pool:
         peers = [each for each in PEERS if each not in unfit]
         theirs = pool.submit(lambda: {each: outcome(name, each, 1) for each in peers})
-        return [outcome(name, "saltus", seed) for seed in (1, 2, 3)], theirs.result()
+        return [outcome(name, "saltus", seed) for seed in SEEDS], theirs.result()
 
 
 def cost(run: dict, sign: int = 1) -> float:
@@ -95,7 +98,7 @@ def kinds() -> None:
 
 def options() -> None:
     print_header("Model", "With the option", "Without")
-    for name in (*instances("gap"), "knapsack", "roster"):
+    for name in (*sized(instances("gap"), []), "knapsack", "roster"):
         with ThreadPoolExecutor(2) as pool:
             both = pool.map(outcome, [name] * 2, ["saltus", "saltus-plain"], [1, 1])
             print_row(name, *(each["objective"] for each in both))

@@ -19,12 +19,14 @@ import saltus_coref
 from accuracy import one_fold
 from common import (
     BY_SOURCE,
+    FOLDS,
     SHARED,
     held_out_prior,
     labelled_table,
     pair_scores,
     print_header,
     print_row,
+    sized,
 )
 from saltus_coref.deduplication.cli.labelling import BATCH
 from saltus_coref.domain.clustering import agreement
@@ -56,7 +58,8 @@ LABELLED = (
     *("musicbrainz20k", "splink_historical_50k", "sysreview_respiratory", "affiliations"),
     "amazon_google",
 )
-ANSWERS, FEW = 50, 10
+ANSWERS, FEW = sized(50, 10), 10
+SEEDS = range(sized(5, 2))
 SURE = 0.95
 
 
@@ -136,7 +139,7 @@ def ordinary(names):
     """Everyday tables with planted copies. A row is lost if it is merged, and is no copy."""
     print_header("Table", "Rows are", "Rows lost", "Copies found", "Confident merges", "Right")
     paths, figures = sorted((SHARED / "data/er/ordinary").glob("*.csv.gz")), []
-    for name in names or [path.name.removesuffix(".csv.gz") for path in paths]:
+    for name in names or [path.name.removesuffix(".csv.gz") for path in paths[: sized(None, 1)]]:
         table, truth = labelled_table(f"ordinary/{name}")
         with held_out_prior(f"ordinary/{name}"):
             found = run(name, table)
@@ -159,7 +162,7 @@ def seeds(names):
     for name in names or (*SIX, *SEVEN, *REVIEWS, *OTHERS):
         table, truth = labelled_table(name)
         with held_out_prior(name):
-            f1 = [pair_scores(run(name, table, seed=seed).entity, truth)[2] for seed in range(5)]
+            f1 = [pair_scores(run(name, table, seed=seed).entity, truth)[2] for seed in SEEDS]
         print_row(name, *(f"{each:.3f}" for each in (min(f1), max(f1), np.ptp(f1))))
 
 
@@ -205,7 +208,7 @@ def answers(names):
             found = run(name, table)
             before = pair_scores(found.entity, truth)[2]
             after = pair_scores(asked(found, truth, ANSWERS).entity, truth)[2]
-        full = np.mean([one_fold(name, None, fold)[0] for fold in range(3)])
+        full = np.mean([one_fold(name, None, fold)[0] for fold in FOLDS])
         share = f"{(after - before) / (full - before):.2f}" if full > before else ""
         print_row(name, f"{before:.3f}", f"{after:.3f}", f"{full:.3f}", share)
 
@@ -225,7 +228,7 @@ def few(names):
         same, joined = (np.ptp(each[pairs], axis=1) == 0 for each in (truth, found.entity))
         near = found.log_odds > -4
         kinds = near, near & same & ~joined, ~same & joined, near & (same != joined)
-        drawn = [rng.permutation(pairs[each])[:FEW] for each in kinds for _ in range(3)]
+        drawn = [rng.permutation(pairs[each])[:FEW] for each in kinds for _ in range(sized(3, 1))]
         results = [asked(found, truth, FEW), *(labelled(found, each, truth) for each in drawn)]
         before = pair_scores(found.entity, truth)[0]
         changes = [pair_scores(each.entity, truth)[0] - before for each in results]

@@ -6,12 +6,11 @@ Set SALTUS_FOUND to a folder, so that the parts share their runs of discovery.
 
 import contextlib
 import sys
-from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
 import saltus
-from common import print_header, print_row
+from common import print_header, print_row, sized, two_processes
 from families import FAMILIES
 from find_options import found_for
 from gaps import SECONDS, gaps, instances, problem_of
@@ -22,8 +21,10 @@ from saltus.discovery.entries import Entry
 from saltus.hooks.registry import find
 from saltus.moves.option import shape
 
-SEEDS = range(5)  # of discovery
-PUBLIC = [name for name in FAMILIES if name != "sites"]
+SEEDS = range(sized(5, 1))  # of discovery
+LENDERS = sized(list(FAMILIES), ["tsp", "cvrp"])
+PUBLIC = [name for name in LENDERS if name != "sites"]
+SECOND = sized(1, 0.005)
 
 
 def percent(values: np.ndarray) -> str:
@@ -78,7 +79,7 @@ def sites() -> None:
         "As shipped": {},
     }
     rows = [(row["instance"], float(row["best_known"])) for row in instances("lrp")]
-    with ProcessPoolExecutor(2) as pool:
+    with two_processes() as pool:
         first = np.array(list(pool.map(_sites_first, *zip(*rows, strict=True))))
     print_header("Location-routing", "Mean gap", "Worst")
     for name, each in ({"Sites first, routes after": first} | gaps("lrp", entrants)).items():
@@ -87,17 +88,17 @@ def sites() -> None:
 
 def library() -> None:
     """Leave each family's own options out, and rebuild those of all the others by role."""
-    paths = dict(zip(FAMILIES, found_for([(name, 0) for name in FAMILIES]), strict=True))
+    paths = dict(zip(LENDERS, found_for([(name, 0) for name in LENDERS]), strict=True))
     print_header("Left out", "No option", "The others'", "Its own", "Share of the gain")
     for family in PUBLIC:
         domain, others = FAMILIES[family].domain, {}
-        for name in (each for each in FAMILIES if each not in (family, "lrp")):
+        for name in (each for each in LENDERS if each not in (family, "lrp")):
             with contextlib.suppress(saltus.InputError):
                 for each in saltus.load_options(paths[name]["path"], domain):
                     others.setdefault(shape(each), each)
         own = saltus.load_options(paths[family]["path"], domain)
         entrants = {"none": (), "others": sorted(others.values(), key=str), "own": own}
-        found = gaps(family, {k: {"options": v} for k, v in entrants.items()}, seconds=1)
+        found = gaps(family, {k: {"options": v} for k, v in entrants.items()}, seconds=SECOND)
         none, lent, best = (each.mean() for each in found.values())
         share = f"{(none - lent) / (none - best):.2f}" if own else ""
         print_row(family, *map(percent, found.values()), share)
@@ -107,14 +108,14 @@ def learned_policies() -> None:
     """Fit a stop on generated instances, and find how much less time reaches the plain score."""
     shares, learner = (0.5, 0.7, 1.0), find(saltus.Learner, "direct-search")
     print_header("Family", "Plain, 2 s", *(f"Learned, {2 * each:g} s" for each in shares))
-    for family, option in (("cvrp", RUIN), ("vrptw", RUIN), ("tsp", KICK)):
+    for family, option in (("cvrp", RUIN), ("vrptw", RUIN), ("tsp", KICK))[: sized(3, 1)]:
         data = FAMILIES[family].instances(np.random.default_rng(0))[:2]
         bench = Bench(saltus.shipped_model("routing"), data, {}, {}, ["insert", "reverse"])
-        cases = [(at, at, {"work": 5e6}) for at in range(2)]
+        cases = [(at, at, {"work": sized(5e6, 2e4)}) for at in range(2)]
         records = [policies.record(bench, [False], Entry((option,)), option, *e) for e in cases]
         learned = policies.fit_policy(option, records, learner, 0)[-1]
-        found = [gaps(family, {"": {"options": [option]}}, 2)]
-        found += [gaps(family, {"": {"options": [learned]}}, 2 * each) for each in shares]
+        found = [gaps(family, {"": {"options": [option]}}, 2 * SECOND)]
+        found += [gaps(family, {"": {"options": [learned]}}, 2 * SECOND * each) for each in shares]
         print_row(family, *(percent(each[""]) for each in found))
 
 

@@ -6,10 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 import saltus
+from common import TOY_DISCOVERY, sized
 from saltus_graph.examples import SHAPES as GRAPHS
 from saltus_mrf.examples import SHAPES as FIELDS
 from saltus_routing.examples import appointments, deliveries, tour
 from saltus_routing.location.examples import network
+
+MEDIUM, LARGE = sized(300, 30), sized(500, 30)  # stops
 
 
 class Family(NamedTuple):
@@ -59,12 +62,16 @@ def _kind(name: str) -> Callable[[np.random.Generator], list]:
 
 
 FAMILIES = {
-    "tsp": Family("routing", lambda rng: [tour(500, rng, each) for each in (0, 10) * 4], 6e6, 240),
+    "tsp": Family(
+        "routing", lambda rng: [tour(LARGE, rng, each) for each in (0, 10) * 4], 6e6, 240
+    ),
     "cvrp": Family(
-        "routing", lambda rng: [deliveries(300, rng, 0, 6), deliveries(300, rng, 6, 16)], 1e7
+        "routing", lambda rng: [deliveries(MEDIUM, rng, 0, 6), deliveries(MEDIUM, rng, 6, 16)], 1e7
     ),
     "vrptw": Family(
-        "routing", lambda rng: [appointments(500, rng, 0, 10), appointments(500, rng, 6, 30)], 1e7
+        "routing",
+        lambda rng: [appointments(LARGE, rng, 0, 10), appointments(LARGE, rng, 6, 30)],
+        1e7,
     ),
     "lrp": Family("location-routing", _networks, 5e6, 180),
     "gap": Family(
@@ -98,5 +105,5 @@ def discovered(name: str, seed: int, **more) -> saltus.Discovery:
     family = FAMILIES[name]
     first, *rest = family.instances(np.random.default_rng([seed, 1]))
     given = {"options": "none", "work": family.work, "effort": family.effort, "seed": seed}
-    given |= family.settings | more
-    return saltus.discover(family.domain, first, more=rest, **given)
+    given |= family.settings | sized({}, TOY_DISCOVERY) | more
+    return saltus.discover(family.domain, first, more=sized(rest, []), **given)

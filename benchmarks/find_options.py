@@ -10,10 +10,10 @@ import os
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import saltus
+from common import sized, two_processes
 from families import FAMILIES, discovered
 from saltus.moves.option import primitives, shape
 
@@ -46,7 +46,7 @@ def _find(name: str, seed: int, folder: Path) -> dict:
 def found_for(runs: list[tuple[str, int]]) -> list[dict]:
     """For each family and seed, return the options' `path`, the `naive` settings and the `cpu`."""
     folder = Path(os.environ.get("SALTUS_FOUND") or tempfile.mkdtemp())
-    with ProcessPoolExecutor(2) as pool:
+    with two_processes() as pool:
         return list(pool.map(_find, *zip(*runs, strict=True), [folder] * len(runs)))
 
 
@@ -59,7 +59,9 @@ def ship(domain: str) -> None:
     by_shape = {}
     for each in options:
         by_shape.setdefault(shape(each), each)
-    (PLUGINS / MODULES[domain] / "shipped.py").write_text(SOURCE.format(list(by_shape.values())))
+    path = sized(PLUGINS / MODULES[domain], Path()) / "shipped.py"
+    path.write_text(SOURCE.format(list(by_shape.values())))
+    print(f"Wrote {len(by_shape)} options to {path}.")
 
 
 if __name__ == "__main__":

@@ -11,9 +11,10 @@ from pathlib import Path
 import xlsxwriter
 from faker import Faker
 
-from common import print_header, print_row
+from common import print_header, print_row, sized
 
-ROWS = 50_000
+ROWS = sized(50_000, 20)
+REPEATS = sized(3, 1)
 READ = """
 import sys, time, pyarrow.compute, saltus_formats
 began = time.process_time()
@@ -43,7 +44,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         write(path := Path(folder, "people.xlsx"))
         for python in (sys.executable, *sys.argv[1:]):
-            runs = (subprocess.check_output([python, "-c", READ, path]) for _ in range(3))
+            runs = (subprocess.check_output([python, "-c", READ, path]) for _ in range(REPEATS))
             print_row(python, f"{min(map(float, runs)):.2f}")
 
 

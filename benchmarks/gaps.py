@@ -2,15 +2,14 @@
 
 import csv
 import sys
-from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
 import saltus
-from common import SHARED
+from common import SHARED, sized, two_processes
 from families import FAMILIES
 
-SECONDS = 5
+SECONDS = sized(5, 0.005)
 SETTINGS = {"multicut": {"objective": "signed"}, "maxcut": {"objective": "max-cut"}}
 
 
@@ -33,7 +32,7 @@ def _of_instance(family: str, row: dict, entrants: list[dict], seconds: float, s
     problem, best = problem_of(family, row["instance"]), float(row["best_known"])
     best, found = best if row.get("sense") == "max" else -best, []
     for each in entrants:
-        problem.search(work=1e4, **each)  # so that nothing is compiled on the clock
+        problem.search(work=sized(1e4, 1), **each)  # so that nothing is compiled on the clock
         runs = [problem.search(seconds=seconds, seed=seed + 1, **each) for seed in range(seeds)]
         score = np.median([run.score for run in runs])
         found.append((best - score) / abs(best))
@@ -43,6 +42,6 @@ def _of_instance(family: str, row: dict, entrants: list[dict], seconds: float, s
 def gaps(family: str, entrants: dict[str, dict], seconds: float = SECONDS, seeds: int = 1) -> dict:
     """Return each entrant's gap on each instance, as a median over the seeds, on two cores."""
     given = list(entrants.values()), seconds, seeds
-    with ProcessPoolExecutor(2) as pool:
+    with two_processes() as pool:
         tasks = [pool.submit(_of_instance, family, row, *given) for row in instances(family)]
         return dict(zip(entrants, np.transpose([each.result() for each in tasks]), strict=True))

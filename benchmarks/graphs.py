@@ -17,7 +17,7 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before numpy
 import numpy as np
 
 import saltus
-from common import print_header, print_row
+from common import print_header, print_row, sized
 from solvers import PEERS, SECONDS, SEEDS, instances, side_by_side
 
 OBJECTIVES = {"modularity": "modularity", "multicut": "signed"}
@@ -52,7 +52,7 @@ def parts() -> None:
     }
     print_header("Graph", "Naive", *ways, *(f"{name}: share of the time" for name in ways))
     for path, _, nodes in instances("modularity"):
-        if nodes <= 4000:
+        if nodes <= sized(4000, 0):
             continue
         problem = saltus.Problem("graph", path)
 
@@ -80,16 +80,15 @@ def million() -> None:
     with tempfile.TemporaryDirectory() as folder:
         edges, stats = Path(folder, "edges.txt"), Path(folder, "stats.json")
         make = "import numpy as np, sys; from saltus_graph.examples import planted; "
-        make += (
-            "np.savetxt(sys.argv[1], planted(10**6, np.random.default_rng(0), 10.17).pairs, '%d')"
-        )
+        make += f"edges = planted({sized(10**6, 200)}, np.random.default_rng(0), 10.17).pairs; "
+        make += "np.savetxt(sys.argv[1], edges, '%d')"
         subprocess.run([sys.executable, "-c", make, edges], check=True)
         output, whole, peak = measured([PEERS, "-c", LEIDEN, edges])
         score, seconds = map(float, output.split())
         print(f"{edges.read_bytes().count(10):,} edges")
         print_header("Solver", "Modularity", "Search s", "Whole process, CPU s", "Peak GiB")
         print_row("Leiden", f"{score:.5f}", f"{seconds:.1f}", f"{whole:.1f}", f"{peak:.2f}")
-        for share in (0.5, 1.0):
+        for share in sized((0.5, 1.0), [1.0]):
             given = [edges, "--seconds", share * seconds, "--stats", stats, "-o", Path(folder, "o")]
             _, whole, peak = measured([sys.executable, "-m", "saltus", "graph", "run", *given])
             ours = json.loads(stats.read_text())

@@ -16,7 +16,18 @@ from typing import Any
 import numpy as np
 
 import saltus
-from common import LABELLED, PRIMITIVES, print_header, print_row, read_lines, split, split_tokens
+from common import (
+    BRIEF,
+    FOLDS,
+    LABELLED,
+    PRIMITIVES,
+    print_header,
+    print_row,
+    read_lines,
+    sized,
+    split,
+    split_tokens,
+)
 from designed_options import DESIGNED
 from saltus_citations.references import excerpt
 from saltus_coref.domain.measuring import arrivals
@@ -24,8 +35,10 @@ from saltus_coref.domain.measuring import arrivals
 LABELLING = ("relabel-token", "relabel-segment", "shift-boundary")
 JOINT = (*PRIMITIVES, *LABELLING, "copy-labels")
 BY_ROLE = (*LABELLING, "split-segment", "isolate-token", "merge-segments")
-SEEDS = range(7)  # a fold
-CAP = 1_000_000  # samples; a run that has not arrived by then counts as stuck, and in full
+SEEDS = range(sized(7, 1))  # a fold
+# A run that has not arrived after so many samples counts as stuck, and in full.
+CAP = sized(1_000_000, 500)
+SAMPLES = sized(None, 300)  # of training
 Totals = dict[str, list[tuple[float, ...]]]
 
 
@@ -45,8 +58,8 @@ def race(problem: saltus.Problem, proposers: Any, rows: dict[str, Any], totals: 
 
 def joint(name: str, fold: int, folder: Path, totals: Totals) -> None:
     split_tokens(name, fold, folder)
-    model = saltus.train("citations", folder / "train.jsonl", workers=1)
-    found = saltus.discover(model, folder / "train.jsonl", proposers=JOINT).options
+    model = saltus.train("citations", folder / "train.jsonl", workers=1, samples=SAMPLES)
+    found = saltus.discover(model, folder / "train.jsonl", proposers=JOINT, **BRIEF).options
     print(f"{name}, fold {fold}:", *found, sep="\n  ", flush=True)
     rows = {
         "primitives, learned mix": {"mix": "learned"},
@@ -67,7 +80,7 @@ def coref_options() -> saltus.Discovery:
             {"proposers": PRIMITIVES, "workers": 1, **LABELLED},
         )
         model = saltus.train("coref", data, templates="pairwise-affinity", **settings)
-        return saltus.discover(model, data, **settings)
+        return saltus.discover(model, data, **settings, **BRIEF)
 
 
 def transfer(name: str, fold: int, folder: Path, totals: Totals) -> None:
@@ -75,14 +88,14 @@ def transfer(name: str, fold: int, folder: Path, totals: Totals) -> None:
     borrowed = saltus.load_options(folder / "options.json", "segmentation")
     print(f"{name}, fold {fold}:", *borrowed, sep="\n  ", flush=True)
     split_tokens(name, fold, folder)
-    model = saltus.train("segmentation", folder / "train.jsonl")
+    model = saltus.train("segmentation", folder / "train.jsonl", samples=SAMPLES)
     problem = saltus.Problem(model, read_lines(folder / "test.jsonl")[:120])
     race(problem, BY_ROLE, {"+ coref's options, by role": {"options": borrowed}}, totals)
 
 
 def table(measure: Any, name: str) -> None:
     totals: Totals = defaultdict(list)
-    for fold in range(3):
+    for fold in FOLDS:
         with tempfile.TemporaryDirectory() as folder:
             measure(name, fold, Path(folder), totals)
         for row, runs in totals.items():

@@ -16,9 +16,11 @@ import numba
 import numpy as np
 
 import saltus
-from common import print_header, print_row
+from common import print_header, print_row, sized
 from solvers import SECONDS, SEEDS, instances, judged, side_by_side
 
+FLIPS = sized(20_000_000, 2000)  # that the hand-written annealer tries
+TIMED = range(sized(5, 1))  # seeds
 SETTINGS = {"maxcut": {"objective": "max-cut"}, "uai": {}}
 
 
@@ -115,7 +117,7 @@ OUTSIDER = [
 ]
 
 
-def timed(work, seeds=range(5)) -> tuple[float, float]:
+def timed(work, seeds=TIMED) -> tuple[float, float]:
     """Return the median result, and the mean CPU seconds."""
     began = time.process_time()
     return np.median([work(seed) for seed in seeds]), (time.process_time() - began) / len(seeds)
@@ -134,7 +136,7 @@ def outsider() -> None:
         graph = start, heads[order].astype(np.int32), np.tile(weights, 2)[order]
         schedule = 0.4 * np.sqrt(2 * len(rows) / size), 0.075  # the peer's, in units of the cut
 
-        def anneal(seed, sweeps=20_000_000 // size, given=(graph, schedule, pairs, weights)):
+        def anneal(seed, sweeps=FLIPS // size, given=(graph, schedule, pairs, weights)):
             spin = by_hand(*given[0], sweeps, *given[1], seed)
             return given[3][spin[given[2][:, 0]] != spin[given[2][:, 1]]].sum()
 
@@ -143,7 +145,7 @@ def outsider() -> None:
         with saltus.using(*OUTSIDER):
             problem = saltus.Problem("maxcut", rows)
             problem.search(seconds=0.05)
-            for times in (0.25, 0.5, 1, 1.5, 2, 2.8, 4, 8):
+            for times in sized((0.25, 0.5, 1, 1.5, 2, 2.8, 4, 8), [1]):
                 budget = times * seconds
                 cut, ours = timed(lambda s, p=problem, b=budget: p.search(seconds=b, seed=s).score)
                 if cut >= goal:

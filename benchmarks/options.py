@@ -14,14 +14,25 @@ from typing import Any
 import numpy as np
 
 import saltus
-from common import LABELLED, PRIMITIVES, labelled_test, print_header, print_row, split
+from common import (
+    BRIEF,
+    FOLDS,
+    LABELLED,
+    PRIMITIVES,
+    labelled_test,
+    print_header,
+    print_row,
+    sized,
+    split,
+)
 from saltus_coref.domain import examples
 from saltus_coref.domain.measuring import arrivals, final_f1, target_f1
 from saltus_coref.reproduce.protocol import PAPER_MAPPINGS
 
 SETS = ("cora1295", "cora", "citeseer", "affiliations", "febrl3", "restaurants")
-SEEDS = range(20)
-CAP = 3_000_000  # samples; a run that has not arrived by then counts as stuck, and in full
+SEEDS = range(sized(20, 1))
+# A run that has not arrived after so many samples counts as stuck, and in full.
+CAP = sized(3_000_000, 2000)
 BASE, OPTIONS = "primitives", "+ options"
 
 
@@ -30,7 +41,7 @@ def names_options() -> tuple[saltus.Option, ...]:
     model = saltus.train(
         "coref", names, truth="cluster", learner="samplerank", proposers=PRIMITIVES
     )
-    return saltus.discover(model, names, truth="cluster", target=0.97).options
+    return saltus.discover(model, names, truth="cluster", target=0.97, **BRIEF).options
 
 
 def one_fold(name: str, fold: int, from_names: Any, totals: dict[str, list[Any]]) -> None:
@@ -39,7 +50,7 @@ def one_fold(name: str, fold: int, from_names: Any, totals: dict[str, list[Any]]
         train, test = Path(folder, "train.csv"), labelled_test(Path(folder))
         model = saltus.train("coref", train, learner="samplerank", **LABELLED)
         began = time.perf_counter()
-        found = saltus.discover(model, train, proposers=PRIMITIVES, **LABELLED).options
+        found = saltus.discover(model, train, proposers=PRIMITIVES, **LABELLED, **BRIEF).options
         totals["discovery"].append(time.perf_counter() - began)
         print(f"{name}, fold {fold}:", *found, sep="\n  ", flush=True)
         rows: dict[str, dict[str, Any]] = {
@@ -55,7 +66,7 @@ def one_fold(name: str, fold: int, from_names: Any, totals: dict[str, list[Any]]
         }
         if name.startswith("cora"):
             given = {"proposers": PRIMITIVES, "mappings": PAPER_MAPPINGS, **LABELLED}
-            options = saltus.discover(model, train, **given).options
+            options = saltus.discover(model, train, **given, **BRIEF).options
             rows["+ options, the paper's mappings only"] = {"options": options}
     problem = saltus.Problem(model, test, **LABELLED)
     target = target_f1(problem, 0.95)
@@ -70,7 +81,7 @@ def main() -> None:
     from_names = names_options()
     for name in sys.argv[1:] or SETS:
         totals: dict[str, list[Any]] = defaultdict(list)
-        for fold in range(3):
+        for fold in FOLDS:
             one_fold(name, fold, from_names, totals)
         seconds = ", ".join(f"{each:.0f}" for each in totals.pop("discovery"))
         plain, chained = (np.mean(totals.pop(f"F1 {row}")) for row in (BASE, OPTIONS))

@@ -4,44 +4,35 @@ Usage: outside_plugins.py [gap] [qap] [colour]
 """
 
 import csv
-import gzip
 import importlib
 import sys
-import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 
 import saltus
-from common import SHARED, print_header, print_row
-from saltus.hooks.loading import _parts_of
+from common import SHARED, plugin_in, print_header, print_row, read_packed, sized
 from solvers import SECONDS, SEEDS
 
-sys.path += [str(SHARED / "cases/plugins"), str(SHARED / "peers")]
+sys.path.append(str(SHARED / "peers"))
 sys.dont_write_bytecode = True
 hand_written = importlib.import_module("hand_written")
-COLOURS = 28
-
-
-def read(plugin, path: Path):
-    with tempfile.TemporaryDirectory() as folder:
-        (plain := Path(folder, "data")).write_bytes(gzip.decompress(path.read_bytes()))
-        return plugin.read(plain, {})
+COLOURS = sized(28, 2)
 
 
 def by_hand(search: Callable[[int, int], float], trial: int) -> float:
     """It counts in iterations, so a trial finds how many of those the seconds allow."""
     search(10, 0)
+    trial = sized(trial, 10)
     began = time.process_time()
     search(trial, 0)
-    iterations = int(trial * SECONDS / (time.process_time() - began))
+    iterations = int(trial * SECONDS / max(time.process_time() - began, 1e-3))
     return float(np.median([search(iterations, seed + 1) for seed in SEEDS]))
 
 
 def ours(problem: saltus.Problem) -> float:
-    problem.search(work=1e5)
+    problem.search(work=sized(1e5, 1))
     return float(np.median([-problem.search(seconds=SECONDS, seed=seed).score for seed in SEEDS]))
 
 
@@ -50,7 +41,7 @@ def against_annealer(family: str, plugin) -> None:
     folder, rows = SHARED / "data/search" / family, []
     anneal = getattr(hand_written, f"{family}_anneal")
     for row in csv.DictReader((folder / "best.csv").read_text().splitlines()):
-        data, best = read(plugin, folder / row["instance"]), float(row["best_known"])
+        data, best = read_packed(plugin, folder / row["instance"]), float(row["best_known"])
         if family == "qap" and any((each != each.T).any() for each in data):
             continue  # the plugin and the annealer both assume symmetry
         own = ours(saltus.Problem(family, data))
@@ -61,7 +52,7 @@ def against_annealer(family: str, plugin) -> None:
 
 
 def against_tabucol(family: str, plugin) -> None:
-    edges = read(plugin, SHARED / "data/search/colouring/DSJC250.5.col.gz")
+    edges = read_packed(plugin, SHARED / "data/search/colouring/DSJC250.5.col.gz")
     arcs = np.unique(np.r_[edges, edges[:, ::-1]], axis=0)
     first, others = np.r_[0, np.bincount(arcs[:, 0]).cumsum()], arcs[:, 1].copy()
     own = ours(saltus.Problem(family, edges, k=COLOURS))
@@ -72,6 +63,5 @@ def against_tabucol(family: str, plugin) -> None:
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or ("gap", "qap", "colour"):
-        module = importlib.import_module(f"or_{name}")
-        with saltus.using(*_parts_of(module)):
+        with plugin_in(SHARED / "cases/plugins", f"or_{name}") as module:
             (against_tabucol if name == "colour" else against_annealer)(name, module)

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import saltus
-from common import SHARED, print_header, print_row, tool
+from common import SHARED, print_header, print_row, sized, tool
 from saltus_routing import examples
 from solvers import PEERS, SECONDS, SEEDS
 
@@ -60,7 +60,7 @@ def gaps(family: str, seconds: float = SECONDS, seeds: range = SEEDS) -> None:
 def scale() -> None:
     print_header("Cities", "Building, s", "To 3% over the optimum, s", "Peak memory, GiB")
     saltus.run("routing", examples.tour(1000, np.random.default_rng(0)), work=1e5)
-    for size in (10_000, 100_000):
+    for size in sized((10_000, 100_000), [100]):
         times = []
         for seed in SEEDS:
             stops, began = examples.tour(size, np.random.default_rng(seed)), time.process_time()
@@ -74,6 +74,6 @@ def scale() -> None:
 
 
 if __name__ == "__main__":
-    special = {"minute": lambda: gaps("cvrp", 60, range(1)), "scale": scale}
+    special = {"minute": lambda: gaps("cvrp", 12 * SECONDS, range(1)), "scale": scale}
     for name in sys.argv[1:] or ("scale", "cvrp", "vrptw", "tsp", "minute"):
         special[name]() if name in special else gaps(name)

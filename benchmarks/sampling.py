@@ -13,11 +13,12 @@ import attrs
 import numpy as np
 
 import saltus
-from common import print_header, print_row
+from common import print_header, print_row, sized
 from saltus_mrf import examples
 from saltus_mrf.tables import Block, Tables
 
-SECONDS, SEEDS = 2, range(5)
+SECONDS, SEEDS = sized(2, 0.01), range(sized(5, 1))
+DRAWS = sized(4000, 25)  # for each of four chains
 AGREE = np.array([[1.0, -1.0], [-1.0, 1.0]])
 
 
@@ -143,10 +144,10 @@ def pgmpy():
         "Ferromagnet, 3 by 3": grid([0.5] * 18),
     }
     for name, model in models.items():
-        draws, seconds = pgmpy_draws(model, 4000)
+        draws, seconds = pgmpy_draws(model, DRAWS)
         theirs, cells = lowest_ess(draws) / seconds, []
         for settings in ({}, {"workers": 1}, {"rungs": 1}):
-            found = saltus.sample("mrf", model, draws=16_000, **settings)
+            found = saltus.sample("mrf", model, draws=4 * DRAWS, **settings)
             ours = lowest_ess(found.draws["variable"]) / found.stats["seconds"]
             cells += [f"{ours:,.0f}", f"{ours / theirs:,.0f}"]
         print_row(name, f"{theirs:,.0f}", *cells)
@@ -172,7 +173,7 @@ def scale():
     print_header("Verb", "Variables", "ns a sample", "Bytes a factor", "Other seconds")
     for verb in ("sample", "run"):
         getattr(saltus, verb)("mrf", examples.grid(100, np.random.default_rng(0)), seconds=0.05)
-        for size in (100_000, 1_000_000):
+        for size in sized((100_000, 1_000_000), [400]):
             pace, memory, rest = one_grid(verb, size)
             print_row(verb, f"{size:,}", f"{pace:.0f}", f"{memory:.0f}", f"{rest:.1f}")
 

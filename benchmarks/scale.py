@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 import saltus
-from common import BY_SOURCE, SHARED, pair_scores, print_header, print_row, records_of, tool
+from common import BY_SOURCE, SHARED, pair_scores, print_header, print_row, records_of, sized, tool
 from saltus_coref.domain import clustering
 from saltus_coref.domain.instance import Mentions, Shard
 from saltus_coref.matching.pairs.adjacency import components
@@ -25,7 +25,8 @@ from saltus_formats import read_table
 
 LARGE = ("febrl3", "musicbrainz20k", "splink_historical_50k")
 SHARDS = 20
-REPEATS = 3  # since what else the host runs moves a time by a quarter
+MILLION = sized(1_000_000, 200)
+REPEATS = sized(3, 1)  # since what else the host runs moves a time by a quarter
 
 
 def timed(command, threads):
@@ -79,14 +80,14 @@ def people_file(folder, count):
 
 def sets(folder):
     print_header("Set", "Tool", "Threads", "F1", "Wall s", "CPU s", "Peak GiB")
-    for name in LARGE:
+    for name in LARGE[: sized(None, 1)]:
         compare(records_of(name), folder, 1, name in BY_SOURCE)
 
 
 def people(folder):
     print_header("Set", "Tool", "Threads", "F1", "Wall s", "CPU s", "Peak GiB")
-    compare(people_file(folder, 100_000), folder, 1, peer=False)
-    million = people_file(folder, 1_000_000)
+    compare(people_file(folder, MILLION // 10), folder, 1, peer=False)
+    million = people_file(folder, MILLION)
     runs = [[compare(million, folder, threads) for threads in (1, 2)] for _ in range(REPEATS)]
     print_header("Stage", "Median seconds, one worker", "Two")
     for name in runs[0][0]:
@@ -96,7 +97,7 @@ def people(folder):
 
 def moves(folder):
     """The work to gain 99% of the best score from singletons, on shards of a million people."""
-    found = resolve(read_table(people_file(folder, 1_000_000)), ignore=["id", "cluster"])
+    found = resolve(read_table(people_file(folder, MILLION)), ignore=["id", "cluster"])
     scored, count = (
         found.scored.where(found.scored.log_odds > clustering.POSSIBLE),
         len(found.prepared.rows),

@@ -11,10 +11,10 @@ import time
 from pathlib import Path
 
 import saltus
-from common import SHARED, tool
+from common import SHARED, sized, tool
 
 PEERS = os.environ.get("SALTUS_PEERS", sys.executable)
-SECONDS, SEEDS = 5.0, range(3)
+SECONDS, SEEDS = sized(5.0, 0.005), range(sized(3, 1))
 
 
 def instances(family: str) -> list[tuple[Path, float, int]]:

@@ -12,12 +12,12 @@ import attrs
 import numpy as np
 
 import saltus
-from common import LABELLED, PRIMITIVES, labelled_test, print_header, print_row, split
+from common import LABELLED, PRIMITIVES, labelled_test, print_header, print_row, sized, split
 from reference_sampler import ReferenceSampler
 from saltus_coref.domain.instance import Mentions, Shard
 from saltus_coref.matching.pairs.features import GRAM_COVER
 
-SAMPLES = 200_000
+SAMPLES = sized(200_000, 200)
 
 
 def rate(problem: saltus.Problem, **settings: Any) -> float:
@@ -94,10 +94,15 @@ def template_rates(problem: saltus.Problem) -> list[float]:
 
 
 def discovery(problem: saltus.Problem) -> None:
-    given = {"proposers": PRIMITIVES, "start": "random", "samples": 30_000, "record": True}
+    given = {
+        "proposers": PRIMITIVES,
+        "start": "random",
+        "samples": sized(30_000, 200),
+        "record": True,
+    }
     trajectories: list[Any] = []
     print_header("Discovery as printed: moves", "Seconds", "Microseconds a move")
-    for wanted in (105_000, 315_000, 1_050_000):
+    for wanted in sized((105_000, 315_000, 1_050_000), [20]):
         while (moves := sum(map(len, trajectories))) < wanted:
             trajectories.append(problem.search(seed=len(trajectories), **given).trajectory)
         seconds = []

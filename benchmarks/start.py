@@ -14,7 +14,17 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import SHARED, print_header, print_row, records_of, split, split_tokens, tool
+from common import (
+    FOLDS,
+    SHARED,
+    print_header,
+    print_row,
+    records_of,
+    sized,
+    split,
+    split_tokens,
+    tool,
+)
 
 SALTUS = Path(sys.executable).with_name("saltus")
 EXAMPLES = Path(__file__).resolve().parents[1] / "docs/examples"
@@ -27,8 +37,9 @@ FIRST = {
     "parsing run": ["parsing", "run", EXAMPLES / "refs.txt", "--split-sentences", "-o", "out"],
     "parsing demo": ["parsing", "demo"],
 }
+RUNS = range(sized(4, 2))
 SINCE_1_1 = ("graph run", "mrf run", "parsing run")
-MOMENTS = (0.1, 0.4, 1.5, 3, 6, 10)  # seconds after the start
+MOMENTS = sized((0.1, 0.4, 1.5, 3, 6, 10), [0.1])  # seconds after the start
 
 
 def start(words, folder, cache=None, program=SALTUS):
@@ -56,11 +67,11 @@ def times(folder):
     """Warm times are the least of three."""
     other = os.environ.get("SALTUS_OTHER")
     print_header("Command", "Cold s", "Warm s", "The other's: cold", "warm")
-    for name, words in FIRST.items():
+    for name, words in sized(FIRST, {"mrf run": FIRST["mrf run"]}).items():
         cells = []
         for program in [SALTUS, *[other] * bool(other and name not in SINCE_1_1)]:
             with tempfile.TemporaryDirectory() as cache:
-                cold, *warm = (seconds(words, folder, cache, program) for _ in range(4))
+                cold, *warm = (seconds(words, folder, sized(cache, None), program) for _ in RUNS)
             cells += [f"{cold:.1f}", f"{min(warm):.1f}"]
         print_row(name, *cells)
 
@@ -69,7 +80,7 @@ def folds(folder):
     print_header("Set", "Fold", "Seconds to train and run")
     train = ["coref", "train", "train.csv", "--id", "id", "--truth", "cluster", "-o", "m"]
     run = ["coref", "run", "test.csv", "--id", "id", "--model", "m", "-o", "out.csv"]
-    for name, fold in itertools.product(("cora1295", "cora"), range(3)):
+    for name, fold in itertools.product(sized(("cora1295", "cora"), ["cora"]), FOLDS):
         split(name, fold, folder)
         print_row(name, fold, f"{seconds(train, folder) + seconds(run, folder):.1f}")
 
@@ -80,7 +91,7 @@ def long_jobs(folder):
         folder / "p.parquet",
         SHARED / "data/treebanks/gum",
     )
-    tool("make_people.py", 500_000, people)
+    tool("make_people.py", sized(500_000, 50), people)
     seconds(["dedupe", people, "-o", parquet, "--time-limit", 1], folder)
     cora = [records_of("cora"), "--id", "id", "--truth", "cluster"]
     split_tokens("cora", 1, folder)

@@ -3,18 +3,13 @@
 Usage: structures.py [WORK]
 """
 
-import gzip
-import importlib
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 
 import saltus
-from common import SHARED, print_header, print_row
-from saltus.hooks.loading import _parts_of
+from common import SHARED, plugin_in, print_header, print_row, read_packed, sized
 
 INSTANCE, OPTIMUM, SEEDS = SHARED / "data/search/tsp/pcb442.tsp.gz", 50_778, range(3)
 AS_LIST = [
@@ -34,7 +29,7 @@ AS_LIST = [
 
 
 def measure(name: str, problem: saltus.Problem, work: float, **settings) -> None:
-    problem.search(work=1e5, **settings)  # compiles
+    problem.search(work=sized(1e5, 1), **settings)  # compiles
     began = time.process_time()
     lengths = [-problem.search(work=work, seed=seed, **settings).score for seed in SEEDS]
     seconds = (time.process_time() - began) / len(SEEDS)
@@ -42,14 +37,9 @@ def measure(name: str, problem: saltus.Problem, work: float, **settings) -> None
 
 
 def main(work: float) -> None:
-    sys.path.append(str(SHARED / "cases/plugins"))
-    sys.dont_write_bytecode = True
-    by_position = importlib.import_module("or_tsp")
-    with tempfile.TemporaryDirectory() as folder:
-        (plain := Path(folder, "data")).write_bytes(gzip.decompress(INSTANCE.read_bytes()))
-        distances = by_position.read(plain, {})
     print_header("Stated as", "Gap", "CPU seconds")
-    with saltus.using(*_parts_of(by_position), *AS_LIST):
+    with plugin_in(SHARED / "cases/plugins", "or_tsp") as by_position, saltus.using(*AS_LIST):
+        distances = read_packed(by_position, INSTANCE)
         positions, tour = (saltus.Problem(name, distances) for name in ("tsp", "tour"))
         measure("Positions, with swaps and reversals", positions, work)
         measure("Positions, with reversals alone", positions, work, proposers="reverse")
