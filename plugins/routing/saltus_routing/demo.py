@@ -44,7 +44,7 @@ def demo(seed: int) -> None:
     click.secho(f"\nThe length of the routes on another map, of {UNSEEN - 1} stops:", bold=True)
     savings = -saltus.run("routing", unseen, start="greedy", samples=0, options="none").score
     click.echo(f"  {'A specialist: Clarke and Wright, no search':<52}{savings:>8,.0f}")
-    searches = {"The naive moves, tuned": NAIVE | {"work": NAIVE_WORK}}
+    searches: dict[str, dict[str, Any]] = {"The naive moves, tuned": NAIVE | {"work": NAIVE_WORK}}
     if found.options:
         searches["With what saltus found"] = found.settings | {"work": OPTION_WORK}
     for name, settings in searches.items():
