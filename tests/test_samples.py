@@ -51,6 +51,7 @@ MODELS = {
     "routing-3": ([(0, 0), (0, 1), (5, 0), (5, 1)], None),
     "parser-1": (["The dog slept."], None),
     "parser-lstm-1": (["The dog slept."], None),
+    "parser-encoder-3": (["The dog slept."], None),
     "citations-fields-1": (REFERENCES, "aab"),
 }
 
@@ -111,6 +112,7 @@ def labelled(name):
         ("citations-fields-1", {"pairwise-f1": 1.0, "token-accuracy": 1.0}),
         ("parser-1", {"f1": 0.992}),
         ("parser-lstm-1", {"f1": 0.991}),
+        ("parser-encoder-3", {"f1": 1.0}),
     ],
 )
 def test_a_model_scores_as_well_as_it_did(name, released):

@@ -71,6 +71,9 @@ def parser_of(settings: Settings) -> Parser:
         policy = policy._replace(beam=policy.dial[list(DIAL).index(dial)])
     if _uses_encoder(settings):
         return accurate_parser(settings, model, policy, settings["encoder"])
+    if settings["encoder"] is not None:
+        fix = "Add --dial accurate." if has_encoder(settings) else "Give it in training."
+        raise InputError(f"{model}: --encoder would not be used. {fix}")
     return small_parser(settings, model, policy)
 
 

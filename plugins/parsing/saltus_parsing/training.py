@@ -106,6 +106,10 @@ def fit_grammar(data: Any, settings: Settings) -> Settings:
     cases_from(dev, settings["max_words"] or MAX_CASE_WORDS)  # any fault shows before the long work
     if settings["grammar"] is not None:
         fitted = _kept(parsing_model(settings["grammar"]))
+        if settings["encoder"] is not None and not has_encoder(fitted):
+            raise InputError(
+                "--grammar keeps a model that has no encoder. Leave out one of the two."
+            )
     else:
         fitted = _learned(trees, settings, source)
     if len(fitted["pcfg.root"]) > MAX_STATES:

@@ -109,6 +109,8 @@ def test_training_follows_the_seed_on_any_number_of_workers(folder, cli):
         (f"run text.txt {MODEL} -o new --search exaustive", "Did you mean 'exhaustive'"),
         (f"run parser.saltus {MODEL} -o new", "not a text file"),
         (f"run cut.gz {MODEL} -o new", "packed file is damaged"),
+        (f"run text.txt {MODEL} -o new --encoder bert", "would not be used. Give it in training"),
+        ("train train.mrg --grammar parser.saltus --encoder bert -o new", "has no encoder"),
         ("draw test.mrg --tree 99", "its last tree is number 12"),
     ],
 )

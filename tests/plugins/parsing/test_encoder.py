@@ -164,3 +164,9 @@ def test_learning_the_searches_again_keeps_both_networks(model, trees):
     again = saltus.train("parsing", trees[0], dev=trees[1], grammar=model, samples=100)
     assert set(again.settings) == set(model.settings)
     assert saltus.evaluate(again, trees[2], dial="accurate").metrics["f1"] > 0.7
+
+
+def test_a_saved_accurate_network_still_knows_its_training_trees(bert, trees):
+    sample = Path(__file__).parents[2] / "samples/parser-encoder-3.saltus"
+    result = saltus.evaluate(sample, trees[0], dial="accurate", encoder=bert[0])
+    assert result.metrics["f1"] > 0.99

@@ -32,7 +32,7 @@ def open_encoder(name: str, layers: tuple[int, ...] | None = None) -> "Encoder":
 
 def same_encoder(source: Source, name: str | None) -> "Encoder":
     """Open a model's own encoder, from where it was found in training or else from `name`."""
-    encoder = open_encoder(name or source.name, tuple(source.layers))
+    encoder = open_encoder(str(name or source.name), tuple(source.layers))
     if encoder.source.checksum != source.checksum:
         raise InputError(
             f"The encoder '{name or source.name}' has other weights than the one that this model "

@@ -34,7 +34,7 @@ def _folder(name: str) -> Path:
         raise InputError(
             f"The encoder '{name}' is no folder, and could not be fetched from the model hub "
             f"({type(error).__name__}). Check the name and the network, or give --encoder a "
-            f"folder with its {', '.join(FILES)}."
+            f"folder. Either must hold a BERT model, as {', '.join(FILES)}."
         ) from None
     return Path(files[-1]).parent
 

@@ -10,8 +10,7 @@ from saltus import unchecked_kernel
 from saltus_parsing.arrays import INDEX, Array, offsets
 from saltus_parsing.grammar import tagger
 from saltus_parsing.grammar.grammar import Grammar
-from saltus_parsing.grammar.pieces import WordPieces
-from saltus_parsing.grammar.spelling import case_of, cues_of, signature_of
+from saltus_parsing.grammar.spelling import case_of, signature_of
 from saltus_parsing.grammar.tables import Tables
 from saltus_parsing.treebank.tokens import is_mark, spellings
 
@@ -47,12 +46,11 @@ def no_encoder(sentences: Sequence[Sequence[str]]) -> Array:
 class Reader:
     def __init__(self, grammar: Grammar, encode: Encode = no_encoder) -> None:
         lexicon, self.grammar, self._encode = grammar.lexicon, grammar, encode
-        self._pieces = WordPieces(grammar.tagger.pieces) if grammar.tagger.pieces else None
         self._words = {word: at for at, word in enumerate(lexicon.words)}
         self._signatures = {
             name: at for at, name in enumerate(lexicon.signatures, len(lexicon.words))
         }
-        self._cues = {cue: at for at, cue in enumerate(grammar.tagger.cues, tagger.FIRST_CUE)}
+        self._vocabulary = tagger.Vocabulary(grammar.tagger)
         marks = sorted({mark for pattern in grammar.context.patterns for mark in pattern})
         self._marks = {mark: at for at, mark in enumerate(marks, 2)}
         self._patterns = np.array(
@@ -76,14 +74,12 @@ class Reader:
         known = [each for each in spellings(word) if each in self._words] or [word]
         # A straight quote does not say whether it opens or closes.
         word = max(known, key=lambda each: (each != '"', self._count(each)))
-        first_piece = tagger.FIRST_CUE + len(self.grammar.tagger.cues)
         return [
             self._words.get(word, self._words.get(word.lower(), -1)),
             self._signatures.get(signature_of(word), -1),
             case_of(word),
             self._marks.get(word, 1) if not word[0].isalnum() and is_mark(word) else 0,
-            *[self._cues.get(cue, 0) for cue in cues_of(word)],
-            *[first_piece + each for each in (self._pieces.ends(word) if self._pieces else ())],
+            *self._vocabulary.rows(word),
         ]
 
     def __call__(self, sentences: Sequence[Sequence[str]]) -> Evidence:

@@ -16,6 +16,8 @@ import numpy as np
 
 from saltus_parsing.arrays import Array, ranks
 from saltus_parsing.grammar import lstm
+from saltus_parsing.grammar.pieces import WordPieces
+from saltus_parsing.grammar.spelling import cues_of
 
 DILATIONS = (1, 1, 2, 4)
 EDGE = 4  # words from either end of a sentence that know their distance to it
@@ -35,6 +37,20 @@ class Tagger(NamedTuple):
     # the binarised tree and, last, of its being one
     spans: Array
     projection: Array  # float[features + 1, width], with no features if it needs no encoder
+
+
+class Vocabulary:
+    """Finds the rows of a network's embedding that add up to a word. The word's own is first."""
+
+    def __init__(self, tagger: Tagger) -> None:
+        self._cues = {cue: at for at, cue in enumerate(tagger.cues, FIRST_CUE)}
+        self._pieces = WordPieces(tagger.pieces) if tagger.pieces else None
+        self._first_piece = FIRST_CUE + len(tagger.cues)
+
+    def rows(self, word: str) -> list[int]:
+        ends = self._pieces.ends(word) if self._pieces else ()
+        cues = [self._cues.get(cue, 0) for cue in cues_of(word)]
+        return cues + [self._first_piece + each for each in ends]
 
 
 class Text(NamedTuple):

@@ -186,7 +186,7 @@ def _commonest_cues(counts: Counter[str], most: int) -> list[str]:
 def train_tagger(
     lessons: Lessons, symbols: Symbols, seed: int, plan: Plan = SMALL, start: Tagger | None = None
 ) -> Tagger:
-    """Train a new network, or go on from `start`, which must have no table of pieces yet."""
+    """Train a new network, or go on from `start`."""
     tokens, forest, features, times = lessons
     rng, counts = np.random.default_rng(seed), Counter(tokens)
     targets, lengths = _targets(forest, symbols), np.diff(forest.first_token)
@@ -195,9 +195,9 @@ def train_tagger(
         cues = _commonest_cues(counts, plan.cues)
         tagger = _untrained(cues, targets, symbols.first_tag, count, plan, rng)
     else:
-        tagger = Tagger(start.cues, [], *(each.astype(np.float32) for each in start[2:]))
-    row = {cue: at for at, cue in enumerate(tagger.cues, FIRST_CUE)}
-    rows_of = {word: [row.get(cue, 0) for cue in cues_of(word)] for word in counts}
+        tagger = Tagger(start.cues, start.pieces, *(each.astype(np.float32) for each in start[2:]))
+    vocabulary = network.Vocabulary(tagger)
+    rows_of = {word: vocabulary.rows(word) for word in counts}
     rows = np.array([rows_of[token] for token in tokens], np.int32)
     rarity = WORD_DROPOUT / (WORD_DROPOUT + np.array([counts[token] for token in tokens]))
     embedding, *dense = map(_Adam, tagger[2:])

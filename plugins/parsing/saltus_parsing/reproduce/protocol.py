@@ -74,9 +74,14 @@ def measure(parser: Parser, trees: Sequence[Tree], search: str, beam: float | No
 def dial_points(model: saltus.Model, encoder: str | None) -> dict[str, Parser]:
     """Return a parser for each point of a model's dial, the fastest first."""
     has_dial = load_policy(model.settings, model.name).dial.size
-    settings = {**model.settings, "model": model.name, "encoder": encoder}
+    settings = {**model.settings, "model": model.name}
     points = ("fast", "default", "accurate") if has_dial else ("default",)
-    return {point: parser_of(settings | {"dial": point}) for point in points}
+    return {
+        each: parser_of(
+            settings | {"dial": each, "encoder": encoder if each == points[-1] else None}
+        )
+        for each in points
+    }
 
 
 @attrs.frozen
