@@ -4,6 +4,7 @@ The setting `as_dedupe` asks for it, and holds keywords of `dedupe`. The columns
 are the records' raw text, which a trained model compares too.
 """
 
+import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,7 +29,7 @@ from saltus_coref.pipeline.answering import corrected, retrained
 from saltus_coref.pipeline.ensemble import averaged
 from saltus_coref.pipeline.local import resolve_task
 from saltus_coref.pipeline.resolution import Resolution
-from saltus_coref.pipeline.versions import preprints, with_versions_merged
+from saltus_coref.pipeline.versions import superseded, with_versions_merged
 from saltus_formats import Table, as_table
 
 COPIES = 12  # of a record that have pairs of their own, which grow as the square
@@ -40,8 +41,8 @@ class Review(NamedTuple):
 
     entity: Array
     confidence: Array
-    is_preprint: Array
-    version_of: Array  # the entity of a preprint's article, or -1
+    is_preprint: Array  # or another version that a later one in its entity supersedes
+    version_of: Array  # the entity of the work's latest version, or -1
     page: str  # the report, if it was asked for
 
 
@@ -119,7 +120,7 @@ class Matching:
         found = with_versions_merged(found) if self._job.settings.merge_versions else found
         outcome = Outcome.of(self._job, found, np.zeros(len(clusters), np.int16))
         text = page(outcome, totals(outcome), self._job.records.ignored) if report else ""
-        return Review(outcome.ids, outcome.confidence, preprints(found), outcome.version_of, text)
+        return Review(outcome.ids, outcome.confidence, superseded(found), outcome.version_of, text)
 
 
 def fit(table: Table, settings: Settings) -> Settings:
@@ -135,6 +136,13 @@ def fit(table: Table, settings: Settings) -> Settings:
     return fitted
 
 
+def _of_search(settings: Settings) -> dict[str, Any]:
+    """Return the search's settings that `dedupe` has too. Only a search may have no time at all."""
+    own = {name: settings[name] for name in ("workers", "seed") if name in settings}
+    limit = settings["time_limit"]
+    return own | ({"time_limit": max(limit, 1e-9)} if limit not in (None, math.inf) else {})
+
+
 def build(world: saltus.World, table: Table, settings: Settings) -> Instance:
     saved = (
         {k.removeprefix(f"{view}."): v for k, v in settings.items() if k.startswith(f"{view}.")}
@@ -146,7 +154,7 @@ def build(world: saltus.World, table: Table, settings: Settings) -> Instance:
     for name in (name for each in matchers for column in each.columns for name in column.headers):
         if table.position(name) is None:
             table = table.with_column(name, [""] * len(table))
-    job = prepare(table, settings_from({"workers": settings["workers"], **settings["as_dedupe"]}))
+    job = prepare(table, settings_from(_of_search(settings) | settings["as_dedupe"]))
     files = job.records.files._replace(names=[Path(table.name).name])  # for the report
     job = attrs.evolve(job, records=attrs.evolve(job.records, files=files))
     task = attrs.evolve(job.task, budget=attrs.evolve(job.task.budget, confident=False))

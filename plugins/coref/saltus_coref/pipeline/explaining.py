@@ -19,7 +19,7 @@ from saltus_coref.matching.text.rarity import NAT
 from saltus_coref.pipeline.resolution import Resolution
 
 Factor = tuple[str, str, float]
-NOTICE = "one is a preprint, an erratum or the like, and the other is not"
+NOTICE = "one is a preprint, another version or an erratum, and the other is not"
 
 
 def factors_of(found: Resolution, first: int, second: int) -> list[Factor]:

@@ -1,4 +1,4 @@
-"""Links each preprint to the article that it became, and merges the two on request."""
+"""Links a preprint, report or conference paper to what it became, and merges them on request."""
 
 import re
 
@@ -8,7 +8,14 @@ from rapidfuzz import fuzz
 
 from saltus_coref.domain.constraints import clashes
 from saltus_coref.matching.arrays import Array, any_in, firsts_of
-from saltus_coref.matching.records.publication import PREPRINT, PUBLISHED
+from saltus_coref.matching.records.publication import (
+    ARTICLE,
+    NOTICE,
+    PAPER,
+    PREPRINT,
+    PUBLISHED,
+    REPORT,
+)
 from saltus_coref.pipeline.resolution import Resolution
 from saltus_formats import Table
 
@@ -17,9 +24,24 @@ SHARED_NAMES = 0.5  # of the shorter list of authors
 _NUMERAL = re.compile(r"\b(?:\d+|[ivx]+)\b")
 
 
-def preprints(found: Resolution) -> Array:
-    """Flag the rows that are preprints."""
-    flags: Array = found.prepared.candidates.records.status[found.prepared.record] == PREPRINT
+def _ranks(found: Resolution) -> tuple[Array, Array]:
+    """Return how final each record is, or 0 if it does not say, and the same for its entity."""
+    status, label = found.prepared.candidates.records.status, found.clustering.label
+    stages = [status & each != 0 for each in (NOTICE, ARTICLE, PUBLISHED, REPORT, PREPRINT)]
+    rank, highest = np.select(stages, [0, 4, 3, 2, 1]), np.zeros(len(label), int)
+    np.maximum.at(highest, label, rank)
+    return rank, highest[label]
+
+
+def _is_early(found: Resolution) -> Array:
+    early: Array = found.prepared.candidates.records.status & (PREPRINT | REPORT | PAPER) != 0
+    return early
+
+
+def superseded(found: Resolution) -> Array:
+    """Flag the rows that are preprints, or that share an entity with a later version."""
+    rank, highest = _ranks(found)
+    flags: Array = ((rank == 1) | _is_early(found) & (rank < highest))[found.prepared.record]
     return flags
 
 
@@ -41,14 +63,14 @@ def _likeness(titles: tuple[str, str], authors: tuple[str, str]) -> float:
 
 
 def _links(found: Resolution) -> Array:
-    """Return, for each entity of preprints that has an article, a record of each."""
-    status, label = found.prepared.candidates.records.status, found.clustering.label
-    if not (is_preprint := status == PREPRINT).any():
+    """Return, for each entity that has a later version, a record of it and one of the latest."""
+    if not (is_early := _is_early(found)).any():
         return np.zeros((0, 2), np.int64)
+    (rank, highest), label = _ranks(found), found.clustering.label
     pairs = found.prepared.candidates.pairs
     pairs = np.vstack([pairs, pairs[:, ::-1]])
-    unpublished = is_preprint & ~any_in(label, status == PUBLISHED)
-    pairs = pairs[unpublished[pairs[:, 0]] & (status[pairs[:, 1]] == PUBLISHED)]
+    is_early &= (rank == highest) & (rank > 0)
+    pairs = pairs[is_early[pairs[:, 0]] & (rank[pairs[:, 1]] > highest[pairs[:, 0]])]
     titles, authors = (
         zip(
             *(_cells(found.task.table, rows, *names) for rows in found.prepared.rows[pairs].T),
@@ -57,13 +79,18 @@ def _links(found: Resolution) -> Array:
         for names in (["title"], ["author", "authors"])
     )
     likeness = np.array(list(map(_likeness, titles, authors)))
-    pairs = pairs[np.argsort(-likeness, kind="stable")[: np.count_nonzero(likeness)]]
+    pairs, likeness = pairs[likeness > 0], likeness[likeness > 0]
+    pairs = pairs[np.lexsort((-likeness, -highest[pairs[:, 1]]))]
     best: Array = pairs[np.unique(label[pairs[:, 0]], return_index=True)[1]]
+    later = np.full(len(label), -1)
+    later[label[best[:, 0]]] = best[:, 1]
+    while ((onward := later[label[best[:, 1]]]) >= 0).any():  # each step leads to a higher rank
+        best[:, 1] = np.where(onward >= 0, onward, best[:, 1])
     return best
 
 
 def articles(found: Resolution) -> Array:
-    """Return, for each row of a preprint's entity, a row of its article. Other rows get -1."""
+    """Return, for each row of an earlier version, a row of the latest. Other rows get -1."""
     links, label = _links(found), found.clustering.label
     article = np.full(len(label), -1)
     article[label[links[:, 0]]] = found.prepared.rows[links[:, 1]]

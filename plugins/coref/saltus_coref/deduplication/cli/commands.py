@@ -83,7 +83,9 @@ def _printable_errors() -> Iterator[None]:
 @_FILES
 @_OUTPUT
 @click.option("--merged", is_flag=True, help="Write one record for each entity, blanks filled.")
-@click.option("--merge-versions", is_flag=True, help="Merge each preprint with its article.")
+@click.option(
+    "--merge-versions", is_flag=True, help="Merge the versions of a work, such as preprints."
+)
 @click.option("--combine", is_flag=True, help="Build that record from all, field by field.")
 @_flag(
     "--combine-by",

@@ -13,7 +13,7 @@ from saltus_coref.matching.pairs.comparison import compare
 from saltus_coref.matching.pairs.features import CONFLICT, kind_start
 from saltus_coref.matching.scoring.evidence import DIFFERENT, levels_of
 from saltus_coref.pipeline.resolution import Resolution
-from saltus_coref.pipeline.versions import preprints
+from saltus_coref.pipeline.versions import superseded
 from saltus_formats import is_blank
 
 # One entity may have had several of each. Parts of two addresses must not be mixed, though.
@@ -28,8 +28,8 @@ def fillers(records: Records, found: Resolution, best: Array, rank: Array) -> di
     the best record, and with those that gave before it.
     """
     entity, own = found.entity, np.arange(len(found.entity))
-    is_preprint = preprints(found)  # its DOI and its year are not its article's
-    rows = np.flatnonzero((best[entity] != own) & (is_preprint <= is_preprint[best[entity]]))
+    is_early = superseded(found)  # its DOI and its year are not its article's
+    rows = np.flatnonzero((best[entity] != own) & (is_early <= is_early[best[entity]]))
     names = [name for name in records.content if name not in (records.id, records.source)]
     gives = np.zeros((len(rows), len(names)), bool)
     for at, name in enumerate(names):

@@ -16,7 +16,7 @@ from saltus_coref.deduplication.outputs.identities import Changes, carry_ids
 from saltus_coref.deduplication.outputs.merging import best_records, record_counts, source_lists
 from saltus_coref.matching.arrays import Array
 from saltus_coref.pipeline.resolution import Resolution
-from saltus_coref.pipeline.versions import articles, preprints
+from saltus_coref.pipeline.versions import articles, superseded
 from saltus_formats import Table
 
 
@@ -35,8 +35,8 @@ class Outcome:
             ids, changes = carry_ids(ids, job.history.before, job.history.highest)
         elif resolution.unaided is not None:
             changes = carry_ids(ids, resolution.unaided.entity, len(ids), rename=False)[1]
-        # An article stands for its entity before any preprint does.
-        return cls(job, resolution, 2 * rank + preprints(resolution), ids, changes)
+        # An article stands for its entity before any earlier version does.
+        return cls(job, resolution, 2 * rank + superseded(resolution), ids, changes)
 
     @property
     def model(self) -> saltus.Model:
@@ -69,7 +69,7 @@ class Outcome:
 
     @functools.cached_property
     def version_of(self) -> Array:
-        """For each row of a preprint, the entity of its article. Other rows have -1."""
+        """For each row of an earlier version, the entity of the latest. Other rows have -1."""
         article = articles(self.resolution)
         return np.where(article >= 0, self.ids[article], -1)
 

@@ -25,6 +25,7 @@ class Column(NamedTuple):
     maps: tuple[Map, ...] = ()  # the user's, onto its inputs
     blanks: tuple[str, ...] = ()  # the user's stand-ins for a missing value, in lower case
     all_scripts: bool = False  # it mixes Latin letters with a script such as Chinese or Arabic
+    versioned: bool = False  # it holds titles that a report, a paper and an article may share
 
     @property
     def kind(self) -> str:

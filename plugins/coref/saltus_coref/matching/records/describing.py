@@ -186,6 +186,7 @@ def _measured(columns: Sequence[Column], sample: Table) -> list[Column]:
             novelty=_novelty(own, holders),
             # Names that only sound alike become equal, so other columns must tell them apart.
             all_scripts=len(columns) > 1 and mixes_scripts(each.cells(sample)),
+            versioned=each.meaning == "title" and sample.position("type") is not None,
         )
         for each, own in zip(columns, cells, strict=True)
     ]

@@ -24,7 +24,7 @@ _RESOLVER = r"(?i)^\s*(https?://(dx\.)?doi\.org/|doi:\s*)"
 class Records(NamedTuple):
     texts: Texts
     source: Array  # int64[records]: a hash of its name, or NO_SOURCE
-    status: Array  # uint8[records]: flags for an erratum, a preprint and a published work
+    status: Array  # uint32[records]: whether it is an erratum, and which version of its work
     styles: Array  # int64[fields]: how each is compared
 
     def take(self, records: Array, workers: int = 1) -> "Records":

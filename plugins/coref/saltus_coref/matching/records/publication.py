@@ -1,4 +1,4 @@
-"""Tells apart references that share a title: an article, its preprint, and a notice about it."""
+"""Tells apart references that share a title: an article, its versions, and a notice about it."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,10 @@ from saltus_coref.matching.kinds.catalogue import Role
 from saltus_coref.matching.records.column import Column, naming_role
 from saltus_formats import Table, is_blank
 
-NOTICE, PREPRINT, PUBLISHED = 1, 2, 4  # flags. A reference with no venue is neither of the last two
+# A record's status has these flags. What has a venue is published, and may be known for a
+# conference paper or a journal's article. Those two have their first page in the bits above.
+NOTICE, PREPRINT, PUBLISHED, REPORT, PAPER, ARTICLE = 1, 2, 4, 8, 16, 32
+PAGE_SHIFT = 8
 # How databases title a notice about an article. The article's own "[Erratum appears in" is none.
 _NOTICE = (
     r"^\W*((publisher|author)'?s? )?(errat(um|a)\b|corrigend(um|a)\b|addendum\b|retraction\b"
@@ -29,18 +32,29 @@ _SERVER = (
     r"|preprints?(\.org)?)\b|^\W*corr\b\W*(abs\b.*)?$"
 )
 _SERVER_DOI = r"\b10\.(48550/|21203/rs|2139/ssrn|20944/|3123[45]/|26434/|1101/(\d{4}\.|\d{6}\b))"
+_MEETING = r"\b(proc|conf|workshop|sympos|symp\b|meeting|congress|colloq|actes|tagung)"
+_ACRONYM = r"^\W*(?-i:[A-Z][A-Za-z]*[A-Z]{2})\W*\d*\W*$"
+# Series that print a conference's papers, and are cited as journals.
+_SERIES = r"lect(ure|\.)? notes|\bln[a-z]{2}\b|advances in|\badv\b|notices|ceur|\bsig[a-z]{2,5}\b"
 _VENUES = ("journal", "booktitle", "venue")
 _ELSEWHERE = ("publisher", "note", "url", "archiveprefix", "eprinttype", "howpublished", "type")
 
 
 @kernel
 def are_other_works(one: int, other: int) -> bool:
-    return (one ^ other) & NOTICE != 0 or (one | other) & ~NOTICE == PREPRINT | PUBLISHED
+    either, page = one | other, one >> PAGE_SHIFT
+    if (one ^ other) & NOTICE or (either & PUBLISHED and either & (PREPRINT | REPORT)):
+        return True
+    # Proceedings may be an issue of a journal, and then the two start on one page.
+    is_reprint = page > 0 and page == other >> PAGE_SHIFT
+    return either & PAPER != 0 and either & ARTICLE != 0 and not is_reprint
 
 
 def publication_status(table: Table, columns: Sequence[Column]) -> Array:
     stage = _stage(table) if naming_role(columns) == Role.TITLE else 0
-    status: Array = (NOTICE * _notices(table, columns) + stage).astype(np.uint8)
+    if any(each.versioned for each in columns):
+        stage = _with_kinds(table, np.broadcast_to(stage, len(table)))
+    status: Array = (NOTICE * _notices(table, columns) + stage).astype(np.uint32)
     return status
 
 
@@ -70,6 +84,27 @@ def _stage(table: Table) -> Array:
     is_preprint = _matching(table, (*_VENUES, *_ELSEWHERE, "publication_type"), _SERVER)
     is_preprint |= _matching(table, ("doi", "url"), _SERVER_DOI)
     return np.where(is_published, PUBLISHED, PREPRINT * is_preprint)
+
+
+def _with_kinds(table: Table, stage: Array) -> Array:
+    """Databases disagree on a work's type, so its venue must bear that out."""
+    import pyarrow.compute as pc
+
+    def is_a(pattern: str) -> Array:
+        return _matching(table, ["type"], rf"^\s*({pattern})\s*$")
+
+    is_published, at_meeting = stage == PUBLISHED, _matching(table, _VENUES, _MEETING)
+    is_paper = is_published & is_a("inproceedings|conference( paper)?")
+    is_paper &= at_meeting | _matching(table, _VENUES, _ACRONYM)
+    is_article = is_published & is_a("(journal )?article") & _matching(table, ["volume"], r"\d")
+    is_article &= ~at_meeting & ~_matching(table, _VENUES, _SERIES)
+    is_report = (stage == 0) & is_a("(tech)?report")
+    page = np.zeros(len(table), np.int64)
+    if table.position("pages") is not None:
+        first = pc.struct_field(pc.extract_regex(table.array("pages"), r"(?P<n>[0-9]{1,7})"), "n")
+        page = pc.cast(first.fill_null("0"), "int64").to_numpy() * (is_paper | is_article)
+    kinds: Array = REPORT * is_report + PAPER * is_paper + ARTICLE * is_article
+    return stage + kinds + (page << PAGE_SHIFT)
 
 
 def _notices(table: Table, columns: Sequence[Column]) -> Array:

@@ -109,7 +109,7 @@ def _assembled(candidates: CandidatePairs, donors: Array) -> CandidatePairs:
     letters, word = np.empty((2, start[-1]), np.uint8)
     execute(copy_runs, texts.letters, texts.start[cells], letters, start)
     execute(copy_runs, rarity.word, texts.start[cells], word, start)
-    unknown = np.full(len(donors), NO_SOURCE), np.zeros(len(donors), bool)
+    unknown = np.full(len(donors), NO_SOURCE), np.zeros(len(donors), np.uint32)
     records = Records(Texts(letters, start, texts.fields), *unknown, candidates.records.styles)
     rarity = rarity._replace(word=word, value=rarity.value[cells])
     return candidates._replace(records=records, rarity=rarity)

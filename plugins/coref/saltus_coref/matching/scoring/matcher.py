@@ -76,7 +76,9 @@ class Matcher:
     floor: float = 0.0  # the likeness below which a large table's candidates are not compared
     shift: float = 0.0  # taken off the prior's log odds, where many pairs agree by chance
     threshold: float = EVEN  # the probability from which a pair counts as a match
-    parts_versions: bool = True  # whether a preprint or an erratum is vetoed against an article
+    parts_versions: bool = (
+        True  # whether an earlier version or an erratum is vetoed against an article
+    )
     rows: Rows = Rows()  # noqa: RUF009 - a tuple
 
     def field_weights(self) -> dict[str, tuple[float, float]]:

@@ -51,7 +51,7 @@ def columns_to_settings(columns: Sequence[Column]) -> dict[str, Any]:
             own |= {"meaning": meaning, "inputs": [*map(list, inputs)], "one_sided": one_sided}
         if maps:
             own["maps"] = [[list(old), new] for old, new in maps]
-        saved.append(own | {k: v for k, v in zip(Column._fields[-2:], more, strict=True) if v})
+        saved.append(own | {k: v for k, v in zip(Column._fields[-3:], more, strict=True) if v})
     return {"columns": saved}
 
 
