@@ -1,6 +1,6 @@
 """Token accuracy, pairwise F1 and speed of segmentation and citations, on unlabelled test text.
 
-Usage: python benchmarks/citations.py [tagger|speed|joint|distinct|scale] [SET...]
+Usage: python benchmarks/citations.py [real|tagger|speed|joint|distinct|scale] [SET...]
 `speed` runs CRFsuite beside saltus: $SALTUS_PEERS names a Python that has python-crfsuite.
 Coref's prior has seen some of these labels: $SALTUS_PRIOR names one that has not.
 """
@@ -37,10 +37,21 @@ def token_accuracy(folder: Path, name: str) -> float:
 
 
 def f1(folder: Path, result: saltus.Result) -> float:
-    rows = zip(read_lines(folder / "test.jsonl"), result.values["mention"], strict=True)
+    rows = zip(read_lines(folder / "test.jsonl"), result.answer.column("entity"), strict=True)
     found = folder / "entities.csv"
     found.write_text("id,entity\n" + "".join(f"{row['id']},{entity}\n" for row, entity in rows))
     return json.loads(tool("score_clusters.py", folder / "truth.csv", found))["f1"]
+
+
+def real() -> None:
+    """Score the shipped model's fields on GROBID's references, none of which it was trained on."""
+    data = SHARED / "data/references/grobid/dev.jsonl.gz"
+    printed = tool("score_references.py", data, Path(sys.executable).with_name("saltus"))
+    whole = json.loads(printed.splitlines()[-1])
+    columns = "all_six", "author", "title", "year", "container", "volume", "pages"
+    print_header("Group", "References", *columns)
+    for name, shares in {"all": whole, **whole["groups"]}.items():
+        print_row(name, shares["references"], *(f"{shares[each]:.3f}" for each in columns))
 
 
 def tagger(folder: Path) -> list[float]:
@@ -82,7 +93,8 @@ def joint(folder: Path) -> list[float]:
     seconds = time.process_time() - began
     results = saltus.run(model, folder / "test.txt", pipeline=True, **TEXT), together
     row = [text_only(folder), text_only(folder, templates="pairwise-affinity")]
-    row += [f1(folder, each) for each in results]
+    merged = saltus.run(model, folder / "test.txt", merge_versions=True, **TEXT)
+    row += [f1(folder, each) for each in (*results, merged)]
     for each in results:
         each.write(folder / "out.jsonl")
         row.append(token_accuracy(folder, "out.jsonl"))
@@ -155,12 +167,14 @@ def table(measure: Callable, names: Sequence[str], folds: int, *columns: str) ->
 def main() -> None:
     part, *names = sys.argv[1:] or ["all"]
     storage.PRIOR = Path(os.environ.get("SALTUS_PRIOR", storage.PRIOR))
+    if part in ("real", "all"):
+        real()
     if part in ("tagger", "all"):
         table(tagger, names or TAGGED, 3, "Token accuracy", "Field F1")
     if part in ("speed", "all"):
         table(speed, names or TAGGED, 1, "Tokens/s", "CRFsuite's", "Ratio")
     if part in ("joint", "all"):
-        columns = "F1, pair-odds", "pairwise-affinity", "pipeline", "joint"
+        columns = "F1, pair-odds", "pairwise-affinity", "pipeline", "joint", "versions merged"
         table(joint, names or MATCHED, 3, *columns, "Accuracy, pipeline", "joint", "CPU seconds")
     if part in ("distinct", "all"):
         print_header("Set", "Papers", "Share merged", "Share with a near copy")

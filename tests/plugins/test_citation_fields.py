@@ -145,6 +145,26 @@ def test_only_the_quotes_around_a_whole_title_come_off(text, title):
     assert tidy("title", text) == title
 
 
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("<journal> Moss <volume> 7, 210 <date> (2014), <pages> 1402.1234.", {"pages": "210"}),
+        ("<journal> Moss <volume> 7, <issue> 1 <date> (2014)", {"pages": "1", "issue": None}),
+        (
+            "<journal> JHEP <date> 1704, <volume> 13 <date> (2017)",
+            {"volume": "1704", "pages": "13"},
+        ),
+        ("<title> Moss. <editor> In NeurIPS, <date> 2017.", {"container-title": "NeurIPS"}),
+        ("<title> Moss. <journal> Walls <volume> 7 <title> [Erratum]", {"title": "Moss"}),
+        ("<title> Ann. <journal> Bot. <volume> 7", {"journal": "Ann. Bot", "title": None}),
+        ("<title> Moss, <journal> Tracts <volume> 7, <publisher> Elm", {"journal": None}),
+    ],
+)
+def test_labels_that_break_a_convention_are_mended(text, wanted):
+    fields = fields_of(*tagged(f"<author> A. Fox, {text}"), in_pieces=True)
+    assert {name: fields.get(name) for name in wanted} == wanted
+
+
 def test_ibid_and_dashes_stand_for_what_went_before():
     texts = [
         "<author> Fox, A. <title> Moss. <journal> Walls <volume> 3, <pages> 10-20 <date> 1999.",

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+import saltus
+
 pytestmark = pytest.mark.usefixtures("in_folder")
 
 CITATIONS = [
@@ -70,6 +72,67 @@ def test_dedupe_links_versions_and_merges_them_on_request(columns):
     found = columns("dedupe export.bib")
     assert (found["entity"], found["version_of"]) == (list("012"), ["", "0", ""])
     assert columns("dedupe export.bib --merge-versions --merged")["id"] == ["a", "c"]
+
+
+VERSIONS = [
+    "Tarn, L., & Quill, P. (2001). Lichen growth under weak light. Technical Report TR-01-7, "
+    "University of Exeter.",
+    "L. Tarn and P. Quill. Lichen growth under weak light. In Proceedings of the 9th Workshop on "
+    "Walls, pages 12-19, 2002.",
+    "Tarn L, Quill P. Lichen growth under weak light. In: Proc. 9th Workshop on Walls; 2002. "
+    "p. 12-19.",
+    "Tarn, L., & Quill, P. (2003). Lichen growth under weak light. Journal of Quill Research, 22.",
+]
+
+
+def test_a_report_a_paper_and_an_article_are_versions(columns, cli):
+    Path("refs.txt").write_text("\n".join([*VERSIONS, *CITATIONS[3:]]))
+    found = columns("citations run refs.txt")
+    assert found["entity"] == list("011234") and found["version_of"] == [*"222", "", "", ""]
+    cli("citations run refs.txt -o merged.json --merge-versions")
+    merged, *rest = json.loads(Path("merged.json").read_text())
+    assert len(rest) == 2 and merged["issued"] == {"date-parts": [[2003]]}
+
+
+def entry(kind, fields):
+    return f"@{kind}{{{kind}, author = {{Tarn, Lou}}, title = {{Lichen in weak light}}, {fields}}}"
+
+
+@pytest.mark.parametrize(
+    ("article", "entities"),
+    [
+        ("journal = {Quill Research}, volume = {22}", "345"),
+        ("journal = {Quill Research}, volume = {22}, pages = {12--19}", "344"),
+        ("journal = {Lecture Notes in Walls}, volume = {22}", "344"),
+    ],
+)
+def test_a_paper_that_a_journal_printed_is_no_other_version(columns, article, entities):
+    paper = "booktitle = {Workshop on Walls}, year = {2002}, pages = {12--19}"
+    more = [entry("techreport", "year = {2002}"), entry("inproceedings", paper)]
+    Path("export.bib").write_text(
+        "\n".join([EXPORT, *more, entry("article", f"year = 2002, {article}")])
+    )
+    assert columns("dedupe export.bib")["entity"][3:] == list(entities)
+
+
+def test_a_matcher_saved_before_it_knew_versions_merges_them(columns):
+    more = [entry("techreport", "year = 2002"), entry("article", "year = 2002, journal = {Moss}")]
+    Path("export.bib").write_text("\n".join([EXPORT, *more]))
+    assert columns("dedupe export.bib --save-model new.saltus")["entity"][3:] == ["3", "4"]
+    assert columns("dedupe export.bib --model new.saltus")["entity"][3:] == ["3", "4"]
+    model = saltus.Model.load("new.saltus")
+    for each in model.settings["columns"]:
+        each.pop("versioned", None)
+    model.save("old.saltus")
+    assert columns("dedupe export.bib --model old.saltus")["entity"][3:] == ["3", "3"]
+
+
+def test_the_time_limit_reaches_the_matcher():
+    assert saltus.run("citations", CITATIONS[:2]).answer.column("entity") == ["0", "0"]
+    assert saltus.run("citations", CITATIONS[:2], time_limit=0).answer.column("entity") == [
+        "0",
+        "1",
+    ]
 
 
 def test_a_label_keeps_versions_apart_even_then(columns):

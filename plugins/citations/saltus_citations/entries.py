@@ -20,6 +20,13 @@ _COLUMNS = {
 }
 _OWN = ("id", "type", "citedas", "text", "version_of")
 _FIRST = ("type", "author", "title", "journal", "year")
+_TYPE_CODES = {  # of GB/T 7714
+    **{"J": "article", "N": "article", "M": "book", "C": "inproceedings", "D": "phdthesis"},
+    **{"R": "techreport", "P": "patent", "DS": "dataset", "CP": "software", "EB": "online"},
+}
+_MEETING = re.compile(
+    r"(?i:\bproc|conf|workshop|symp|meeting|congress)|^[A-Z][A-Za-z]*[A-Z]{2}\W*\d*$"
+)
 _MONTH = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE)
 
 
@@ -27,13 +34,14 @@ def kind_of(fields: Mapping[str, str]) -> str:
     """Return a paper's type, by BibTeX's name for it."""
     genre = f"{fields.get('genre', '')} {fields.get('tech', '')}".lower()
     container = fields.get("container-title") or fields.get("booktitle")
+    if kind := _TYPE_CODES.get(fields.get("genre", "").removesuffix("/OL")):
+        return "incollection" if container and kind == "book" else kind
     if re.search(r"thesis|dissertation|ph\.? ?d|thèse", genre):
         return "mastersthesis" if re.search(r"master|\bm\.? ?sc?\b", genre) else "phdthesis"
     if "journal" in fields:
         return "article"
     if container:
-        is_meeting = re.search(r"\bproc|conf|workshop|sympos|meeting|congress", container, re.I)
-        return "inproceedings" if is_meeting else "incollection"
+        return "inproceedings" if _MEETING.search(container) else "incollection"
     if "tech" in fields or re.search(r"report|\brep\b|memo|working paper", genre):
         return "techreport"
     if re.search(r"data|software", genre):

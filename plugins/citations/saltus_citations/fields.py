@@ -5,14 +5,18 @@ import re
 from collections.abc import Iterable, Sequence
 
 from saltus_citations import locators
+from saltus_citations.identifiers import identifiers, named
+from saltus_citations.repairs import repaired
 
 Fields = dict[str, str]
 PEOPLE = ("author", "editor", "translator", "director", "producer")
 VENUES = ("journal", "container-title", "booktitle")
 _LEADS = {
+    "author": r"(?-i:[Ss]ee(?: also)?(?:,? e\. ?g\.)?(?=,? [A-Z]\.)|[Cc]f\.|[Vv]gl\.),?",
+    "title": r"in:|(?-i:in(?= [A-Z]))",
     "container-title": r"in\b:?",
     "booktitle": r"in\b:?",
-    "journal": r"in:|in(?= (?-i:[A-Z]))(?! (vi|si)\w+)",
+    "journal": r"in:|in(?= \W?(?-i:[A-Z]))(?! (vi|si)\w+)",
     "doi": r"doi:?|https?://(dx\.)?doi\.org/",
     "url": r".*?(?=https?:|www\.)",
     "isbn": r"isbn:?",
@@ -20,16 +24,9 @@ _LEADS = {
 }
 _PAIRS = (
     *("()", "[]", "<>", '""', "''", "\u201c\u201d", "\u2018\u2019", "\u00ab\u00bb"),
+    *("\uff3b\uff3d", "\u300a\u300b", "\u300c\u300d", "\u300e\u300f", "\u00bb\u00ab"),
     *("\u201e\u201c", "\u201e\u201d", "\u201d\u201d"),
 )
-_IDENTIFIERS = {
-    "doi": re.compile(r"((?:\b10\.\d{4,9}|(?<=doi\.org/)10\.[\d.]+)/\S*[^\s.,;\])>\"\u201d])"),
-    "pmid": re.compile(r"(?i)(?:\bPMID\W{0,3}|pubmed(?:\.ncbi\.nlm\.nih\.gov)?/)(\d{1,9})\b"),
-    "arxiv": re.compile(
-        r"(?i)(?:arxiv(?:\.org/(?:abs|pdf))?|\babs)(?: preprint| e-prints?)?\W{1,3}"
-        r"(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})"
-    ),
-}
 _GROUP = re.compile(
     r"; ([^.;]{3,150} (?:Group|Investigators|Collaborat\w+|Consortium|Committee|Team)\.) "
 )
@@ -37,6 +34,10 @@ _DEGREE = r"[^\[\](),]*\b(?:thesis|dissertation|diss\.)"
 _THESIS = re.compile(rf"(?i)[\[(]({_DEGREE})(?:, ([^\[\]]+?))?[\])](?=\W*(?: |$))")
 # APA describes a work in brackets after its title, and other styles give its type as a letter.
 _DESCRIPTION = re.compile(r"(?i)\s*(?:\(version ([^()]+)\)|(?<=\S) ?\[([^\[\]\d]{1,60})\])[.,]?$")
+_REMARK = re.compile(
+    r"(?<=\S) ?\(([Ii]n (?:[A-Z][a-z]+(?:ese|ish|ian)|German|French|Korean|Dutch|Czech|Greek)"
+    r"(?:,? with [\w ]+)?|[Aa]bstract)\)$"
+)
 _SAME_AUTHOR = re.compile(
     r"(?i)(?:[-_\u2012-\u2015]{2,}|[\u2013-\u2015\u2e3a\u2e3b]|e?[ai]dem|id\.)\W*"
 )
@@ -59,12 +60,17 @@ def _unwrapped(text: str) -> str:
 def tidy(label: str, text: str) -> str:
     """Take off the punctuation and the words that only separate a field from the next."""
     text = re.sub(r" ([,.;:])(?= |$)", r"\1", text).replace("``", '"').replace("''", '"')
+    text = re.sub(
+        r"(?<=\W) ?[-\u2013\u2014]$| [-\u2013\u2014]$", "", text
+    )  # as in "Moscow. - 1999"
     before = None
     for _ in range(3):
         if before == text:
             break
         before = text
-        text = text.strip(" ,;:/\u3002\uff0c" if label != "url" else " ,;:").removeprefix(". ")
+        text = text.strip(
+            " ,;:/\u3002\uff0c\uff0e\uff1a\uff1b" if label != "url" else " ,;:"
+        ).removeprefix(". ")
         if not re.search(r"(?<![^\W\d])[^\W\d]\.$", text) and label not in PEOPLE:
             text = text.rstrip(".")
         text = _unwrapped(text)
@@ -100,6 +106,9 @@ def _with_group(tokens: Sequence[str], labels: list[str]) -> list[str]:
 
 
 def _without_descriptions(fields: Fields) -> None:
+    if found := _REMARK.search(fields.get("title", "")):
+        fields["title"] = tidy("title", fields["title"][: found.start()])
+        fields.setdefault("note", found[1])
     for label in ("title", *VENUES):
         while found := _DESCRIPTION.search(fields.get(label, "")):
             fields[label] = tidy(label, fields[label][: found.start()])
@@ -107,29 +116,40 @@ def _without_descriptions(fields: Fields) -> None:
                 fields.setdefault("edition" if found[1] else "genre", found[1] or found[2])
 
 
-def fields_of(tokens: Sequence[str], labels: Sequence[str]) -> Fields:
+def _with_identifiers(tokens: Sequence[str], labels: list[str]) -> list[str]:
+    """An identifier is in no field but its own, so its digits are no year, volume or page."""
+    text = " ".join(tokens)
+    for each in identifiers(text):
+        first, last = (text.count(" ", 0, at) for at in (each.start, each.end))
+        labels[first : last + 1] = [
+            "note" if label == "note" and each.kind == "arxiv" else ""
+            for label in labels[first : last + 1]
+        ]
+    return labels
+
+
+def fields_of(tokens: Sequence[str], labels: Sequence[str], in_pieces: bool = False) -> Fields:
     """Return each field's text, by its label. A field in several places is joined up.
 
-    `issue`, `doi`, `pmid` and `arxiv` are there too, if the text has them.
+    `issue` and the identifiers are there too, if the text has them. `in_pieces` says that the
+    tagger labelled each number apart.
     """
     labels, thesis = _without_thesis(tokens, labels)
-    labels = _with_group(tokens, labels)
+    labels = _with_identifiers(tokens, _with_group(tokens, labels))
+    labels = repaired(tokens, labels) if in_pieces else labels
     pieces: dict[str, list[str]] = {}
     for label, run in itertools.groupby(zip(labels, tokens, strict=True), lambda pair: pair[0]):
         pieces.setdefault(label, []).append(tidy(label, " ".join(token for _, token in run)))
     fields = {label: ", ".join(filter(None, texts)) for label, texts in pieces.items() if label}
     _without_descriptions(fields)
-    text = " ".join(tokens)
-    named = {name: found[1] for name, each in _IDENTIFIERS.items() if (found := each.search(text))}
-    # An identifier's digits are no volume or page.
-    plain = [
-        "" if any(v in t for v in named.values()) else x
-        for t, x in zip(tokens, labels, strict=True)
-    ]
-    located = locators.locate(tokens, plain, "journal" in fields)
+    if in_pieces:
+        located = locators.as_labelled(tokens, labels)
+    else:
+        located = locators.locate(tokens, labels, "journal" in fields)
     undated = {"date": fields["date"]} if not re.search(r"\d", fields.get("date", "0")) else {}
-    fields = {label: text for label, text in fields.items() if label not in locators.LABELS}
-    fields |= thesis | undated | located | named
+    numbers = (*locators.LABELS, "issue") if in_pieces else locators.LABELS
+    fields = {label: text for label, text in fields.items() if label not in numbers}
+    fields |= thesis | undated | located | named(identifiers(" ".join(tokens)))
     if "title" not in fields and "editor" in fields and "author" not in fields:  # an edited book
         for label in [each for each in VENUES if each in fields][:1]:
             fields["title"] = fields.pop(label)
@@ -146,7 +166,9 @@ def _unnumbered(tokens: Sequence[str], labels: Sequence[str]) -> tuple[list[str]
     return [found[1], found[2], *tokens[1:]], ["citation-number", label, *labels[1:]]
 
 
-def in_sequence(citations: Iterable[tuple[Sequence[str], Sequence[str]]]) -> list[Fields]:
+def in_sequence(
+    citations: Iterable[tuple[Sequence[str], Sequence[str]]], in_pieces: bool = False
+) -> list[Fields]:
     """Return the fields of a list's citations, with what "ibid." or a dash stands for."""
     found: list[Fields] = []
     for tokens, labels in citations:
@@ -155,10 +177,10 @@ def in_sequence(citations: Iterable[tuple[Sequence[str], Sequence[str]]]) -> lis
         opening = tokens[first] if len(tokens) > first and found else "first"
         is_ibid = bool(_IBID.fullmatch(opening))
         if not (is_ibid or _SAME_AUTHOR.fullmatch(opening)):
-            found.append(fields_of(tokens, labels))
+            found.append(fields_of(tokens, labels, in_pieces))
             continue
         previous, rest = found[-1], tokens[first + 1 :]
-        own = fields_of(rest, labels[first + 1 :])
+        own = fields_of(rest, labels[first + 1 :], in_pieces)
         if is_ibid and not re.search(rf"[^\W\d]{{6}}|{locators.YEAR}", " ".join(rest)):
             found.append(dict(previous))  # the same work, at another page
             continue

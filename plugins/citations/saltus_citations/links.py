@@ -6,6 +6,7 @@ import numpy as np
 
 import saltus
 from saltus_citations.alignment import NONE, Alignment, Array, align, compare, shares_found
+from saltus_citations.pieces import Cut
 from saltus_citations.thinning import thin
 
 COPY = 0.6  # the share of its tokens that a near copy has
@@ -27,6 +28,7 @@ class Links(NamedTuple):
     held: bool  # whether the labels stay as they are
     merges: bool  # false with --fields-only
     report: str  # the page to write, if any
+    cuts: list[Cut]  # how each citation was cut, if the tokens are its pieces
 
 
 @saltus.kernel
@@ -73,4 +75,5 @@ def link(world: saltus.World, joint: Any, data: Any, settings: Any) -> Links:
         bool(settings["pipeline"]),
         not settings["fields_only"],
         str(settings["report"] or ""),
+        list(data.cuts),
     )

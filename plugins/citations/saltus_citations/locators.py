@@ -6,6 +6,7 @@ labels are hints here, and the punctuation and words such as "vol." decide.
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Sequence
 
 LABELS = ("date", "volume", "pages")
@@ -34,6 +35,16 @@ _NAMED = {
     "pages": rf"(?:pp?|pages?|pgs?|(?-i:S(?=\.)|ss?))(?:\. ?|:? )({_RANGE}|{_NUMBER})",
     "volume": rf"(?:vol(?:ume)?|v|bd|band|t|tome|jg)\.? ?(\d+[a-z]?\b|(?<=\W){_ROMAN})",
     "issue": rf"(?:nos?|nr|n[°\u00ba\u1d52]?|num(?:ber)?|iss(?:ue)?|heft)\.? ?({_ISSUE})",
+}
+_LEAD = re.compile(
+    r"(?i)^\W*(?:pp|p(?!\d{5})|pages?|v|vol|n|no|nr|t|bd|h|s(?=[. ]))\.? ?(?=\d)|^\W*V\. "
+)
+_VALUES = {
+    "volume": re.compile(rf"(?i)\d+(?:{_DASH}\d+)?(?:[a-z]\b)?|\b{_ROMAN}"),
+    "issue": re.compile(rf"(?i)(?<![a-z])(?:{_ISSUE}|{_ROMAN})|\d+"),
+    "pages": re.compile(
+        rf"(?i)(?<![a-z])(?:{_RANGE}|{_NUMBER}|\d+[a-z]\d+)|\d+(?:{_DASH}\d+)?|\b{_ROMAN}"
+    ),
 }
 _ASIDE = re.compile(r"(?<=\| )[^|\[\];]*\]")  # the end of a note, such as "[cited 2021 Mar 3]"
 _TAKEN = "\0"
@@ -112,6 +123,27 @@ def locate(tokens: Sequence[str], labels: Sequence[str], in_serial: bool) -> dic
             numbers.take("pages", match)
     _by_order(numbers, in_serial)
     return numbers.found
+
+
+def as_labelled(tokens: Sequence[str], labels: Sequence[str]) -> dict[str, str]:
+    """Return the same four from a tagger that labels each number apart, and so can be trusted."""
+    found: dict[str, str] = {}
+    for label, run in itertools.groupby(zip(labels, tokens, strict=True), lambda pair: pair[0]):
+        text = unicodedata.normalize("NFKC", " ".join(token for _, token in run))
+        if label == "date" and not re.search(YEAR, found.get(label, "")):
+            dates = (re.search(pattern, text, re.IGNORECASE) for pattern in _DATES)
+            if date := next(filter(None, dates), None):
+                found[label] = f"{found.get(label, '')} {date[0]}".strip()
+        elif label == "volume" and re.search(r"\d vols\b", text):  # how many a book has
+            continue
+        elif label in _VALUES and (value := _VALUES[label].search(_LEAD.sub("", text))):
+            found.setdefault(label, value[0])
+    if "date" not in found:  # such as "84 (1990-1991), 89-156", where the year passed for an issue
+        for label in ("issue", "volume"):
+            if re.fullmatch(rf"{YEAR}(?:(?:{_DASH}|/)\d+)?", found.get(label, "")):
+                found.setdefault("date", found.pop(label))
+                break
+    return found
 
 
 def _by_order(numbers: _Numbers, in_serial: bool) -> None:

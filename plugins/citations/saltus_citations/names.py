@@ -9,8 +9,11 @@ _ROLE = re.compile(
     r"|[\s,]*\((eds?|editors?|hrsg|hg|dir|trans)\.?\)|(^|[\s,]+)(eds?\.|editors?\b|eds\b|hrsg\.|trans\.)",
     re.IGNORECASE,
 )
-_OTHERS = re.compile(r",?\s*\b(et\.? al\b\.?|and others|u\.\s?a\.)")
-_JOINER = re.compile(r"(?:^|\s)(?:and|AND|und|et|\\?&|и)(?:\s|$)|[;/\u3001\uff0c\uff1b]")
+_OTHERS = re.compile(r",?\s*\b(et\.? al\b\.?|and others|u\.\s?a\.|и др\b\.?|(?:等|ほか)\W*$)")
+_JOINER = re.compile(
+    r"(?:^|\s)(?:and|AND|und|et|\\?&|и)(?:\s|$)|[;/\u3001\uff0c\uff1b]"
+    r"|(?<=[\u4e00-\u9fff\uac00-\ud7a3])[,.\u00b7\u30fb]"  # these scripts never invert a name
+)
 _SUFFIX = re.compile(r"(Jr|Sr|II|III)\.?")
 # Words that name a body and no person, and those that two of are needed, since some are surnames.
 _BODY = re.compile(
@@ -54,6 +57,9 @@ def _whole(words: list[str]) -> Name:
     if len(words) > 1 and _is_initials(words[-1]) and not _is_initials(words[0]):
         cut = next(at for at, word in enumerate(words) if _is_initials(word))
         return Name(" ".join(words[:cut]), " ".join(words[cut:]))
+    capitals = list(itertools.takewhile(lambda w: w.isupper() and not _is_initials(w), words))
+    if 0 < len(capitals) < len(words) and not words[-1].isupper():  # as in "DUBOIS Anne"
+        return Name(" ".join(capitals), " ".join(words[len(capitals) :]))
     cut = len(words) - 1
     initials = list(itertools.takewhile(_is_initials, words[:-1]))
     if "".join(initials).count(".") > 1:  # one initial may stand before a given name
@@ -75,7 +81,7 @@ def _spelled(name: Name) -> Name:
     letters = name.given.removesuffix(".")
     if letters.isalpha() and _is_initials(letters):
         return Name(name.family, " ".join(f"{letter}." for letter in letters))
-    return name
+    return Name(name.family, re.sub(r"\.(?=\w)", ". ", name.given))
 
 
 def _is_body(text: str) -> bool:
@@ -101,7 +107,11 @@ def parse_names(text: str) -> list[Name]:
     for group in _JOINER.split(text):
         first = len(names)
         for piece in group.split(","):
-            words = [_bare(w) for w in piece.strip(" :()").split() if any(map(str.isalnum, w))]
+            words = [
+                _bare(w)
+                for w in piece.strip(" :()\u3002\uff0e").split()
+                if any(map(str.isalnum, w))
+            ]
             if not words:
                 continue
             last = names[-1] if len(names) > first else None

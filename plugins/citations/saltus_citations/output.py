@@ -5,25 +5,26 @@ from typing import Any
 
 import saltus
 from saltus_citations.entries import entries, table_of
-from saltus_citations.fields import Fields
 from saltus_citations.papers import Citation, papers
-from saltus_citations.parsing import by_string, fields_by_string
+from saltus_citations.parsing import Reading, by_string, reading
 from saltus_formats import Table, table_format, write_json_lines, write_table
 
 _MERGED, _AS_JSON_LINES = ("bibtex", "json", "ris"), ("jsonl", "text", None)
 _FOUND = ("issue", "doi", "pmid", "arxiv")  # fields that need no label of their own
 
 
-def _parsed(joint: Any) -> tuple[list[list[str]], list[Fields]]:
+def _parsed(joint: Any) -> Reading:
     chain = joint.segmentation
     labels = by_string(chain.strings, chain.segments.items.values(), chain.labels)
-    return labels, fields_by_string(chain.strings, labels)
+    return reading(chain.strings, labels, joint.bridge.cuts)
 
 
 def answer(joint: Any) -> Table:
     """Return each citation's fields, as a table of references, and any `entity`."""
     citations, _ = _citations(joint, confidence=False)
-    table = table_of(joint.segmentation.strings, [each.fields for each in citations])
+    pairs = zip(joint.segmentation.strings, citations, strict=True)
+    strings = [string._replace(tokens=each.tokens) for string, each in pairs]
+    table = table_of(strings, [each.fields for each in citations])
     entities = [str(each.entity) for each in citations]
     return table.with_column("entity", entities) if joint.bridge.merges else table
 
@@ -32,9 +33,9 @@ def _citations(joint: Any, confidence: bool) -> tuple[list[Citation], str]:
     """Entities are numbered in order of first appearance. Also returns the report's text."""
     clusters, numbers = joint.coref.clusters.items.values(), dict[int, int]()
     citations = [
-        Citation(each.tokens, labels, fields, numbers.setdefault(cluster, len(numbers)), each.extra)
-        for each, cluster, labels, fields in zip(
-            joint.segmentation.strings, clusters, *_parsed(joint), strict=True
+        Citation(tokens, labels or [], fields, numbers.setdefault(cluster, len(numbers)), extra)
+        for cluster, (tokens, labels, _, extra), fields in zip(
+            clusters, *_parsed(joint), strict=True
         )
     ]
     if (matching := joint.coref.matching) is None:

@@ -24,15 +24,15 @@ class Citation(NamedTuple):
     entity: int
     extra: Mapping[str, Any]
     confidence: float | None = None
-    is_preprint: bool = False
-    version_of: int = -1  # the entity of a preprint's article
+    is_preprint: bool = False  # or another version that a later one in its entity supersedes
+    version_of: int = -1  # the entity of the work's latest version
 
 
 class Paper(NamedTuple):
     key: str
     fields: Fields
     texts: list[str]  # its distinct citations
-    version_of: str = ""  # the key of a preprint's article
+    version_of: str = ""  # the key of the work's latest version
 
 
 def year_of(date: str) -> str:

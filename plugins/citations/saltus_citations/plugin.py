@@ -25,11 +25,20 @@ SETTINGS = (
     Setting("pretokenized", "Read one citation a line, split at spaces only.", False),
     Setting("layout", "How citations are set apart: auto, lines or paragraphs.", "auto"),
     Setting("pipeline", "Segment first, and never revise the labels.", False, saved=True),
+    Setting(
+        "pieces",
+        "Label each word and number apart, wherever the spaces stand.",
+        False,
+        saved=True,
+        verbs=["train"],
+    ),
     Setting("labels", "A file of pairs known to be the same or different.", verbs=RUNNING),
     Setting(
         "report", "Write an HTML page on which to review the papers.", writes=True, verbs=["run"]
     ),
-    Setting("merge_versions", "Merge each preprint with its article.", False, verbs=["run"]),
+    Setting(
+        "merge_versions", "Merge the versions of a work, such as preprints.", False, verbs=["run"]
+    ),
     Setting(
         "fields_only", "Split the citations into fields, and merge none.", False, verbs=["run"]
     ),

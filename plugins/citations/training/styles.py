@@ -31,6 +31,18 @@ def styles() -> dict[str, list[Path]]:
     return {"test": test, "dev": dev, "train": rest}
 
 
+def journals() -> list[str]:
+    """Return the names of the journals that have a style, in full and abbreviated."""
+    texts = (path.read_text("utf-8") for path in sorted(STYLES.glob("dependent/*.csl")))
+    names = (name for text in texts for name in re.findall("<title(?:-short)?>([^<(]+)<", text))
+    return [html.unescape(name) for name in names]
+
+
+def language_of(style: Path) -> str:
+    found = re.search('default-locale="([a-z]+)', style.read_text("utf-8"))
+    return found[1] if found else "en"
+
+
 def render(style: Path, items: list[Item]) -> list[tuple[Item, str]]:
     """Return each item with its text, in the style's order. A style that fails gives none."""
     with tempfile.TemporaryDirectory() as folder:

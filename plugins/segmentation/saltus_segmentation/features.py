@@ -1,18 +1,27 @@
 """The features of each token in its string, and of the gap before it, as 32-bit hashes."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from saltus_segmentation.words import Array, describe
+from saltus_segmentation.words import LONGEST, Array, codes, describe
 
-VERSION = 1  # a model's weights mean nothing under other features
+# A model's weights mean nothing under other features, so it keeps its version's. The second adds
+# the layout, which pays on thousands of strings and overfits a few hundred.
+VERSIONS = PLAIN, WITH_LAYOUT = 1, 2
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _OPEN_QUOTE = re.compile('\\W*?["`\u201c\u2018\u00ab\u201e]')
 _CLOSE_QUOTE = re.compile("[\"'\u201d\u2019\u00bb]\\W*$")
 _CLOSE_PHRASE = re.compile('[,;:?!)"\u201d\u3001\u3002\uff0c]\\W*$|(\\w{5}|\\d|^)\\.$')
 _CLOSE_SENTENCE = re.compile("(\\w{3}|\\d|\\W|^)[.?\u3002]\\W*$")
+_KIND = re.compile(
+    r"\W*(?:((?:[^\Wa-z\d]\W*){1,2}$)|([^\Wa-z\d][a-z]{1,6}\.)"
+    r"|([^\Wa-z\d])(?!.*\d)|([a-z])(?=\w\w)(?!.*\d)|(\d)(?!.*[/a-z].*\d)|(.*\d))"
+)
+_TRAILING = ".,;:)]\"'\u201d\u3002"
 CUES = ("meeting", "journal", "editor", "report", "school", "publisher", "status", "year")
 Feature = tuple[Array, ...]  # the values that it conjoins
 
@@ -88,10 +97,15 @@ class Context:
         return within
 
 
-def hashes(strings: Sequence[Sequence[str]]) -> tuple[Array, Array]:
+def hashes(strings: Sequence[Sequence[str]], version: int = PLAIN) -> tuple[Array, Array]:
     """Return uint32[features, tokens] for the tokens, and the same for the gaps before them."""
     context = Context(strings)
-    return _hashed(_of_tokens(context)), _hashed(_of_gaps(context))
+    tokens, gaps = _of_tokens(context), _of_gaps(context)
+    if version == WITH_LAYOUT:
+        layout = _layout(context)
+        tokens = itertools.chain(tokens, _of_tokens_in_layout(context, layout))
+        gaps = itertools.chain(gaps, _of_gaps_in_layout(context, layout))
+    return _hashed(tokens), _hashed(gaps)
 
 
 def _hashed(features: Iterator[Feature]) -> Array:
@@ -167,3 +181,83 @@ def _of_gaps(context: Context) -> Iterator[Feature]:
         for values in (words.core, words.sort, words.outline):
             yield (at(values, offset),)
     yield (at(words.sort, 1),)
+
+
+class _Layout(NamedTuple):
+    """Where each token stands among the names, the prose and the numbers of its string."""
+
+    kind: Array  # 1 an initial, 2 an abbreviation, 3 capitalised, 4 prose, 5 a number, 6 a link
+    opening: Array  # the kinds of the string's first two tokens, which show how it writes names
+    in_names: Array  # whether no prose or number has gone before, but for a list's own number
+    to_number: Array  # the tokens until the next number, if no prose comes first
+    prose: Array  # 0 if the string has hardly any, and so no title; 1 if some is to come; else 2
+
+
+def _kind(word: str) -> int:
+    found = _KIND.match(word)
+    return found.lastindex or 0 if found else 0
+
+
+def _layout(context: Context) -> _Layout:
+    index, first, end = context.index, context.first, context.end
+    kind = np.array([_kind(word[:LONGEST]) for word in context.distinct])[context.word]
+    kind[context.has_sort("joiner", "particle", "function", "in")] = 0
+    prose, number = kind == 4, kind == 5
+    start = np.minimum(first + number[first], end - 1)
+    _, stop = context.spans(prose | number)
+    before, after = (context.count(prose, *span) for span in ((first, index), (index, end)))
+    return _Layout(
+        kind,
+        8 * kind[start] + kind[np.minimum(start + 1, end - 1)],
+        context.count(prose | number, np.minimum(start, index), index) == 0,
+        np.where(number[stop - 1], np.minimum(stop - index, 7), 0),
+        np.where(before + after < 2, 0, 1 + (after == 0)),
+    )
+
+
+def _beside(context: Context, values: Array, offset: int) -> Array:
+    other = context.index + offset
+    inside = (other >= context.first) & (other < context.end)
+    return np.where(inside, 1 + values.take(other, mode="clip"), 0)
+
+
+def _of_tokens_in_layout(context: Context, layout: _Layout) -> Iterator[Feature]:
+    words, at, kind = context.words, context.at, layout.kind
+    index, first, end = context.index, context.first, context.end
+    last, following = _beside(context, kind, -1), _beside(context, kind, 1)
+    yield (_beside(context, kind, -2), last, kind, following, _beside(context, kind, 2))
+    yield (layout.opening, layout.in_names, last, at(words.ending, -1), kind)
+    yield (layout.in_names, layout.to_number, kind, layout.prose)
+    yield (at(words.core), at(words.stop))
+    yield (at(words.core), layout.to_number > 0)
+    endings = [word.rstrip(_TRAILING)[-1:] for word in context.distinct]
+    yield (at(codes(endings)), at(words.case))
+    # A number is told by its length, and by its place among the others.
+    years, numbers = context.has_sort("year"), kind == 5
+    plain = numbers & ~years
+    later = np.minimum(context.count(plain, index + 1, end), 3)
+    earlier = np.minimum(context.count(plain, np.maximum(index - 5, first), index), 3)
+    yield (at(words.shape) * numbers, earlier, later)
+    others = context.count(years, first, end) - years
+    yield (at(words.outline), years, np.minimum(others, 2), last, following)
+    yield (at(words.outline, -1), at(words.outline), at(words.outline, 1))
+    # What follows a sentence tells a book's title from an article's, and a journal from a press.
+    for pattern in (_CLOSE_PHRASE, _CLOSE_SENTENCE):
+        low, high = context.spans(context.where(pattern.search))
+        share = 3 * context.count(kind == 4, low, high) // (high - low)
+        placed = context.count(context.has_sort("city", "region", "publisher"), high, end) > 0
+        yield (share, np.minimum(context.count(kind == 4, first, low), 2), placed, later)
+
+
+def _of_gaps_in_layout(context: Context, layout: _Layout) -> Iterator[Feature]:
+    words, at, kind = context.words, context.at, layout.kind
+    last, ending = _beside(context, kind, -1), at(words.ending, -1)
+    yield (_beside(context, kind, -2), last, ending, kind, _beside(context, kind, 1))
+    yield (layout.opening, layout.in_names, last, ending, kind)
+    yield (layout.to_number, last, ending, layout.prose)
+    yield (at(words.core, -1), ending)
+    yield (ending, at(words.core))
+    quoted = context.inside(context.where(_OPEN_QUOTE.match), context.where(_CLOSE_QUOTE.search))
+    bracketed = context.inside(*(context.where(re.compile(each).search) for each in (r"\(", r"\)")))
+    for within in (quoted, bracketed):
+        yield (_beside(context, within, -1), within)

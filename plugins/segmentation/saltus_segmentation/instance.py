@@ -63,10 +63,9 @@ def fit(data: Any, settings: Settings) -> Settings:
             f"{strings[0].place} and on: there are {len(labels):,} different labels, and the limit "
             f"is {MAX_LABELS}. Label each token with the name of its field."
         )
-    chosen = map(vocabulary.choose, features.hashes([each.tokens for each in strings]))
-    return {"labels": labels, "features": features.VERSION} | dict(
-        zip(VOCABULARIES, chosen, strict=True)
-    )
+    version = features.WITH_LAYOUT if settings.get("with_layout") else features.PLAIN
+    chosen = map(vocabulary.choose, features.hashes([each.tokens for each in strings], version))
+    return {"labels": labels, "features": version} | dict(zip(VOCABULARIES, chosen, strict=True))
 
 
 def _fitted(settings: Settings) -> tuple[list[str], list[Array]]:
@@ -80,7 +79,7 @@ def _fitted(settings: Settings) -> tuple[list[str], list[Array]]:
         and all(each.ndim == 1 and (each[1:] > each[:-1]).all() for each in arrays)
     ):
         raise InputError("The model's labels or features are damaged. Train it again.")
-    if settings.get("features") != features.VERSION:
+    if settings.get("features") not in features.VERSIONS:
         raise InputError("The model has the features of another version. Train it again.")
     return labels, arrays
 
@@ -89,9 +88,8 @@ def build(world: World, data: Any, settings: Settings) -> Instance:
     strings, (labels, known) = as_strings(data), _fitted(settings)
     filled, chunks = [each.tokens for each in strings if each.tokens], []
     for first in range(0, len(filled), CHUNK):
-        chunks.append(
-            list(map(vocabulary.look_up, known, features.hashes(filled[first : first + CHUNK])))
-        )
+        hashes = features.hashes(filled[first : first + CHUNK], settings["features"])
+        chunks.append(list(map(vocabulary.look_up, known, hashes)))
     token_rows, gap_rows = map(np.concatenate, zip(*chunks, strict=True))
     lengths = [len(each.tokens) for each in strings]
     return Instance(
