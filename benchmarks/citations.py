@@ -21,7 +21,7 @@ import numpy as np
 from rapidfuzz.process import cdist
 
 import saltus
-from common import SHARED, print_header, print_row, read_lines, split_tokens, tool
+from common import FOLDS, SHARED, print_header, print_row, read_lines, sized, split_tokens, tool
 from saltus_coref.matching.scoring import storage
 
 TAGGED, MATCHED = ("cora_ie", "anystyle", "cora", "citeseer"), ("cora", "citeseer")
@@ -88,7 +88,7 @@ def text_only(folder: Path, **settings: Any) -> float:
 
 def joint(folder: Path) -> list[float]:
     began = time.process_time()
-    model = saltus.train("citations", folder / "train.jsonl", workers=1)
+    model = saltus.train("citations", folder / "train.jsonl", workers=1, samples=sized(None, 300))
     together = saltus.run(model, folder / "test.txt", **TEXT)
     seconds = time.process_time() - began
     results = saltus.run(model, folder / "test.txt", pipeline=True, **TEXT), together
@@ -111,7 +111,7 @@ def distinct(name: str) -> None:
         ):
             papers.setdefault(each["cluster"], []).append(" ".join(each["tokens"]))
     shares, twins = [], []
-    for rng in map(np.random.default_rng, range(5)):
+    for rng in map(np.random.default_rng, range(sized(5, 1))):
         texts = [each[rng.integers(len(each))] for each in papers.values()]
         found = saltus.run(saltus.shipped_model("citations"), texts, time_limit=60).values[
             "mention"
@@ -133,14 +133,15 @@ def scale() -> None:
         "-o",
         "o.jsonl",
     ]
-    for name, count in (("never_converges", None), ("refs10000", 1000), ("refs10000", None)):
+    files = ("never_converges", None), ("refs10000", 1000), ("refs10000", None)
+    for name, count in sized(files, [("refs10000", 10)]):
         packed = (SHARED / f"cases/large/{name}.txt.gz").read_bytes()
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "in.txt").write_bytes(
                 b"\n".join(gzip.decompress(packed).splitlines()[:count])
             )
             seconds = []
-            for _ in range(2):
+            for _ in range(sized(2, 1)):
                 began = time.perf_counter()
                 subprocess.run(command, cwd=folder, check=True, capture_output=True)
                 seconds.append(time.perf_counter() - began)
@@ -170,12 +171,20 @@ def main() -> None:
     if part in ("real", "all"):
         real()
     if part in ("tagger", "all"):
-        table(tagger, names or TAGGED, 3, "Token accuracy", "Field F1")
+        table(tagger, names or TAGGED, len(FOLDS), "Token accuracy", "Field F1")
     if part in ("speed", "all"):
         table(speed, names or TAGGED, 1, "Tokens/s", "CRFsuite's", "Ratio")
     if part in ("joint", "all"):
         columns = "F1, pair-odds", "pairwise-affinity", "pipeline", "joint", "versions merged"
-        table(joint, names or MATCHED, 3, *columns, "Accuracy, pipeline", "joint", "CPU seconds")
+        table(
+            joint,
+            names or MATCHED,
+            len(FOLDS),
+            *columns,
+            "Accuracy, pipeline",
+            "joint",
+            "CPU seconds",
+        )
     if part in ("distinct", "all"):
         print_header("Set", "Papers", "Share merged", "Share with a near copy")
         for name in names or MATCHED:

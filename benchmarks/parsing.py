@@ -19,13 +19,13 @@ import numpy as np
 
 import saltus
 import saltus_parsing
-from common import SHARED, print_header, print_row, tool
+from common import BRIEF, SHARED, print_header, print_row, sized, tool
 from saltus_parsing.treebank.corpus import read_corpus
 
 BANKS = SHARED / "data" / "treebanks"
 EVERYDAY = Path(__file__).resolve().with_name("everyday.tsv")
 ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
-DIAL = ("fast", "default", "accurate")
+DIAL = sized(("fast", "default", "accurate"), ["default"])
 MODELS = {  # the treebank, and the flags that are not defaults
     "gum": ("gum", ""),
     "gum-encoder": ("gum", f"--encoder {ENCODER}"),
@@ -35,8 +35,9 @@ MODELS = {  # the treebank, and the flags that are not defaults
     "icepahc-small": ("icepahc", "--splits 2 --samples 1600"),
 }
 SMALL = 2000  # a small model's training trees, and a fifth as many dev trees, evenly spaced
-SEEDS = range(20)
-SAMPLED, SAMPLED_WORDS, SAMPLES = 30, 15, (10_000, 50_000)  # sentences, their length, and budgets
+SEEDS = range(sized(20, 1))
+# Sentences, their length, and budgets.
+SAMPLED, SAMPLED_WORDS, SAMPLES = sized(30, 2), 15, sized((10_000, 50_000), [200])
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 MEASURE = """
 import json, sys, time, saltus
@@ -76,6 +77,7 @@ def model_file(name: str) -> Path:
         train, dev = trees(bank, "train"), trees(bank, "dev")
         if name.endswith("small"):
             train, dev = thinned(train, SMALL), thinned(dev, SMALL // 5)
+        flags = sized(flags, "--splits 0 --samples 40")
         seconds, memory = command("train", train, "--dev", dev, "-o", path, *flags.split())
         print(f"Training {name} took {seconds:.0f} s and {memory:.2f} GiB.", flush=True)
     return path
@@ -148,6 +150,7 @@ def everyday_errors(dial: str, path: Path = EVERYDAY) -> list[saltus_parsing.Con
 
 def english() -> None:
     sets = (("masc", "test"), ("craft", "test"), ("gum", "test"), ("gum", "test2"))
+    sets = sized(sets, sets[-1:])
     print_header(
         "The shipped model", *(" ".join(e) for e in sets), "Sentences/s", "Everyday errors"
     )
@@ -209,7 +212,7 @@ def mcmc(method: str) -> None:
     model = saltus.Model.load(model_file("gum"))
     began = time.process_time()
     bounded = {"samples": 20_000} if method == "paper" else {}  # its searches are slow to converge
-    options = saltus.discover(model, trees("gum", "dev"), method=method, **bounded).options
+    options = saltus.discover(model, trees("gum", "dev"), method=method, **bounded | BRIEF).options
     print(f"\nDiscovery on dev ({method}) took {time.process_time() - began:.0f} s, and kept:")
     print("\n".join(map(str, options)) or "nothing")
     short = [t for t in read_corpus(trees("gum", "test")).trees if len(t.words) <= SAMPLED_WORDS]

@@ -27,6 +27,7 @@ RUNS = {
     "agendas.py coref": [DATA],
     "agendas.py trees": [],
     "bound_spins.py spins": [],
+    "citations.py real": [DATA],
     "citations.py tagger cora_ie": [DATA],
     "citations.py speed cora_ie": [DATA, "pycrfsuite"],
     "citations.py joint cora": [DATA],

@@ -16,14 +16,14 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from common import SHARED, print_header, print_row
+from common import SHARED, print_header, print_row, sized
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "plugins/citations/training"))
 from items import Inventor, pools
 from marking import mark
 from styles import render, styles
 
-PER_STYLE = 100
+PER_STYLE = sized(100, 4)
 FIELDS = ("author", "title", "year", "container", "volume", "pages")
 Item = dict[str, Any]
 
@@ -70,7 +70,8 @@ def read(entry: Item) -> dict[str, Any]:
 
 def bibliographies(split: str) -> dict[str, list[tuple[Item, str]]]:
     inventor = Inventor(pools(SHARED / "data", split), 1)
-    return {each.stem: render(each, inventor.bibliography(PER_STYLE)) for each in styles()[split]}
+    chosen = styles()[split][: sized(None, 1)]
+    return {each.stem: render(each, inventor.bibliography(PER_STYLE)) for each in chosen}
 
 
 def entries(texts: list[str], command: str) -> list[Item]:
