@@ -34,7 +34,7 @@ class _Outline(dict[int, str]):
         return self[code]
 
 
-_OUTLINE = _Outline(str.maketrans(" &\"'`<\u00ab\u2212", " &''(((-"))
+_OUTLINE = _Outline(zip(map(ord, " &\"'`<\u00ab\u2212"), " &''(((-", strict=True))
 
 
 class Cut(NamedTuple):

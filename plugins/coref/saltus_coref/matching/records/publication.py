@@ -103,8 +103,9 @@ def _with_kinds(table: Table, stage: Array) -> Array:
     if table.position("pages") is not None:
         first = pc.struct_field(pc.extract_regex(table.array("pages"), r"(?P<n>[0-9]{1,7})"), "n")
         page = pc.cast(first.fill_null("0"), "int64").to_numpy() * (is_paper | is_article)
-    kinds: Array = REPORT * is_report + PAPER * is_paper + ARTICLE * is_article
-    return stage + kinds + (page << PAGE_SHIFT)
+    kinds = REPORT * is_report + PAPER * is_paper + ARTICLE * is_article
+    status: Array = stage + kinds + (page << PAGE_SHIFT)
+    return status
 
 
 def _notices(table: Table, columns: Sequence[Column]) -> Array:
