@@ -1,9 +1,10 @@
 """Runs every benchmark at toy size, to show that none has gone stale. Its figures mean nothing.
 
-Usage: python benchmarks/toy.py [SCRIPT...]
+Usage: python benchmarks/toy.py [--all] [SCRIPT...]
 
 The scripts shrink their budgets by `common.sized`, and read the first lines of each data set.
 Their own kernels run as plain Python, since compiling those would take most of the time.
+Every script runs. The slowest of their other tables, which double the time, need --all.
 """
 
 import contextlib
@@ -21,18 +22,19 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 DATA = "../shared"  # as a need. Any other is a module, a folder, or a program after "bin/"
+ALL = "--all"
 # Each command line, with what it needs. Arguments that only choose other data are not repeated.
 RUNS = {
     "accuracy.py --folds=0 restaurants cora:samplerank": [DATA],
     "agendas.py coref": [DATA],
-    "agendas.py trees": [],
+    "agendas.py trees": [ALL],
     "bound_spins.py spins": [],
     "citations.py real": [DATA],
     "citations.py tagger cora_ie": [DATA],
     "citations.py speed cora_ie": [DATA, "pycrfsuite"],
-    "citations.py joint cora": [DATA],
+    "citations.py joint cora": [DATA, ALL],
     "citations.py distinct cora": [DATA],
-    "citations.py scale": [DATA],
+    "citations.py scale": [DATA, ALL],
     "cluster.py 200": [DATA, "distributed"],
     "communities.py": ["networkx"],
     "cp.py gap kinds options": [DATA, "cpmpy", "ortools"],
@@ -46,8 +48,8 @@ RUNS = {
     "formats.py": ["faker", "xlsxwriter", "python_calamine"],
     "graphs.py modularity": [DATA, "leidenalg"],
     "graphs.py parts": [DATA],
-    "graphs.py million": ["igraph"],
-    "joint_options.py joint": [DATA],
+    "graphs.py million": ["igraph", ALL],
+    "joint_options.py joint": [DATA, ALL],
     "joint_options.py transfer": [DATA],
     "lookup.py people 200": [DATA],
     "mrf.py maxcut": [DATA, "dwave"],
@@ -55,18 +57,19 @@ RUNS = {
     "mrf.py outsider": [DATA],
     "options.py cora": [DATA],
     "outside_plugins.py": [DATA],
-    "parsing.py models gum gum-agenda scorer english mcmc-closed-loop": [DATA],
+    "parsing.py models gum gum-agenda": [DATA],
+    "parsing.py models scorer english mcmc-closed-loop": [DATA, ALL],
     "routes.py tsp": [DATA],
     "routes.py cvrp minute": [DATA, "pyvrp"],
     "routes.py scale": [],
     "sampling.py marginals scale": [],
-    "sampling.py pgmpy": ["arviz", "pgmpy"],
+    "sampling.py pgmpy": ["arviz", "pgmpy", ALL],
     "scale.py sets people": [DATA, "splink"],
     "scale.py people people": [DATA, "splink"],
     "scale.py moves people": [DATA],
     "speed.py": [DATA],
-    "start.py times": [],
-    "start.py folds": [DATA],
+    "start.py times": [ALL],
+    "start.py folds": [DATA, ALL],
     "start.py interrupts": [DATA],
     "structures.py 100": [DATA],
     "unseen_styles.py dev": [DATA, "/usr/share/citation-style-language", "bin/pandoc"],
@@ -131,12 +134,14 @@ def set_up(folder: Path) -> bool:
     return has_data
 
 
-def is_there(need: str, has_data: bool) -> bool:
+def is_there(need: str, given: dict[str, bool]) -> bool:
+    if need in given:
+        return given[need]
     if need.startswith("bin/"):
         return bool(shutil.which(need.removeprefix("bin/")))
     if need.startswith("/"):
         return Path(need).is_dir()
-    return has_data if need == DATA else bool(importlib.util.find_spec(need))
+    return bool(importlib.util.find_spec(need))
 
 
 def outcome(line: str, folder: Path) -> str:
@@ -158,16 +163,17 @@ def unlisted() -> list[str]:
     return sorted(scripts - {line.split()[0] for line in RUNS} - {Path(__file__).name})
 
 
-def main(chosen: list[str]) -> int:
+def main(arguments: list[str]) -> int:
+    chosen = set(arguments) - {ALL}
     if not (lines := [each for each in RUNS if not chosen or each.split()[0] in chosen]):
         sys.exit(__doc__)
     failures = len(unlisted())
     for script in unlisted():
         print(f"{script}: failed: it has no toy run. Add one to RUNS, in {Path(__file__).name}.")
     with tempfile.TemporaryDirectory() as name:
-        has_data = set_up(Path(name))
+        given = {DATA: set_up(Path(name)), ALL: ALL in arguments}
         for line in lines:
-            missing = [each for each in RUNS[line] if not is_there(each, has_data)]
+            missing = [each for each in RUNS[line] if not is_there(each, given)]
             said = f"skipped: needs {', '.join(missing)}" if missing else outcome(line, Path(name))
             failures += said.startswith("failed")
             print(f"{line}: {said}", flush=True)
