@@ -143,7 +143,7 @@ def as_labelled(tokens: Sequence[str], labels: Sequence[str]) -> dict[str, str]:
             if re.fullmatch(rf"{YEAR}(?:(?:{_DASH}|/)\d+)?", found.get(label, "")):
                 found.setdefault("date", found.pop(label))
                 break
-    return found
+    return {label: found[label] for label in ("date", *_VALUES) if label in found}
 
 
 def _by_order(numbers: _Numbers, in_serial: bool) -> None:
