@@ -155,7 +155,7 @@ def _search(
     search = take_settings(domain, verb, settings, SEARCH_SETTINGS)
     # A search of the domain's own has to keep the time itself.
     checked = search_settings(search)
-    settings["time_limit"] = checked.time_limit
+    settings["time_limit"], settings["seed"] = checked.time_limit, checked.seed
     workers = _workers(settings)
     check_types(scheduler=scheduler)
 

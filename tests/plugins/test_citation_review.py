@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import saltus
+from saltus_coref.deduplication import composing
 
 pytestmark = pytest.mark.usefixtures("in_folder")
 
@@ -133,6 +134,15 @@ def test_the_time_limit_reaches_the_matcher():
         "0",
         "1",
     ]
+
+
+def test_the_seed_reaches_the_matcher(monkeypatch):
+    seeds, resolve = [], composing.resolve_task
+    monkeypatch.setattr(
+        composing, "resolve_task", lambda task: seeds.append(task.budget.seed) or resolve(task)
+    )
+    saltus.run("citations", CITATIONS, seed=7)
+    assert seeds == [7]
 
 
 def test_a_label_keeps_versions_apart_even_then(columns):

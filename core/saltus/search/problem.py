@@ -93,6 +93,7 @@ class Problem:
         if self.instance is None:
             raise PluginError(f"The `build` of {domain} returned nothing. Return the instance.")
         self._binder, self._warned = Binder(self.world, self.instance), False
+        self._seed = {name: settings[name] for name in settings.keys() & {"seed"}}
         self._find_metric = functools.cache(lambda name: find(Metric, name, domain.name))
         self._bind_metric = functools.cache(self._binder.bind)
         # A search of the domain's own, or of its shards, needs no factors here. They can wait.
@@ -129,7 +130,8 @@ class Problem:
         At a held `temperature` with `keep_best=False` it ends in its last state. That is a draw
         from the model only with exact proposers and no options: `saltus.sample` sees to this.
         """
-        search = search_settings(settings)
+        goes_on = isinstance(start := settings.get("start"), str) and start == "current"
+        search = search_settings(settings if goes_on else self._seed | settings)
         if is_budgeted(search, self.domain, self.model):
             return self._result(**BudgetedSearch(self, search).run([False]))
         for name in (each for each in ("on_better", "heat") if getattr(search, each)):

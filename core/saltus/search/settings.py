@@ -191,7 +191,7 @@ def search_settings(given: dict[str, Any]) -> SearchSettings:
 def domain_settings(domain: Domain, saved: Any, given: dict[str, Any]) -> dict[str, Any]:
     """Return a domain's defaults, overridden by what a model saved and then by what is given."""
     defaults = {each.name: each.default for each in domain.settings}
-    defaults |= {"workers": os.cpu_count() or 1, "time_limit": None}
+    defaults |= {"workers": os.cpu_count() or 1, "time_limit": None, "seed": 0}
     for name in given.keys() - defaults.keys():
         raise unknown("setting", name, [*defaults, *SEARCH_SETTINGS])
     for each in domain.settings:

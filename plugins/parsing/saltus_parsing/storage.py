@@ -7,7 +7,8 @@ import attrs
 import numpy as np
 
 from saltus import InputError
-from saltus_parsing.encoder.loading import Source, same_encoder
+from saltus_parsing.encoder.loading import same_encoder
+from saltus_parsing.encoder.source import Source
 from saltus_parsing.grammar.context import LONGEST_PATTERN, PATTERNS, WIDTHS, Context
 from saltus_parsing.grammar.grammar import MAX_SPLITS, MAX_SYMBOLS, Grammar
 from saltus_parsing.grammar.lexicon import Lexicon

@@ -34,7 +34,7 @@ from saltus_parsing.grammar.grammar import Grammar, learn_grammar, lessons_of
 from saltus_parsing.grammar.nodes import decode, encode
 from saltus_parsing.grammar.symbols import Symbols
 from saltus_parsing.grammar.tagger import Tagger
-from saltus_parsing.grammar.tagger_training import Lessons, Plan
+from saltus_parsing.grammar.tagger_training import Lessons, Plan, train_tagger
 from saltus_parsing.search.batches import libraries, parse
 from saltus_parsing.search.starts import first_policy
 from saltus_parsing.search.strategies import Parser
@@ -52,9 +52,13 @@ TEACHER = OVER_ENCODER._replace(epochs=7, most_steps=10**6)
 REVISION = TEACHER._replace(epochs=3, rate=0.0008, dropout=0.3)
 REVISED_CRAFT_STEP = 5
 STUDENT = Plan(128, 128, 128, cues=14_000, epochs=10, most_steps=10**6, dropout=0.1)
+# The small network then goes on, with its table of pieces free to change too.
+LATER = STUDENT._replace(epochs=4, rate=0.0015, dropout=0.15)
+LATER_TIMES = TIMES | {"craft": 2, "masc": 3, "gum": 6}
+CAPTIONS = 0.01  # times their chance in the treebanks. Any less, and F1 on CRAFT's dev trees falls.
 LONGEST = 50  # words of a sentence that the teacher labels
 CRAFT_DEV_STEP = 4  # or its dev trees would outweigh the others
-LEVELS = 12  # to a standard deviation, when weights are rounded so that they pack well
+LEVELS = 24  # to a standard deviation, when weights are rounded so that they pack well
 
 
 @attrs.frozen(slots=False)
@@ -83,9 +87,11 @@ class Build:
         found["gum"] = treebanks.open_gum(self.banks / "gum", "train")
         return found | {"short": short_sentences(found["masc"] + found["gum"], random.Random(0))}
 
-    def _lessons(self, sources: dict[str, list[Tree]], symbols: Symbols) -> Lessons:
-        times = np.repeat([TIMES[name] for name in sources], list(map(len, sources.values())))
-        return lessons_of(_joined(sources), symbols)._replace(times=times)
+    def _lessons(
+        self, sources: dict[str, list[Tree]], symbols: Symbols, times: dict[str, int] = TIMES
+    ) -> Lessons:
+        each = np.repeat([times[name] for name in sources], list(map(len, sources.values())))
+        return lessons_of(_joined(sources), symbols)._replace(times=each)
 
     def _encoded(self, sources: dict[str, list[Tree]]) -> Encoded:
         return Encoded(open_encoder(ENCODER), [tree.words for tree in _joined(sources)])
@@ -113,7 +119,7 @@ class Build:
         return dict(zip(lexicon.words, lexicon.counts.tolist(), strict=True))
 
     def _as_prose(self, trees: Sequence[Tree]) -> list[Tree]:
-        """Leave a tree as it is, if the change would give it a unary chain that the grammar lacks."""
+        """A tree stays as it is, if it would get a unary chain that the grammar lacks."""
         changed = zip(trees, map(teaching.as_prose, trees), strict=True)
         return [old if encode(new, self.grammar.symbols) is None else new for old, new in changed]
 
@@ -150,7 +156,12 @@ class Build:
             lessons = self._lessons(self.gold | self.taught, symbols := self.grammar.symbols)
             return with_pieces(open_encoder(ENCODER), lessons, symbols, 0, STUDENT)
 
-        return self._network("student", train)
+        def revise() -> Tagger:
+            sources, symbols = self.gold | self.taught, self.grammar.symbols
+            lessons = self._lessons(sources, symbols, LATER_TIMES)
+            return train_tagger(lessons, symbols, 1, LATER, self._network("student", train))
+
+        return self._network("revised-student", revise)
 
     def accurate(self) -> Tagger:
         def train() -> Tagger:
@@ -162,7 +173,7 @@ class Build:
         return self._network("accurate", train)
 
     def model(self) -> saltus.Model:
-        grammar = without_captions(self.grammar)
+        grammar = wary_of_captions(self.grammar)
         settings = stored_grammar(grammar._replace(tagger=_packed(self.student())))
         settings |= stored("accurate", _packed(self.accurate()))
         settings |= stored("encoder", open_encoder(ENCODER).source)
@@ -180,12 +191,12 @@ def _joined(sources: dict[str, list[Tree]]) -> list[Tree]:
     return [tree for trees in sources.values() for tree in trees]
 
 
-def without_captions(grammar: Grammar) -> Grammar:
-    """Let no tree be a caption, title or heading: only its place on a page says that a line is."""
+def wary_of_captions(grammar: Grammar) -> Grammar:
+    """Make captions, titles and headings rarer than in CRAFT, where most short lines are one."""
     symbols, pcfg = grammar.symbols, grammar.pcfg
     names = [*symbols.phrases, *symbols.parts, *symbols.tags]
-    allowed = np.repeat([each not in teaching.OF_ARTICLES for each in names], pcfg.sizes)
-    root = pcfg.root * allowed
+    shares = [CAPTIONS if each in teaching.OF_ARTICLES else 1 for each in names]
+    root = pcfg.root * np.repeat(shares, pcfg.sizes)
     return grammar._replace(pcfg=pcfg._replace(root=root / root.sum()))
 
 

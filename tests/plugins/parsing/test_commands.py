@@ -163,6 +163,14 @@ def test_the_sampler_finds_the_best_tree_of_short_sentences(parsing_model):
     assert problem.score() == pytest.approx(best)
 
 
+def test_a_problems_seed_serves_each_search_that_has_none(parsing_model, trees):
+    def score(own, given):
+        problem = saltus.Problem(parsing_model, trees[2], **own)
+        return problem.search(search="mcmc", samples=300, **given).score
+
+    assert score({"seed": 3}, {}) == score({"seed": 5}, {"seed": 3}) != score({}, {})
+
+
 def test_reproduce_tabulates_every_baseline_and_learner_and_plots_twice(folder, cli):
     status, output, _ = cli(f"reproduce parsing --data . {MODEL} --samples 40 --max-words 6 -o out")
     results = json.loads(Path("out/results.json").read_text())

@@ -1,21 +1,13 @@
 """Opens an encoder, if the extra is there. This module imports none of its libraries."""
 
 import functools
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from saltus import InputError
+from saltus_parsing.encoder.source import Source
 
 if TYPE_CHECKING:
     from saltus_parsing.encoder.pretrained import Encoder
-
-
-class Source(NamedTuple):
-    """What a model records of the encoder that it was trained over."""
-
-    name: str  # on the model hub, or a folder
-    layers: Sequence[int]
-    checksum: int
 
 
 @functools.lru_cache(1)

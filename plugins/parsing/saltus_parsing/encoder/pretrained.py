@@ -15,7 +15,7 @@ import safetensors.numpy
 from saltus import InputError
 from saltus_parsing.arrays import Array, offsets
 from saltus_parsing.encoder import bert
-from saltus_parsing.encoder.loading import Source
+from saltus_parsing.encoder.source import Source
 from saltus_parsing.grammar.pieces import MOST_PIECES, WordPieces
 
 FILES = ("config.json", "vocab.txt", "model.safetensors")

@@ -12,6 +12,7 @@ COLOURS = ("#000000", "#777777", "#CC79A7", "#E69F00", "#8C564B", "#56B4E9", "#9
 LEARNED_COLOURS = ("#009E73", "#0072B2", "#D55E00", "#7B1FA2")
 MARKERS = "*Xs^vDP"
 DIAL_LABEL: dict[str, Any] = {"color": LEARNED_COLOURS[-1], "fontsize": "small", "ha": "center"}
+SHIFTS = {"fast": (0, -13), "default": (24, -7), "accurate": (0, 6)}  # of the labels, in points
 SHOWN = 13  # points of F1 below the best
 
 
@@ -36,8 +37,8 @@ def draw(results: dict[str, Any], folder: Path) -> None:
             points = [(factor * point[cost], point["f1"]) for point in own]  # by beam, or lambda
             axes.plot(*zip(*points, strict=True), label=row, **style)
         for point in (each for each in results["frontier"] if "dial" in each):
-            place, above = (factor * point[cost], point["f1"]), (0, 6)
-            axes.annotate(point["dial"], place, above, textcoords="offset points", **DIAL_LABEL)
+            place, shift = (factor * point[cost], point["f1"]), SHIFTS[point["dial"]]
+            axes.annotate(point["dial"], place, shift, textcoords="offset points", **DIAL_LABEL)
         axes.set(
             xscale="log",
             xlabel=label,
