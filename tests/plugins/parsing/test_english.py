@@ -2,6 +2,7 @@
 
 import pickle
 import shutil
+import unicodedata
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -114,6 +115,15 @@ def test_a_short_sentence_is_no_noun_phrase(english, text, root, verb):
     (tree,) = saltus.run(english, [text]).answer
     assert [each.label for each in tree.children] == [root]
     assert verb in [each.word for each in tree.leaves() if each.label.startswith("VB")]
+
+
+def test_accents_that_are_saved_apart_change_nothing(english):
+    text = "Zo\u00eb L\u00f4v\u00f4 met her fianc\u00e9 at the caf\u00e9."
+    joined, apart = (
+        [(e.label, e.score) for e in saltus.run(english, [each]).answer[0].subtrees()]
+        for each in (text, unicodedata.normalize("NFD", text))
+    )
+    assert joined == apart
 
 
 def test_a_tree_has_spans_and_scores_and_converts(english):

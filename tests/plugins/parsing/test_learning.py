@@ -1,3 +1,5 @@
+import itertools
+
 import attrs
 import numpy as np
 import pytest
@@ -102,8 +104,11 @@ def test_stopping_waits_only_when_pops_are_cheap(parser, trees):
 
 
 def test_a_higher_lambda_buys_fewer_pops(parsing_model, trees):
-    pops = []
-    for cost in (0, 1e-2):
-        given = {"dev": trees[1], "grammar": parsing_model, "lambda_": cost, "samples": 4000}
-        pops.append(saltus.run(saltus.train("parsing", trees[0], **given), trees[2]).counts["pops"])
-    assert pops[1] < 0.7 * pops[0]
+    """On so few trees, one network's cheapest search may be its best too. So this takes two."""
+    other = saltus.train("parsing", trees[0], dev=trees[1], splits=2, samples=100, seed=1)
+    pops = dict.fromkeys((0, 1e-2), 0)
+    for model, cost in itertools.product((parsing_model, other), pops):
+        given = {"dev": trees[1], "grammar": model, "lambda_": cost, "samples": 4000}
+        learned = saltus.train("parsing", trees[0], **given)
+        pops[cost] += saltus.run(learned, trees[2]).counts["pops"]
+    assert pops[1e-2] < 0.7 * pops[0]

@@ -12,7 +12,7 @@ from saltus_parsing.grammar import tagger
 from saltus_parsing.grammar.grammar import Grammar
 from saltus_parsing.grammar.spelling import case_of, signature_of
 from saltus_parsing.grammar.tables import Tables
-from saltus_parsing.treebank.tokens import is_mark, spellings
+from saltus_parsing.treebank.tokens import composed, is_mark, spellings
 
 LEAST_TAG = 1e-4  # a tag that the tagger gives less is left out of the lexicon
 MARKS = 32  # the base in which a run of punctuation marks is written
@@ -71,7 +71,7 @@ class Reader:
         return int(self.grammar.lexicon.counts[self._words[word]]) if word in self._words else 0
 
     def _description(self, word: str) -> list[int]:
-        known = [each for each in spellings(word) if each in self._words] or [word]
+        known = [each for each in spellings(word) if each in self._words] or [composed(word)]
         # A straight quote does not say whether it opens or closes.
         word = max(known, key=lambda each: (each != '"', self._count(each)))
         return [

@@ -20,7 +20,7 @@ class WordPieces:
     def __call__(self, word: str) -> list[int]:
         """Return the numbers of a treebank word's pieces. There is at least one."""
         word = _AS_TYPED.get(word, word).replace("-LRB-", "(").replace("-RRB-", ")")
-        word = word[:MOST_LETTERS].translate(_PLAIN_MARKS)
+        word = unicodedata.normalize("NFC", word)[:MOST_LETTERS].translate(_PLAIN_MARKS)
         if not self._is_cased:
             letters = unicodedata.normalize("NFD", word.lower())
             word = "".join(each for each in letters if not unicodedata.combining(each))

@@ -50,9 +50,14 @@ def escaped(word: str) -> str:
     return word.replace("(", "-LRB-").replace(")", "-RRB-")
 
 
+def composed(word: str) -> str:
+    """Join each accent to its letter. Some systems save them apart."""
+    return unicodedata.normalize("NFC", word)
+
+
 def spellings(word: str) -> tuple[str, ...]:
     """Return a word, and what a treebank may have for its typographic marks."""
-    return word, word.translate(_APOSTROPHES), *_ALIKE.get(word, ())
+    return word, composed(word).translate(_APOSTROPHES), *_ALIKE.get(word, ())
 
 
 def places(text: str, words: Sequence[str], start: int = 0) -> list[tuple[int, int]]:
@@ -93,12 +98,17 @@ class Tokenizer:
         # A word such as "cat." may be an abbreviation in the treebank, but not at a sentence's end.
         last = next((at for at in range(len(words))[::-1] if words[at][0].isalnum()), 0)
         bare = words[last].removesuffix(".") if words else ""
-        if bare.isalpha() and bare != words[last] and self._count(bare) and "." not in words[last:]:
+        if (
+            composed(bare).isalpha()
+            and bare != words[last]
+            and self._count(bare)
+            and "." not in words[last:]
+        ):
             words[last : last + 1] = bare, "."
         return list(map(escaped, words))
 
     def _count(self, word: str) -> int:
-        plain = word.translate(_APOSTROPHES)
+        plain = composed(word).translate(_APOSTROPHES)
         return sum(self.counts.get(each, 0) for each in {word, plain, plain.lower()})
 
     def _is_whole(self, word: str) -> bool:
