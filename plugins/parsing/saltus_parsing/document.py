@@ -84,7 +84,7 @@ class Shard(NamedTuple):
 
 
 class Document:
-    """`lines` has the words of each line, `of_lines` its sentences, and `sentences` them all."""
+    """`of_lines` has the sentences of each line, and `sentences` them all."""
 
     def __init__(self, world: saltus.World, data: Any, settings: Settings) -> None:
         self.parser = parser_of(settings)
@@ -107,7 +107,6 @@ class Document:
             self.of_lines = [[words] if words else [] for words in given]
         else:
             self.of_lines = self._words(settings["pretokenized"], settings["split_sentences"])
-        self.lines = [[word for words in own for word in words] for own in self.of_lines]
         # The world needs a variable, even if no line has a word.
         self.sentences = [words for own in self.of_lines for words in own] or [["."]]
         self.first = offsets([2 * len(words) - 1 for words in self.sentences])
@@ -164,7 +163,7 @@ class Document:
 
     def shards(self) -> list[Shard]:
         """Cut between batches, so that each sentence is parsed just as it would be here."""
-        if not any(self.lines):
+        if not any(self.of_lines):
             return [Shard([])]
         batches = list(batches_of(self.sentences))
         return [
@@ -205,10 +204,12 @@ class Document:
 
     def answer(self) -> list[Constituent]:
         found = [
-            places(text, words, at)
-            for (text, at), words in zip(self.texts, self.lines, strict=False)
+            places(text, [word for words in own for word in words], at)
+            for (text, at), own in zip(self.texts, self.of_lines, strict=False)
         ]
-        return constituents(self.parser, self._trees_of_lines(), found or [None] * len(self.lines))
+        return constituents(
+            self.parser, self._trees_of_lines(), found or [None] * len(self.of_lines)
+        )
 
     def write(self, path: Path) -> None:
         if table_format(path) in (None, "text"):

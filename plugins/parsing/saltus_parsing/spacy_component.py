@@ -24,9 +24,7 @@ SAVED = "parser.saltus"  # in a pipeline's folder
 class Component:
     """A saved pipeline holds its model, so the path in its config need no longer exist."""
 
-    def __init__(
-        self, model: saltus.Model | str | None, dial: str, encoder: str | None = None
-    ) -> None:
+    def __init__(self, model: saltus.Model | str | None, dial: str, encoder: str | None) -> None:
         self._given, self._dial, self._encoder = model, dial, encoder
         self.nlp: Language | None = None
         add_attributes()

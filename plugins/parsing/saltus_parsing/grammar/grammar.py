@@ -39,7 +39,7 @@ def lessons_of(trees: Sequence[Tree], symbols: Symbols) -> Lessons:
 
 
 def learn_grammar(
-    trees: Sequence[Tree], splits: int, seed: int, source: str, train: Train | None = None
+    trees: Sequence[Tree], splits: int, seed: int, source: str, train: Train = train_tagger
 ) -> Grammar:
     """`train` trains the tagger. By default it is the small one that knows only these trees."""
     # A flat tree needs a part, even if no training tree has one.
@@ -58,7 +58,7 @@ def learn_grammar(
             induced = induce_latent(forest, len(symbols), pairs, splits, seed)
         else:
             induced = induce_plain(forest, symbols, pairs)
-        tagger = (train or train_tagger)(lessons, symbols, seed)
+        tagger = train(lessons, symbols, seed)
     lexicon = complete(lexicon, pairs, induced.emitted, len(symbols))
     usual = lexicon.usual_tags[pairs.word[pairs.of_token]] - symbols.first_tag
     context = count_context(forest, induced, tokens, usual, len(symbols.tags))

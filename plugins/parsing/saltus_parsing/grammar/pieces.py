@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from saltus_parsing.treebank.tokens import composed
+
 UNKNOWN = "[UNK]"
 MOST_PIECES = 8  # of a word. A link has dozens, and only its ends say anything about its tag.
 MOST_LETTERS = 100
@@ -20,7 +22,7 @@ class WordPieces:
     def __call__(self, word: str) -> list[int]:
         """Return the numbers of a treebank word's pieces. There is at least one."""
         word = _AS_TYPED.get(word, word).replace("-LRB-", "(").replace("-RRB-", ")")
-        word = unicodedata.normalize("NFC", word)[:MOST_LETTERS].translate(_PLAIN_MARKS)
+        word = composed(word)[:MOST_LETTERS].translate(_PLAIN_MARKS)
         if not self._is_cased:
             letters = unicodedata.normalize("NFD", word.lower())
             word = "".join(each for each in letters if not unicodedata.combining(each))
