@@ -51,7 +51,6 @@ class BitcodeHook(BuildHookInterface[Any]):
         (metadata / "entry_points.txt").write_text("\n".join(lines))
         sources = [Path(self.root, each).parent for each in self.build_config.packages]
         environment = os.environ | {
-            "PYTHONPYCACHEPREFIX": str(scratch / "python"),
             "NUMBA_CACHE_DIR": str(scratch / "cache"),
             "SALTUS_COLLECT_BITCODE": str(bitcode),
         }

@@ -13,6 +13,9 @@ def paths_in_bitcode(folder):
     assert files
     for file in files:
         content = zlib.decompress(file.read_bytes())
-        text = str(binding.parse_bitcode(pickle.loads(content)[0][1])) + content.decode("latin-1")
+        library = pickle.loads(content)[0]
+        text = content.decode("latin-1")
+        if library[1] != "object":
+            text += str(binding.parse_bitcode(library[1]))
         found.update(re.findall(r"/[\w /.-]+\.py\b", text))
     return found

@@ -184,6 +184,17 @@ def test_the_boundscheck_switch_finds_a_computed_negative_index(tmp_path):
     assert b"IndexError" in subprocess.run(command, env=environment, capture_output=True).stderr
 
 
+def test_a_digest_sees_every_global_of_a_function_that_has_hundreds():
+    from saltus.compiler.digest import function_digest
+
+    def digest(changed):
+        scope = {f"g{at}": int(at == changed) for at in range(300)}
+        exec(f"def total(): return {' + '.join(scope)}", scope)
+        return function_digest(scope["total"], set())
+
+    assert len({digest(changed) for changed in range(300)}) == 300
+
+
 FROM_THE_WHEEL = """
 import logging, pathlib, sys
 import numpy as np
@@ -226,7 +237,8 @@ def test_bitcode_serves_an_empty_cache_on_any_processor_unless_it_is_damaged(tmp
 
     assert compiles("build", SALTUS_COLLECT_BITCODE=str(shipped))
     assert paths_in_bitcode(shipped) == set()
-    assert not compiles("other", NUMBA_CPU_NAME="generic")
+    assert not compiles("same") and not list(tmp_path.glob("same/**/*.nbc"))
+    assert not compiles("other", NUMBA_CPU_NAME="generic") and list(tmp_path.glob("other/**/*.nbc"))
     assert compiles("checking", NUMBA_BOUNDSCHECK="1")
     for file in shipped.iterdir():
         file.write_bytes(file.read_bytes()[:-1] + b"?")

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core import config
-from numba.core.caching import IndexDataCacheFile, NullCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 
@@ -49,22 +49,31 @@ def _is_whole(path: str) -> bool:
 
 
 class _Cache(NullCache):  # type: ignore[misc]
-    """Looks in numba's cache, and then in the wheel."""
+    """Tries the wheel's machine code, then numba's cache, and then the wheel's bitcode."""
 
-    def __init__(self, name: str, disk: Any) -> None:
-        self.name, self.disk = name, disk
+    def __init__(self, function: Any) -> None:
+        self.function, self.name = function, function.__qualname__
+
+    @functools.cached_property
+    def disk(self) -> Any:
+        return _disk_cache(self.function)
+
+    def _from_disk(self, signature: Any, target: Any) -> prebuilt.Payload | None:
+        key = self.disk and self.disk._index_key(signature, target)
+        payload: prebuilt.Payload | None = self.disk and self.disk._cache_file.load(key)
+        if not payload and (payload := prebuilt.from_bitcode(self.name, target)) and self.disk:
+            with contextlib.suppress(OSError):  # little is lost, so it is worth no warning
+                self.disk._impl.locator.ensure_cache_path()
+                self.disk._cache_file.save(key, payload)
+        return payload
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        key = self.disk and self.disk._index_key(signature, context.codegen())
-        if not (payload := self.disk and self.disk._cache_file.load(key)):
-            if not (payload := prebuilt.load(self.name, context)):
-                return None
-            if self.disk:
-                with contextlib.suppress(OSError):  # little is lost, so it is worth no warning
-                    self.disk._impl.locator.ensure_cache_path()
-                    self.disk._cache_file.save(key, payload)
+        target = context.codegen()
+        payload = prebuilt.machine_code(self.name, target) or self._from_disk(signature, target)
+        if not payload:
+            return None
         # Importing all of numba takes longer than loading, and the wheel's entries need none of it.
-        if prebuilt.has(self.name):
+        if prebuilt.has(self.name, target):
             rtsys.initialize(context)
         else:
             context.refresh()
@@ -83,21 +92,20 @@ class _Cache(NullCache):  # type: ignore[misc]
 
 def use_cache(dispatcher: Any) -> None:
     """Have a function load its code if it can, and save what it compiles."""
-    disk = dispatcher._cache if _enable(dispatcher) else None
-    dispatcher._cache = _Cache(dispatcher.py_func.__qualname__, disk)
+    dispatcher._cache = _Cache(dispatcher.py_func)
 
 
-def _enable(dispatcher: Any) -> bool:
+def _disk_cache(function: Any) -> Any:
     """numba tries NUMBA_CACHE_DIR, the package's own folder, and then the user's cache folder."""
     try:
-        dispatcher.enable_caching()
-        dispatcher._cache._cache_file.__class__ = _CheckedFiles
+        disk = FunctionCache(function)
     except RuntimeError:
         if (folder := _temporary_folder()) in (None, config.CACHE_DIR):
-            return False
+            return None
         config.CACHE_DIR = folder
-        return _enable(dispatcher)
-    return True
+        return _disk_cache(function)
+    disk._cache_file.__class__ = _CheckedFiles
+    return disk
 
 
 def _temporary_folder() -> str | None:

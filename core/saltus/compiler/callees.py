@@ -5,6 +5,8 @@ from typing import Any
 from llvmlite import binding
 from numba.core import codegen, compiler
 
+_compiled: dict[tuple[Any, ...], Any] = {}
+
 
 class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
     """numba would optimise and emit a callee, and then do so again inside each of its callers."""
@@ -27,8 +29,13 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 class CalleeCompiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
-        self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
-        return super().compile_extra(function)
+        # numba asks again for each kind of caller, even where the callee's own flags are the same.
+        key = function, tuple(self.state.args), self.state.flags.copy()
+        if key not in _compiled:
+            self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
+            _compiled[key] = super().compile_extra(function)
+        result = _compiled[key]
+        return result._replace(metadata=result.metadata | {"timers": {}})  # each asker fills those
 
 
 # Inlining is also what keeps two cached libraries from sharing the symbol of a stale callee.

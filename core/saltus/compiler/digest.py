@@ -33,11 +33,20 @@ class _Code(NamedTuple):
     names: tuple[str, ...]  # those, and the attributes
 
 
+def _globals_loaded(code: CodeType) -> Iterator[str]:
+    """Read the raw bytecode, since `dis.get_instructions` would slow every start."""
+    load, high, content = dis.opmap["LOAD_GLOBAL"], 0, code.co_code
+    for operation, argument in zip(content[::2], content[1::2], strict=True):
+        if operation == load:
+            yield code.co_names[(high | argument) >> 1]  # the lowest bit is a flag
+        high = (high | argument) << 8 if operation == dis.EXTENDED_ARG else 0
+
+
 @functools.cache
 def _read_code(code: CodeType) -> _Code:
     inner = [_read_code(each) for each in code.co_consts if isinstance(each, CodeType)]
     constants = [each for each in code.co_consts if not isinstance(each, CodeType)]
-    loaded = [step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"]
+    loaded = list(_globals_loaded(code))
     return _Code(
         _hash(code.co_code, code.co_varnames, code.co_names, constants, inner),
         tuple(dict.fromkeys(loaded + [name for each in inner for name in each.loaded])),

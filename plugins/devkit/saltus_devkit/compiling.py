@@ -73,7 +73,7 @@ def _run_verbs(domain: saltus.Domain, output: Path) -> None:
     saltus.evaluate(model, data, work=WORK, **own["evaluate"])
     race: dict[str, Any] = {"max_samples": SAMPLES}
     if domain.weights is not None:
-        race = {"work": WORK, "effort": 1}
-    saltus.discover(model, data, runs=2, rounds=1, **own["discover"] | race)
+        race = {"work": WORK // 10, "effort": 1}
+    saltus.discover(model, data, runs=2, rounds=1, workers=1, **own["discover"] | race)
     with contextlib.suppress(saltus.InputError):  # it may have no exact proposer
-        saltus.sample(model, data, draws=20, **own["run"])
+        saltus.sample(model, data, seconds=0.05, **own["run"])
