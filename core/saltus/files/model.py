@@ -7,6 +7,7 @@ import tokenize
 import zipfile
 import zlib
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import attrs
@@ -140,7 +141,9 @@ def _unzip(path: FilePath) -> dict[str, bytes]:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                 raise InputError(f"{path}: it unpacks to more than 2 GiB, the limit. {_FIX}")
-            return {name: archive.read(name) for name in archive.namelist()}
+            with ThreadPoolExecutor() as pool:  # zlib releases Python's lock
+                names = archive.namelist()
+                return dict(zip(names, pool.map(archive.read, names), strict=True))
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
         raise InputError(
             f"{path}: this is not a saltus model, or it is cut short. {_FIX}"

@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from rapidfuzz import fuzz, process
-
 from saltus_citations.fields import VENUES, Fields
 from saltus_citations.locators import YEAR
 from saltus_citations.names import parse_names
@@ -41,6 +39,8 @@ def year_of(date: str) -> str:
 
 def _typical(values: list[str]) -> str:
     """Return the value most like the others. Of equals, the longest says the most."""
+    from rapidfuzz import fuzz, process  # here, since every command loads this module
+
     counts = dict(Counter(values).most_common(MAX_COMPARED))
     if len(counts) == 1:
         return values[0]
@@ -60,6 +60,8 @@ def _facts(fields: Fields) -> dict[str, str]:
 
 def _consistent(every: list[Fields]) -> list[Fields]:
     """Keep the citations that contradict none before them. Those with most support come first."""
+    from rapidfuzz import fuzz
+
     facts = list(map(_facts, every))
     votes = Counter(fact for each in facts for fact in each.items())
     stated = Counter(name for each in facts for name in each)

@@ -61,6 +61,9 @@ def _array(what: str, array: Any, kind: str, shape: tuple[int, ...], least: Any,
     )
     _need(kind == "f" or array.dtype == np.int64, what)
     _need(all(wanted in (-1, got) for wanted, got in zip(shape, array.shape, strict=True)), what)
+    if array.dtype == np.float16 and -least == most <= 1e3:
+        # numpy is slow to compare half floats. Without the sign, their bits are in the same order.
+        array, least, most = array.view(np.uint16) & 0x7FFF, 0, np.float16(most).view(np.uint16)
     _need(((array >= least) & (array <= most)).all(), what)
 
 

@@ -10,7 +10,6 @@ from typing import Any
 import click
 
 import saltus
-from saltus_coref.reproduce import cora, protocol
 from saltus_formats import as_table, write_table
 
 Json = dict[str, Any]
@@ -53,6 +52,8 @@ def _experiment(repeats: int) -> Callable[[Callable[..., None]], Callable[..., N
 @_experiment(repeats=50)
 def names(learner: str, seed: int, repeats: int, as_json: bool, output: Path | None) -> None:
     """Singh 2009: Table 3, and Figures 2 and 5."""
+    from saltus_coref.reproduce import protocol  # here, since every command loads this module
+
     _report(protocol.names(learner, seed, repeats), as_json, output or Path("reproduce-names"))
 
 
@@ -63,6 +64,8 @@ def citations(
     data: Path | None, learner: str, seed: int, repeats: int, as_json: bool, output: Path | None
 ) -> None:
     """Singh 2009: Table 4, and Figures 3 and 4. Takes a few minutes."""
+    from saltus_coref.reproduce import cora, protocol
+
     results = protocol.citations(cora.load(data), learner, seed, repeats)
     _report(results, as_json, output or Path("reproduce-cora"))
 

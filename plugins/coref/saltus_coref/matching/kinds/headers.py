@@ -81,7 +81,6 @@ _PATTERNS = {
     "name": r"\w*names?\d?|nom|nombre|nome|naam|nazwa|navn|namn|nimi|^(customer|client|cliente"
     r"|kunde|klant|person|patient|member|donor|student|employee)$",
 }
-_COMPILED = {kind: re.compile(rf"\b(?:{pattern})\b") for kind, pattern in _PATTERNS.items()}
 _SERIAL = re.compile(r"\b(id|code|key|count|url|link)$")
 IDENTIFIERS = ("national-id", "serial-number", "identifier")
 _MAY_BE_CODES = ("doi", "isbn", "postcode", "model-number", "sex", *IDENTIFIERS)
@@ -98,5 +97,5 @@ def words_of(header: str) -> str:
 def hints(header: str) -> list[str]:
     """Return what a header may mean, the likeliest first. The cells have the last word."""
     words = words_of(header)
-    found = [kind for kind, pattern in _COMPILED.items() if pattern.search(words)]
+    found = [kind for kind, pattern in _PATTERNS.items() if re.search(rf"\b(?:{pattern})\b", words)]
     return [kind for kind in found if kind in _MAY_BE_CODES or not _SERIAL.search(words)]
