@@ -3,6 +3,7 @@
 Compiled code borrows what Python owns, so nothing here is reference-counted.
 """
 
+import ctypes
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -44,10 +45,22 @@ class Layout(NamedTuple):
     size: int
     owner: type | None = None  # the Struct class that gives it methods
 
+    def __hash__(self) -> int:
+        """A tuple's hash would visit every record that this one leads to, at each binding."""
+        return hash((self.name, self.size, len(self.fields)))
+
 
 Shape = Scalar | ArrayOf | PointerTo | Layout
 
 
+def address_of(array: Array) -> int:
+    """Return where an array's data starts."""
+    try:
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))  # thrice as quick, where it works
+    except (TypeError, ValueError):
+        return int(array.ctypes.data)
+
+
 def array_words(array: Array) -> list[int]:
     """Return the words of numba's array struct, with no owner."""
-    return [0, 0, array.size, array.itemsize, array.ctypes.data, *array.shape, *array.strides]
+    return [0, 0, array.size, array.itemsize, address_of(array), *array.shape, *array.strides]

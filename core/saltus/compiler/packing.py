@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from saltus.compiler.layout import ArrayOf, Field, Layout, Scalar, Shape, array_words
+from saltus.compiler.layout import ArrayOf, Field, Layout, Scalar, Shape, address_of, array_words
 from saltus.compiler.struct import Struct
 
 
@@ -33,7 +33,7 @@ def pack(
             words += packed[1]
     memory = np.array([*words, 0], np.int64)
     held.append(memory)
-    return Layout(name, tuple(fields), memory.nbytes), memory.ctypes.data
+    return Layout(name, tuple(fields), memory.nbytes), address_of(memory)
 
 
 def _pack_value(

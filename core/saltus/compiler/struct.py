@@ -13,6 +13,7 @@ from saltus.compiler.layout import (
     PointerTo,
     Scalar,
     Shape,
+    address_of,
     array_words,
 )
 
@@ -59,24 +60,24 @@ StructClass = TypeVar("StructClass", bound=type[Struct])
 class _Reference:
     """Mirrors an attribute into memory. It has no __get__, so reading costs Python nothing."""
 
-    def __init__(self, name: str, shape: Shape) -> None:
-        self.name, self.shape = name, shape
+    def __init__(self, name: str, shape: ArrayOf | PointerTo | Layout) -> None:
+        self.name, self.shape, self.words = name, shape, f"{name} words"
 
     def __set__(self, instance: Struct, value: Any) -> None:
-        shape = self.shape
+        shape, words = self.shape, getattr(instance, self.words)
         if isinstance(shape, Layout):
-            words = [ctypes.addressof(value)]
-        elif isinstance(shape, PointerTo) and isinstance(shape.item, Layout):
-            table = np.array([ctypes.addressof(each) for each in value], np.int64)
+            words[0] = ctypes.addressof(value)
+        elif isinstance(shape, ArrayOf):
+            array = np.ascontiguousarray(value, shape.dtype)
+            words[:], value = array_words(array), array.data
+        elif isinstance(shape.item, Layout):
+            table = (ctypes.c_int64 * len(value))(*map(ctypes.addressof, value))
             vars(instance)[f"{self.name} table"] = table
-            words = [table.ctypes.data]
+            words[0] = ctypes.addressof(table)
         else:
-            item: Any = shape.item if isinstance(shape, PointerTo) else shape
-            array = np.ascontiguousarray(value, item.dtype)
-            words = array_words(array) if isinstance(shape, ArrayOf) else [array.ctypes.data]
-            value = array.data
+            array = np.ascontiguousarray(value, shape.item.dtype)
+            words[0], value = address_of(array), array.data
         vars(instance)[self.name] = value
-        getattr(instance, f"{self.name} words")[:] = words
 
 
 def _shape_of(hint: Any) -> Shape:
@@ -103,8 +104,8 @@ def struct(cls: StructClass) -> StructClass:
             members[name] = (name, _SCALARS.get(hints[name], _SCALARS[int])[1])
         else:
             count = _ARRAY_WORDS if isinstance(shape, ArrayOf) else 1
-            members[name] = (f"{name} words", ctypes.c_int64 * count)
-            setattr(cls, name, _Reference(name, shape))
+            setattr(cls, name, reference := _Reference(name, shape))
+            members[name] = (reference.words, ctypes.c_int64 * count)
     cls._fields_ = list(members.values())
     fields = []
     for name, shape in shapes.items():
