@@ -77,6 +77,11 @@ def _compile(
     return dispatcher
 
 
+# numba recurses deeply, and CPython maps and unmaps a page each time a call crosses the end of a
+# chunk of frames. One large frame makes it take a chunk with room for all the rest.
+_compile.__code__ = _compile.__code__.replace(co_stacksize=70_000)
+
+
 @functools.cache
 def invoker(routine: Any) -> Callable[[int], float]:
     """Give the class of routines its compiled `run`, which must come before any entry.

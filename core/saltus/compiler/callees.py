@@ -13,6 +13,13 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
 
     _final_module: Any
 
+    def _optimize_functions(self, module: Any) -> None:
+        """As numba does, which also sets up the passes for each mere declaration."""
+        module.data_layout = self._codegen._data_layout
+        for function in (each for each in module.functions if not each.is_declaration):
+            passes, builder = self._codegen._function_pass_manager()
+            passes.run(function, builder)
+
     def _optimize_final_module(self) -> None:
         """Left to the entry that it ends up in."""
 

@@ -56,7 +56,7 @@ Shape = Scalar | ArrayOf | PointerTo | Layout
 def address_of(array: Array) -> int:
     """Return where an array's data starts."""
     try:
-        return ctypes.addressof(ctypes.c_char.from_buffer(array))  # thrice as quick, where it works
+        return ctypes.addressof(ctypes.c_char.from_buffer(array.data))  # quicker, where it works
     except (TypeError, ValueError):
         return int(array.ctypes.data)
 
