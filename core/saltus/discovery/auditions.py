@@ -53,9 +53,9 @@ def hear(
     with bench.warmed(halt, entry, instance, seed, budget) as search:
         world, typical = search.world, search.scorer.typical
         for step in itertools.takewhile(lambda _: not halt[0], steps):
-            loop = search.loop([step])
+            alone = search._chain([step])
             world._count_anew()
-            changes = loop.listen(0, SAMPLES, work)[1] / typical
+            changes = alone._listen(0, SAMPLES, work)[1] / typical
             changes = changes[np.isfinite(changes)]
             gain = np.sqrt(np.unique(changes[changes > search.scorer.tie / typical].round(9))).sum()
             mean = changes.mean() if len(changes) else 0.0

@@ -16,6 +16,7 @@ from saltus.compiler.struct import (
     Int64Array,
     Int64Pointer,
     Struct,
+    python_only,
     struct,
 )
 from saltus.factors.graph import LARGEST
@@ -128,6 +129,12 @@ class Chain(Struct):
             self.reject()
         return changed
 
+    @python_only
+    def _listen(self, step: int, samples: int, work: float) -> tuple[Array, Array]:
+        firsts, gains = np.zeros(samples, np.int64), np.zeros(samples)
+        count = int(Routine(_try_step, self, step, self.world.work() + work, firsts, gains).run())
+        return firsts[:count], gains[:count]
+
     def _measure(self) -> float:
         """Return the metric's change under the whole proposal."""
         self.world._catch_up()
@@ -183,3 +190,16 @@ def _is_restored(world: World) -> bool:
     for at in range(world._touches):
         restored &= world._cells[world._touched[at]] == world._before[world._touched[at]]
     return restored
+
+
+@kernel
+def _try_step(chain: Chain, step: int, limit: float, firsts: Array, gains: Array) -> int:
+    count, chain._action = 0, step
+    move = chain._actions[step].move
+    while count < len(gains) and chain.world.work() < limit:
+        if chain._attempt.run():
+            firsts[count] = move.arguments[0] if move._arity else 0
+            gains[count] = chain.score_delta
+            count += 1
+        chain._scorer.reject()
+    return count

@@ -132,10 +132,7 @@ class Loop(Struct):
     @python_only
     def listen(self, step: int, samples: int, work: float) -> tuple[Array, Array]:
         """Try one of the steps, and keep nothing. Return each try's first argument and gain."""
-        firsts, gains = np.zeros(samples, np.int64), np.zeros(samples)
-        limit = self._chain.world.work() + work
-        count = int(Routine(_listen, self._chain, step, limit, firsts, gains).run())
-        return firsts[:count], gains[:count]
+        return self._chain._listen(step, samples, work)
 
     @python_only
     def shares(self) -> Array:
@@ -241,16 +238,3 @@ def _keep(loop: Loop) -> None:
             loop._trace.push(count)
         for value in (0.0, loop._metric, loop.score, float(chain._action)):
             loop._trace.push(value)  # Python fills in the seconds
-
-
-@kernel
-def _listen(chain: Chain, step: int, limit: float, firsts: Array, gains: Array) -> int:
-    count, chain._action = 0, step
-    move = chain._actions[step].move
-    while count < len(gains) and chain.world.work() < limit:
-        if chain._attempt.run():
-            firsts[count] = move.arguments[0] if move._arity else 0
-            gains[count] = chain.score_delta
-            count += 1
-        chain._scorer.reject()
-    return count

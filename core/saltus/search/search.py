@@ -106,15 +106,17 @@ class Search:
 
     def loop(self, steps: Sequence[Step]) -> Loop:
         """Return the loop over some of the steps. It takes the place of any earlier one."""
-        mix, bound = Mix(len(steps), self.learned, by_work=True), list(map(self.action, steps))
-        chain = Chain(self.scorer, self._graph.weights, bound, mix, None)
-        self._loop = loop = Loop(chain, self._actions.relations, ban=self.ban)
+        self._loop = loop = Loop(self._chain(steps), self._actions.relations, ban=self.ban)
         loop._weights = np.array([e.weight if isinstance(e, Option) else 1.0 for e in steps])
         loop._counts_broken = any(self.untabled().values())
         loop._stopping.score = self.goal
         self._resume(self._graph.whole()[0])
         loop.forget()
         return loop
+
+    def _chain(self, steps: Sequence[Step]) -> Chain:
+        mix, bound = Mix(len(steps), self.learned, by_work=True), list(map(self.action, steps))
+        return Chain(self.scorer, self._graph.weights, bound, mix, None)
 
     def present(self) -> State:
         """Return the present state, scored from nothing."""

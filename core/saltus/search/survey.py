@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from saltus.compiler.kernel import kernel
 from saltus.compiler.layout import Array
+from saltus.compiler.routine import Routine
 from saltus.factors.precision import Magnitudes
+from saltus.moves.action import Action
 from saltus.moves.binding import Actions
 from saltus.search.slices import undoing
 
@@ -20,6 +23,11 @@ class Survey(NamedTuple):
     widest: float  # the same, for the proposer whose changes are the largest
     largest: float
     magnitudes: Magnitudes
+
+
+@kernel
+def _tries(action: Action) -> bool:
+    return action.draw() and action.act()
 
 
 def survey(actions: Actions, proposers: Iterable[str]) -> Survey:
@@ -39,11 +47,12 @@ def survey(actions: Actions, proposers: Iterable[str]) -> Survey:
     for name in proposers:
         action, alone, first = actions.bind(name), [], len(changes)
         violations = scorer._violations._view()  # binding may have moved the cells
+        attempt = Routine(_tries, action)
         with undoing(scorer):
             for _ in range(TRIES):
                 scorer.begin()
                 before = violations.copy()
-                if not (action.draw() and action.act()):
+                if not attempt.run():
                     continue
                 touched, move = world._touched[: min(world._touches, TRIES)].tolist(), action.move
                 alone.append(

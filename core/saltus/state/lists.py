@@ -235,11 +235,14 @@ class Lists(Struct):
             )
         given += [placed[:0]] * (self.lists - len(given))
         following, preceding, number = np.full((3, self.count + self.lists), NONE)
-        for at, items in enumerate(given):
-            cycle = np.r_[self.count + at, items]
-            following[cycle], preceding[cycle] = np.roll(cycle, -1), np.roll(cycle, 1)
-            number[cycle] = at
-        lengths, restore = list(map(len, given)), self._world._restore
+        lengths, restore = np.array([len(each) for each in given], np.int64), self._world._restore
+        # Each list is a cycle that starts at its head.
+        firsts = np.cumsum(lengths) - lengths
+        places = np.insert(placed, firsts, self.count + np.arange(self.lists))
+        heads, after = firsts + np.arange(self.lists), np.arange(1, len(places) + 1)
+        after[heads + lengths] = heads
+        following[places], preceding[places[after]] = places[after], places
+        number[places] = np.repeat(np.arange(self.lists), lengths + 1)
         restore(following, self.items._first)
         restore(preceding, self.items._first + self._links.stride)
         restore(number, self._list)
