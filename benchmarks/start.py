@@ -36,9 +36,18 @@ FIRST = {
     "mrf run": ["mrf", "run", EXAMPLES / "asia.uai", "-o", "found.csv"],
     "parsing run": ["parsing", "run", EXAMPLES / "refs.txt", "--split-sentences", "-o", "out"],
     "parsing demo": ["parsing", "demo"],
+    "routing run": [
+        "routing",
+        "run",
+        EXAMPLES / "stops.csv",
+        "--capacity=40",
+        "--speed=30",
+        "-o",
+        "found.csv",
+    ],
+    "cp run": ["cp", "run", EXAMPLES / "depots.opb", "-o", "found.csv"],
 }
 RUNS = range(sized(4, 2))
-SINCE_1_1 = ("graph run", "mrf run", "parsing run")
 MOMENTS = sized((0.1, 0.4, 1.5, 3, 6, 10), [0.1])  # seconds after the start
 
 
@@ -69,10 +78,13 @@ def times(folder):
     print_header("Command", "Cold s", "Warm s", "The other's: cold", "warm")
     for name, words in sized(FIRST, {"mrf run": FIRST["mrf run"]}).items():
         cells = []
-        for program in [SALTUS, *[other] * bool(other and name not in SINCE_1_1)]:
+        has_it = (
+            other and not subprocess.run([other, words[0], "-h"], capture_output=True).returncode
+        )
+        for program in [SALTUS, other] if has_it else [SALTUS]:
             with tempfile.TemporaryDirectory() as cache:
                 cold, *warm = (seconds(words, folder, sized(cache, None), program) for _ in RUNS)
-            cells += [f"{cold:.1f}", f"{min(warm):.1f}"]
+            cells += [f"{cold:.2f}", f"{min(warm):.2f}"]
         print_row(name, *cells)
 
 
