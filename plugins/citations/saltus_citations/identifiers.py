@@ -43,7 +43,7 @@ _PATTERNS = {
     "isbn": r"isbn(?: ?- ?1[03](?= ?:| \d))?\W{0,3}"
     r"(?P<isbn>(?:97[89][ \u2010-\u2013-]{0,3})?(?:\d[ \u2010-\u2013-]{0,3}){9}[\dx])",
 }
-_ANY = re.compile("|".join(_PATTERNS.values()), re.IGNORECASE)
+_ANY = "(?i)" + "|".join(_PATTERNS.values())  # compiling it here would slow every command
 # Most references have none, and this is far quicker to look for.
 _SIGN = re.compile(r"/|\d{4} ?\. ?\d{4}|www|pm[ic]|pubmed|is[sb]n", re.IGNORECASE)
 _IN_LINKS = {
@@ -73,7 +73,7 @@ def _link_length(link: str) -> int:
 
 def identifiers(text: str) -> list[Identifier]:
     found = []
-    for match in _ANY.finditer(text) if _SIGN.search(text) else ():
+    for match in re.finditer(_ANY, text) if _SIGN.search(text) else ():
         kind = str(match.lastgroup)
         value, end = match[kind], match.end()
         if kind in ("doi", "url"):

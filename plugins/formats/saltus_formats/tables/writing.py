@@ -53,10 +53,10 @@ def _in_database(path: FilePath) -> tuple[Path, str] | None:
 
 def check_format(path: FilePath, table: Table | None = None, *, replace: bool = False) -> None:
     """Refuse now a format that `write_table` would refuse after the work is done."""
-    from saltus_formats.references.headers import aligned
-    from saltus_formats.tables import databases, workbook_writing, workbooks
-
+    # Each import brings Arrow, which a run that writes plain text has no other use for.
     if place := _in_database(path):
+        from saltus_formats.tables import databases
+
         with transaction() as run:
             return databases.check(*place, table, replace or run.replace)
     kind = table_format(path := Path(path))
@@ -66,15 +66,19 @@ def check_format(path: FilePath, table: Table | None = None, *, replace: bool = 
             ".jsonl, .json, .sqlite or .duckdb, or for references in .bib or .ris."
         )
     if kind == "xlsx":
+        from saltus_formats.tables import workbook_writing, workbooks
+
         workbooks.require("xlsxwriter", path)
         if table is not None:
             workbook_writing.check(path, table)
-    is_other = table and not table.is_references and kind in REFERENCES
-    if table and is_other and "title" not in aligned(table).columns:
-        raise InputError(
-            f"{path}: this format is for references, and {table.name} has no column of "
-            "titles. Write .csv or .xlsx instead."
-        )
+    if table and not table.is_references and kind in REFERENCES:
+        from saltus_formats.references.headers import aligned
+
+        if "title" not in aligned(table).columns:
+            raise InputError(
+                f"{path}: this format is for references, and {table.name} has no column of "
+                "titles. Write .csv or .xlsx instead."
+            )
 
 
 def write_table(path: FilePath, table: Table, *, replace: bool = False) -> None:
