@@ -69,7 +69,7 @@ def _read(file: str, files: tuple[str, str]) -> Any:
 def _outline(module: Any) -> bytes:
     """Return bitcode with a module's symbols and no code.
 
-    An entry is only called by its address, so numba needs no more. Parsing the whole would be
+    An entry is only called by its address, so numba needs no more. Reading the whole would be
     much of the time that loading takes.
     """
     symbols = (*module.functions, *module.global_variables)
