@@ -21,7 +21,7 @@ OPTION_WORK, NAIVE_WORK = 4e6, 6e6
 WIDTH = 80
 QUOTED = (
     "From docs/results.md, and not this run: in 5 s on 12 public problems, a full discovery's "
-    "option ends 0.9% above the best known routes, and PyVRP 2.6%."
+    "option ends 1.0% above the best known routes, and PyVRP 2.7%."
 )
 
 
