@@ -16,7 +16,9 @@ class Best(Struct):
 
     def __init__(self, world: World) -> None:
         self.cells = world._snapshot()
-        self.stale = self.is_stale = np.zeros(len(self.cells))
+        # Zeros of the right type are not copied, so their pages take no memory until written.
+        self.stale = np.zeros(len(self.cells), np.int32)
+        self.is_stale = np.zeros(len(self.cells), np.int8)
 
     def follow(self, world: World) -> None:
         """Note the writes of a move that is about to be accepted."""

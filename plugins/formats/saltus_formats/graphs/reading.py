@@ -23,11 +23,14 @@ def read_graph(
     `weight` names the weight's column or attribute, and "none" ignores weights. Negative weights
     are refused unless `signed`. `directed` overrules what the file says of its edges.
     """
+    import pyarrow as pa
+
     from saltus_formats.graphs import detection
 
     if format is not None and format not in FORMATS:
         raise InputError(f"Unknown format '{format}'. Choose from: {', '.join(FORMATS)}.")
     network = detection.read(Path(path), Weighting(signed, weight, directed), format)
+    pa.default_memory_pool().release_unused()  # the search has no use for the table's memory
     if not len(network.names):
         raise InputError(
             f"{path}: the graph has no nodes. List at least one edge, on a line that does not "
