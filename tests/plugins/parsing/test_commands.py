@@ -151,8 +151,10 @@ def test_discovered_options_serve_the_sampler(folder, cli):
     assert cli(f"parsing discover dev.mrg {MODEL} -o options.json {flags}")[0] == 0
     assert saltus.load_options("options.json", "parsing")
     line = f"parsing evaluate test.mrg {MODEL} --search mcmc --options options.json --json"
-    scores = json.loads(cli(f"{line} --samples 100000")[1])
-    assert scores["calls"] > scores["samples"] == 100_000 and scores["f1"] > 0.7
+    runs = [json.loads(cli(f"{line} --samples 100000 --seed {seed}")[1]) for seed in range(5)]
+    assert all(run["calls"] > run["samples"] == 100_000 for run in runs)
+    # F1 has a standard deviation of 0.04 over seeds, so one run alone can miss by chance.
+    assert np.mean([run["f1"] for run in runs]) > 0.7
 
 
 def test_the_sampler_finds_the_best_tree_of_short_sentences(parsing_model):
